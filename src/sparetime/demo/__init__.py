@@ -1,0 +1,1 @@
+"""A sample project and a scripted model, to try Sparetime with no account."""

@@ -1,0 +1,1 @@
+"""The process that admits tasks and sees each run through."""

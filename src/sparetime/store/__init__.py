@@ -1,0 +1,1 @@
+"""The database: one SQL layer over SQLite and PostgreSQL."""

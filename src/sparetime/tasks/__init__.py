@@ -1,0 +1,1 @@
+"""Tasks: their records, the legal moves, and every operation on them."""

@@ -1,0 +1,1 @@
+"""Where a run works, and how its work gets back to the user's repository."""
