@@ -1,1 +1,1 @@
-"""The conversation with Claude Code, and what confines it."""
+"""The conversation with Claude Code."""

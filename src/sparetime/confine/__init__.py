@@ -1,0 +1,1 @@
+"""What a level means in practice: the sandbox, the gate on tool calls, and confined commands."""
