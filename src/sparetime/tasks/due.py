@@ -1,0 +1,192 @@
+"""Due times as people type and read them, in the local zone."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+from sparetime.errors import Invalid
+
+NIGHT = time(2, 0)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+CLOCK = r"noon|midnight|\d{1,2}(?::\d\d){0,2} ?[ap]m|\d{1,2}(?::\d\d){0,2}"
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_AMOUNT = r"(\d+(?:\.\d+)?|an?(?= )) ?(seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w)"
+_CLOCK_LAST = rf"(?P<day>.*?),? ?\b(?P<at>at )?(?<![:./-])(?P<clock>{CLOCK})"
+_CLOCK_FIRST = rf"(?P<at>at )?(?P<clock>{CLOCK}),? (?P<day>.+)"
+_WORDS = (
+    *WEEKDAYS,
+    *_MONTHS,
+    *("now", "today", "tonight", "tomorrow", "noon", "midnight", "next", "this", "in", "at", "on", "of"),
+    *("minutes", "hours", "days", "weeks", "months", "years", "minute", "hour", "day", "week", "month"),
+    *("year", "a", "an", "and", "the", "am", "pm", "st", "nd", "rd", "th"),
+)
+_EXAMPLES = 'Try "tonight", "in 2h", "friday 18:00" or "2027-03-01 09:00".'
+
+
+def parse_due(text: str, now: float) -> float:
+    """Unix seconds. A day with no time of day means its start."""
+    phrase = tidy(text)
+    try:
+        at = _parse(phrase, now)
+        if not 1970 <= _local(at).year < 3000:
+            raise ValueError("the year is out of range")
+    except (ValueError, OverflowError, OSError) as error:
+        raise Invalid(f"Cannot read {text.strip()!r} as a time: {error}. {_EXAMPLES}") from error
+    return at
+
+
+def describe(at: float, now: float) -> str:
+    """Such as "Sat 2 Jan 02:00 (in 5h 10m)"."""
+    moment = _local(at)
+    year = "" if moment.year == _local(now).year else f" {moment.year}"
+    distance = "now" if abs(at - now) < 1 else f"in {span(at - now)}" if at > now else f"{span(now - at)} ago"
+    return f"{moment:%a} {moment.day} {moment:%b}{year} {moment:%H:%M} ({distance})"
+
+
+def span(seconds: float) -> str:
+    """The two largest units, such as "5h 10m"."""
+    minutes, rest = divmod(max(0, round(seconds)), 60)
+    if minutes == 0:
+        return f"{rest}s"
+    if minutes < 60:
+        return f"{minutes}m {rest}s" if rest else f"{minutes}m"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if hours < 24:
+        return f"{hours}h {minutes}m" if minutes else f"{hours}h"
+    days, hours = divmod(hours, 24)
+    return f"{days}d {hours}h" if hours else f"{days}d"
+
+
+def tidy(text: str) -> str:
+    """Lower case, single spaces, and "a.m." as "am"."""
+    return re.sub(r"([ap])\.m\.?", r"\1m", " ".join(text.lower().split()))
+
+
+def weekday(word: str) -> int | None:
+    """0 for Monday, from the name or at least its first three letters."""
+    return next((index for index, name in enumerate(WEEKDAYS) if name.startswith(word) and word[2:]), None)
+
+
+def clock(text: str) -> time:
+    """A match of CLOCK as a time of day, on the 24-hour clock unless it says am or pm."""
+    if text in ("noon", "midnight"):
+        return time(12 if text == "noon" else 0)
+    hour, minute, second = [*map(int, re.findall(r"\d+", text)), 0, 0][:3]
+    twelve = text.endswith("m")
+    if not (1 <= hour <= 12 if twelve else hour < 24) or minute > 59 or second > 59:
+        raise ValueError(f"{text} is not a time of day")
+    return time(hour % 12 + 12 * text.endswith("pm") if twelve else hour, minute, second)
+
+
+def _parse(phrase: str, now: float) -> float:
+    if not phrase:
+        raise ValueError("it is empty")
+    if phrase == "now":
+        return now
+    if re.fullmatch(r"[\d.,]+", phrase) and phrase.count(".") < 2:
+        raise ValueError("a number needs a unit, as in 9h, or minutes, as in 9:00")
+    if re.fullmatch(
+        r"\d{4}-\d\d-\d\d([t ]\d[\d:.,]* ?(z|[+-][\d:]+))?|\d{4}-?\d\d-?\d\dt[\d:.,z+-]+", phrase
+    ):
+        return datetime.fromisoformat(re.sub(r" (?=[z+-])", "", phrase).upper()).timestamp()
+    if re.fullmatch(rf"(in |\+)?({_AMOUNT},? ?(and )?)+(from now)?", phrase):
+        amounts = re.findall(_AMOUNT, phrase)
+        return now + sum((1 if n[0] == "a" else float(n)) * _UNITS[unit[0]] for n, unit in amounts)
+
+    zone = UTC if phrase.endswith((" utc", " gmt")) else None
+    day, hour = _split_clock(phrase[:-4] if zone else phrase)
+    if day == "tonight":
+        if hour is not None and 6 <= hour.hour <= 12:
+            raise ValueError(f"{hour:%H:%M} is not at night, so add pm")
+        day, hour = "", hour or NIGHT
+    moments = [_moment(choice, hour or time(0), zone) for choice in _days(day, now, zone)]
+    return next((moment for moment in moments if moment > now), moments[-1])
+
+
+def _split_clock(phrase: str) -> tuple[str, time | None]:
+    for pattern in (_CLOCK_LAST, _CLOCK_FIRST):
+        found = re.fullmatch(pattern, phrase)
+        # A bare number is an hour only after "at" or a day's name: in "march 5" it is not.
+        if found and (found["at"] or not found["clock"].isdigit() or _is_day_name(found["day"])):
+            return found["day"].removeprefix("on "), clock(found["clock"])
+    return phrase.removeprefix("on "), None
+
+
+def _is_day_name(day: str) -> bool:
+    last = day.rpartition(" ")[2]
+    return last in ("today", "tonight", "tomorrow") or weekday(last) is not None
+
+
+def _days(day: str, now: float, zone: tzinfo | None) -> list[date]:
+    """The dates that `day` can mean, of which the first still ahead is taken."""
+    today = datetime.fromtimestamp(now, zone).date()
+    if (index := weekday(day.removeprefix("this ").removeprefix("next "))) is not None:
+        ahead = (index - today.weekday()) % 7
+        offsets = [ahead or 7] if day.startswith("next ") else [ahead, ahead + 7]
+    elif day in ("", "today", "tomorrow"):
+        offsets = {"": [0, 1], "today": [0], "tomorrow": [1]}[day]
+    else:
+        return [_numeric_date(day) or _worded_date(day, today)]
+    return [today + timedelta(days=offset) for offset in offsets]
+
+
+def _numeric_date(day: str) -> date | None:
+    found = re.fullmatch(r"(\d+)([./-])(\d+)(?:\2(\d+))?", day)
+    if found is None:
+        return None
+    first, second, last = int(found[1]), int(found[3]), found[4] or ""
+    if len(found[1]) == 4 and last:
+        return date(first, second, int(last))
+    if len(last) != 4:
+        raise ValueError(f"the order of day, month and year in {day} is ambiguous, so write YYYY-MM-DD")
+    if first != second and max(first, second) <= 12:
+        raise ValueError(f"{day} is ambiguous, as day or month may come first, so write YYYY-MM-DD")
+    return date(int(last), min(first, second), max(first, second))
+
+
+def _worded_date(day: str, today: date) -> date:
+    """dateparser makes something of almost any text, so it gets only known words in known shapes."""
+    words = re.findall(r"[^\W\d]+", day)
+    for word in words:
+        if word not in _WORDS and not (word[2:] and any(n.startswith(word) for n in WEEKDAYS + _MONTHS)):
+            from difflib import get_close_matches
+
+            close = get_close_matches(word, _WORDS, n=1, cutoff=0.7)
+            raise ValueError(f"{word!r} is not a known word" + (f" (is it {close[0]!r}?)" if close else ""))
+    relative = re.fullmatch(r"next (week|month|year)|in (\d+|a) (day|week|month|year)s?", day)
+    numbers = sorted(len(number) for number in re.findall(r"\d+", day))
+    has_month = any(word[2:] and month.startswith(word) for word in words for month in _MONTHS)
+    if not relative and not (has_month and numbers in ([1], [2], [1, 4], [2, 4])):
+        raise ValueError("it does not name one day")
+
+    import dateparser
+
+    # From the last moment of yesterday, "future" includes today.
+    base = datetime.combine(today, time(0)) - timedelta(seconds=0 if relative else 1)
+    parsed = dateparser.parse(
+        day,
+        languages=["en"],
+        settings={
+            "RELATIVE_BASE": base,
+            "PREFER_DATES_FROM": "future",
+            "REQUIRE_PARTS": ["day", "month"],
+            "TIMEZONE": "UTC",
+        },
+    )
+    if parsed is None or not (relative or parsed.day in map(int, re.findall(r"\d+", day))):
+        raise ValueError("there is no such date")
+    if any(weekday(word) not in (None, parsed.weekday()) for word in words):
+        raise ValueError(f"{parsed:%Y-%m-%d} is a {parsed:%A}")
+    return parsed.date()
+
+
+def _moment(day: date, hour: time, zone: tzinfo | None) -> float:
+    return datetime.combine(day, hour, zone).timestamp()
+
+
+def _local(at: float) -> datetime:
+    return datetime.fromtimestamp(at, UTC).astimezone()
