@@ -1,0 +1,174 @@
+"""Turns successive readings into who used how much.
+
+Amounts are in five-hour windows, because that meter is the finer one. Neither the size of the week
+nor the agents' burn rate is published, so both are measured here.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from sparetime.capacity.windows import FRESH_FOR, HOUR, MINUTE, ROUNDING, WEEK, Reading, Window
+
+# Until measured, the week is taken to be small and the agents fast: both make the policy spend less.
+PRIOR_WINDOWS_PER_WEEK = 7.0
+PRIOR_AGENT_RATE = 0.5
+# How much evidence the priors count for, and how much is remembered, so that a new plan or model shows.
+PRIOR_WINDOWS, WINDOWS_REMEMBERED = 0.5, 15.0
+PRIOR_AGENT_HOURS, AGENT_HOURS_REMEMBERED = 0.1, 10.0
+# Bounds that keep a run of odd readings from teaching nonsense.
+WINDOWS_PER_WEEK_RANGE = (2.0, 40.0)
+SLOWEST_AGENT_RATE = 0.02
+
+# Agents burn unevenly. Only a rise beyond this multiple of their rate, plus one large request, is
+# someone else's, and only once they have been timed for long enough to have a rate.
+AGENT_RATE_TOLERANCE = 2.0
+LARGE_REQUEST = 0.03
+AGENT_HOURS_TO_JUDGE = 0.5
+# Over a longer interval a five-hour window may have ended with use that no reading showed.
+CONTINUOUS = 10 * MINUTE
+
+
+class Split(NamedTuple):
+    """Who caused the rise between `since` and `until`, in five-hour windows.
+
+    Divide by the policy's `windows_per_week` for shares of the week.
+    """
+
+    since: float
+    until: float
+    user: float
+    agents: float
+
+
+class Meter:
+    """The latest sight of each window, and what the rises so far have shown."""
+
+    def __init__(self) -> None:
+        self.five_hour: Window | None = None
+        self.seven_day: Window | None = None
+        self.five_hour_at = self.seven_day_at = self.at = 0.0
+        self.user_active_at: float | None = None
+        self.unexplained_at: float | None = None
+        self._five_hour_risen = PRIOR_WINDOWS
+        self._seven_day_risen = PRIOR_WINDOWS / PRIOR_WINDOWS_PER_WEEK
+        self._agent_hours = PRIOR_AGENT_HOURS
+        self._agent_use = PRIOR_AGENT_HOURS * PRIOR_AGENT_RATE
+        # Agent use that rounding still hides: it belongs to them when the meter next ticks.
+        self._unseen = 0.0
+
+    @property
+    def windows_per_week(self) -> float:
+        low, high = WINDOWS_PER_WEEK_RANGE
+        return min(high, max(low, self._five_hour_risen / self._seven_day_risen))
+
+    @property
+    def agent_rate(self) -> float:
+        """Windows that one agent uses in an hour."""
+        return max(SLOWEST_AGENT_RATE, self._agent_use / self._agent_hours)
+
+    def record(self, reading: Reading, agent_seconds: float, user_active: bool) -> Split:
+        """Takes in a reading. The split covers no time if there is nothing to compare it with."""
+        at = reading.at
+        if at < self.at or (reading.five_hour is None and reading.seven_day is None):
+            return Split(at, at, 0.0, 0.0)
+        five_hour = _steadied(reading.five_hour, self.five_hour)
+        seven_day = _steadied(reading.seven_day, self.seven_day)
+        first = self.five_hour is None and self.seven_day is None
+        since, rise = self._measure(at, five_hour, seven_day)
+        agents = self._agents_part(rise, agent_seconds / HOUR, user_active, at - self.at <= FRESH_FOR)
+
+        # After a long gap, the use may lie anywhere in it.
+        when = at if at - self.at <= FRESH_FOR else (self.at + at) / 2
+        if self.five_hour is not None and self.five_hour.ended(at):
+            self.unexplained_at = None
+        if user_active:
+            self.user_active_at = at if first else when
+        elif rise - agents > ROUNDING / 2 and not first:
+            self.unexplained_at = when
+
+        self.at = at
+        if five_hour is not None:
+            self.five_hour, self.five_hour_at = five_hour, at
+        if seven_day is not None:
+            self.seven_day, self.seven_day_at = seven_day, at
+        return Split(since, at, rise - agents, agents)
+
+    def _measure(self, at: float, five_hour: Window | None, seven_day: Window | None) -> tuple[float, float]:
+        """The use that this reading reveals, and the time from which that is all the use there was."""
+        fine = _rise(self.five_hour, five_hour) if self.five_hour_at == self.at else None
+        coarse = _rise(self.seven_day, seven_day) if self.seven_day_at == self.at else None
+        same_window = bool(five_hour and self.five_hour and five_hour.continues(self.five_hour))
+        same_week = bool(seven_day and self.seven_day and seven_day.continues(self.seven_day))
+        if fine is not None and (same_window or at - self.at <= CONTINUOUS):
+            if coarse is not None and same_week:
+                self._learn_week_size(fine, coarse)
+            return self.at, fine
+        if seven_day is None:
+            return at, 0.0
+        if coarse is not None and same_week:
+            if fine is None:
+                return self.at, coarse * self.windows_per_week
+            # One tick of the weekly meter may be rounding; the five-hour meter is surer.
+            return self.at, max(fine, (coarse - ROUNDING / 2) * self.windows_per_week)
+        if seven_day.resets_at is not None and self.at <= seven_day.resets_at - WEEK < at:
+            # The end of the last week went unseen, so only this week is accounted for.
+            return seven_day.resets_at - WEEK, seven_day.used * self.windows_per_week
+        return at, 0.0
+
+    def _learn_week_size(self, five_hour_rise: float, seven_day_rise: float) -> None:
+        keep = min(1.0, WINDOWS_REMEMBERED / self._five_hour_risen)
+        self._five_hour_risen = self._five_hour_risen * keep + five_hour_rise
+        self._seven_day_risen = self._seven_day_risen * keep + seven_day_rise
+
+    def _agents_part(self, rise: float, hours: float, user_active: bool, timed: bool) -> float:
+        if not hours and not self._unseen:
+            return 0.0
+        expected = self._unseen + self.agent_rate * hours
+        if user_active or not hours:
+            part = min(rise, expected)
+        elif self._agent_hours < AGENT_HOURS_TO_JUDGE:
+            part = rise
+        else:
+            explained = rise <= AGENT_RATE_TOLERANCE * expected + LARGE_REQUEST
+            part = rise if explained else expected
+        if hours and timed and not user_active:
+            # The whole rise counts, or agents that became faster would pass for the user for ever.
+            keep = min(1.0, AGENT_HOURS_REMEMBERED / self._agent_hours)
+            self._agent_use = self._agent_use * keep + rise
+            self._agent_hours = self._agent_hours * keep + hours
+        self._unseen = min(ROUNDING, max(0.0, expected - part)) if hours else 0.0
+        return part
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "five_hour": self.five_hour and list(self.five_hour),
+            "seven_day": self.seven_day and list(self.seven_day),
+            "read_at": [self.five_hour_at, self.seven_day_at, self.at],
+            "user_at": [self.user_active_at, self.unexplained_at],
+            "risen": [self._five_hour_risen, self._seven_day_risen],
+            "agents": [self._agent_hours, self._agent_use, self._unseen],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.five_hour = state["five_hour"] and Window(*state["five_hour"])
+        self.seven_day = state["seven_day"] and Window(*state["seven_day"])
+        self.five_hour_at, self.seven_day_at, self.at = state["read_at"]
+        self.user_active_at, self.unexplained_at = state["user_at"]
+        self._five_hour_risen, self._seven_day_risen = state["risen"]
+        self._agent_hours, self._agent_use, self._unseen = state["agents"]
+
+
+def _rise(before: Window | None, after: Window | None) -> float | None:
+    if before is None or after is None:
+        return None
+    if after.continues(before) or after.resets_at == before.resets_at:
+        return max(0.0, after.used - before.used)
+    return after.used
+
+
+def _steadied(window: Window | None, before: Window | None) -> Window | None:
+    """Sources round and lag differently. A small dip is held level, so that no rise counts twice."""
+    if window and before and 0 < before.used - window.used < 2.5 * ROUNDING and window.continues(before):
+        return Window(before.used, window.resets_at)
+    return window
