@@ -1,0 +1,69 @@
+"""Locking, deleting and writing folders that an agent has had its hands on."""
+
+import fcntl
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Exclude other threads and processes. Locking the folder itself leaves no file behind."""
+    while True:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            handle = os.open(folder, os.O_RDONLY)
+        except FileNotFoundError:
+            continue
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX)
+            if _still_there(handle, folder):
+                yield
+                return
+        finally:
+            os.close(handle)
+
+
+def _still_there(handle: int, folder: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return os.path.samestat(os.fstat(handle), folder.stat())
+    return False
+
+
+def delete(path: Path) -> None:
+    """Delete whatever is there, read-only folders too, following no link."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        path.chmod(stat.S_IRWXU)
+        for parent, names, _ in os.walk(path):
+            for name in names:
+                if not (folder := Path(parent, name)).is_symlink():
+                    folder.chmod(stat.S_IRWXU)
+        shutil.rmtree(path)
+
+
+def is_plain_folder(root: Path, path: str = "") -> bool:
+    """Whether `root/path` is a folder, reached from the parent of `root` through no link."""
+    return (root / path).is_dir() and os.path.realpath(root / path) == str(
+        root.parent.resolve() / root.name / path
+    )
+
+
+def write(path: Path, content: bytes) -> None:
+    """Replace a file in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(path.name + ".new")
+    draft.write_bytes(content)
+    draft.replace(path)
+
+
+def read(path: Path) -> bytes:
+    """The content of a regular file; nothing for a missing one, or for a pipe that would block."""
+    return path.read_bytes() if path.is_file() else b""

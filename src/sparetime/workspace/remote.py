@@ -1,0 +1,106 @@
+"""Everything that uses the network: pushing, pull requests, and mirrors for other machines."""
+
+import os
+from pathlib import Path
+
+from sparetime.errors import Invalid, Unavailable
+from sparetime.workspace.environment import git_environment
+from sparetime.workspace.folders import delete, locked
+from sparetime.workspace.git import execute
+from sparetime.workspace.repository import Repository
+
+TASK_BRANCHES = "sparetime/"
+
+
+def remote_url(repo: Path) -> str | None:
+    """The address that another machine would clone, without any password or token in it."""
+    return Repository(repo).remote_url
+
+
+def mirror(url: str, path: Path) -> Path:
+    """Clone or refresh `url` at `path`, for use as a Branch's `repo`. Unpushed work there is kept."""
+    path = path.absolute()
+    with locked(path.parent):
+        if not path.exists():
+            draft = path.with_name(path.name + ".new")
+            delete(draft)
+            options = ["--bare", "--quiet", "--template=", "--origin=origin", "-c", "sparetime.mirror=true"]
+            execute(["git", "clone", *options, "--", url, str(draft)], path.parent, git_environment())
+            # Branches of its own would go stale and hide the remote's.
+            git = Repository(draft).git
+            heads = git.run("for-each-ref", "--format=delete %(refname)", "refs/heads").stdout
+            git.run("update-ref", "--stdin", input=heads)
+            git.run("config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
+            draft.rename(path)
+    source = Repository(path)
+    with locked(source.common):
+        source.git.run("config", "--", "remote.origin.url", url)
+        before = _task_branches(source, "refs/remotes/origin/")
+        source.git.run("fetch", "--quiet", "--prune", "--force", "--tags", "origin")
+        after = _task_branches(source, "refs/remotes/origin/")
+        local = _task_branches(source, "refs/heads/")
+        for name in before.keys() - after.keys():
+            if local.get(name) == before[name]:
+                source.delete(name, before[name])
+        for name, tip in after.items():
+            old = local.get(name)
+            if old != tip and (old in (None, before.get(name)) or source.git.contains(tip, str(old))):
+                source.move(name, tip, old, "fetch")
+    return path
+
+
+def _task_branches(source: Repository, prefix: str) -> dict[str, str]:
+    words = source.git.text(
+        "for-each-ref", "--format=%(refname) %(objectname)", prefix + TASK_BRANCHES
+    ).split()
+    return {ref.removeprefix(prefix): tip for ref, tip in zip(words[::2], words[1::2], strict=True)}
+
+
+def _chosen(source: Repository, remote: str | None) -> str:
+    name = remote or source.remote
+    if name is None or name not in source.remotes:
+        missing = f"no remote named {name}" if name else "no remote"
+        raise Invalid(f"{source.path} has {missing}. Add one with `git remote add`.")
+    return name
+
+
+def push(source: Repository, branch: str, commit: str, remote: str | None) -> None:
+    options = ("--quiet", "--no-verify", "--no-follow-tags")
+    source.git.run("push", *options, "--", _chosen(source, remote), f"{commit}:refs/heads/{branch}")
+
+
+def fetch(source: Repository, branch: str, remote: str | None) -> str | None:
+    """The remote's tip of `branch`, with its objects, or None if it has no such branch."""
+    name = _chosen(source, remote)
+    if not source.git.text("ls-remote", "--", name, f"refs/heads/{branch}"):
+        return None
+    tracking = f"refs/remotes/{name}/{branch}"
+    options = ("--quiet", "--no-tags", "--no-write-fetch-head")
+    source.git.run("fetch", *options, "--", name, f"+refs/heads/{branch}:{tracking}")
+    return source.git.resolve(tracking)[0]
+
+
+def open_pull_request(source: Repository, branch: str, base: str, title: str, body: str) -> str:
+    command = [
+        "gh",
+        "pr",
+        "create",
+        f"--head={branch}",
+        f"--title={title}".replace("\0", ""),
+        "--body-file=-",
+    ]
+    names = (f"refs/remotes/{base}", f"refs/heads/{base}", f"refs/remotes/origin/{base}")
+    remote, *branches = source.git.resolve(*names)
+    if any(branches):
+        command.append(f"--base={base}")
+    elif remote:
+        command.append(f"--base={base.partition('/')[2]}")
+    env = {**git_environment(), "GH_PROMPT_DISABLED": "1"}
+    result = execute(command, source.path, env, body.encode(errors="replace"), ok=(0, 1, 4), timeout=120)
+    words = os.fsdecode(result.stderr if result.returncode else result.stdout).split()
+    # For a branch that has a pull request, which the push has just updated, gh fails with its address.
+    if words and (result.returncode == 0 or "exists:" in words):
+        return words[-1]
+    raise Unavailable(
+        f"{branch} was pushed, but gh opened no pull request: {' '.join(words)}. Check `gh auth status`."
+    )

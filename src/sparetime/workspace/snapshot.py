@@ -1,0 +1,94 @@
+"""Turning a folder into a tree. `git add` would run git inside nested repositories, so it is not used."""
+
+import os
+import re
+import stat
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from sparetime.workspace.git import Failed, Git, nul_joined
+
+PLACEHOLDERS = (
+    ".bash_profile",
+    ".bashrc",
+    ".gitconfig",
+    ".gitmodules",
+    ".idea",
+    ".mcp.json",
+    ".profile",
+    ".ripgreprc",
+    ".vscode",
+    ".zprofile",
+    ".zshrc",
+    ".claude/agents",
+    ".claude/commands",
+    ".claude/hooks",
+    ".claude/launch.json",
+    ".claude/loop.md",
+    ".claude/output-styles",
+    ".claude/routines",
+    ".claude/scheduled_tasks.json",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".claude/skills",
+    ".claude/workflows",
+)
+"""Where one of these is missing, Claude Code's Linux sandbox mounts over an empty, read-only file."""
+
+SCRATCH = ".claude/.cc-writes"
+
+
+def stage(git: Git, root: Path, *, never: Collection[str] = (), below: str = "") -> None:
+    """Make the index match the files, except ignored ones, placeholders and those in `never`."""
+    for _ in range(2):
+        with suppress(Failed):  # a running agent can change a file while git reads it
+            return _stage(git, root, never, below)
+    return _stage(git, root, never, below)
+
+
+def _stage(git: Git, root: Path, never: Collection[str], below: str) -> None:
+    scope = ("--", f":(literal){below}") if below else ()
+    entered: set[str] = set()
+    while True:
+        new = git.records("ls-files", "-z", "--others", "--exclude-standard", *scope)
+        nested = {path for path in new if path.endswith("/")} - entered
+        if not nested:
+            break
+        # Git looks inside a nested repository once the index has a path there. It goes again below.
+        empty = git.text("hash-object", "-w", "--stdin")
+        git.set_entries({f"{path}.sparetime-probe": f"100644 {empty}" for path in nested})
+        entered |= nested
+    changed = git.records("diff-files", "-z", "--name-only", "--ignore-submodules=all", *scope)
+    gone = {path for path in changed if not _is_storable(root, path)}
+    git.drop_entries(sorted(gone))
+    paths = [path for path in changed if path not in gone]
+    paths += [path for path in new if path not in never and not _is_from_sandbox(root, path)]
+    if paths:
+        git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", input=nul_joined(paths))
+
+
+def _is_storable(root: Path, path: str) -> bool:
+    """Whether it is still a file or a link, and no link has replaced a folder above it."""
+    file = root / path
+    if not os.path.islink(file) and not os.path.isfile(file):
+        return False
+    return not any(os.path.islink(root / folder) for folder in Path(path).parents[:-1])
+
+
+def _is_from_sandbox(root: Path, path: str) -> bool:
+    if f"/{SCRATCH}/" in f"/{path}":
+        return True
+    if not path.endswith(PLACEHOLDERS):
+        return False
+    with suppress(FileNotFoundError):
+        status = (root / path).lstat()
+        return status.st_size == 0 and not status.st_mode & stat.S_IWUSR
+    return True
+
+
+def submodule_links(git: Git) -> dict[str, str]:
+    """The commit of each submodule in the index, by path."""
+    listing = b"\0" + git.run("ls-files", "--stage", "-z").stdout
+    found = re.findall(rb"\x00160000 (\w+) 0\t([^\x00]+)", listing)
+    return {os.fsdecode(path): commit.decode() for commit, path in found}
