@@ -1,0 +1,57 @@
+"""What one task may touch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sparetime.confine.probe import sandbox_problem
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bounds:
+    capabilities: frozenset[str]
+    root: Path
+    """The workspace: a private clone on `branch`, or with no branch the user's folder itself."""
+    cwd: Path
+    branch: str | None
+    project: Path
+    """The user's repository or folder."""
+    scratch: Path
+    """A folder of this task's own, outside `root`, for package caches. Made on demand."""
+    private: tuple[Path, ...] = ()
+    """Sparetime's own folders. `root`, `scratch` and `readable` stay reachable inside them."""
+    readable: tuple[Path, ...] = ()
+    allowed_domains: tuple[str, ...] = ()
+    server_ports: tuple[int, ...] = ()
+    """Ports that no level reaches: Sparetime's API and its database."""
+    env: Mapping[str, str] = field(repr=False)
+    sandboxed: bool | None = None
+    """Settled once: a session that started without a sandbox does not gain one that is installed later."""
+
+    def __post_init__(self) -> None:
+        for name in ("root", "cwd", "project", "scratch"):
+            object.__setattr__(self, name, getattr(self, name).resolve())
+        for name in ("private", "readable"):
+            object.__setattr__(self, name, tuple(path.resolve() for path in getattr(self, name)))
+        if self.sandboxed is None:
+            object.__setattr__(self, "sandboxed", sandbox_problem(self.env) is None)
+
+    def may(self, *capabilities: str) -> bool:
+        return self.capabilities.issuperset(capabilities)
+
+    @property
+    def shell_writes(self) -> bool:
+        return self.may("run_shell", "write_files")
+
+    @property
+    def home(self) -> Path:
+        return Path(self.env.get("HOME") or Path.home())
+
+    @property
+    def claude_home(self) -> Path:
+        return Path(self.env.get("CLAUDE_CONFIG_DIR") or self.home / ".claude")
+
+    @property
+    def folders(self) -> list[Path]:
+        """From `cwd` up to `root`: where a session finds project settings."""
+        return [self.cwd, *(folder for folder in self.cwd.parents if folder.is_relative_to(self.root))]

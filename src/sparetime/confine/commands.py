@@ -1,0 +1,133 @@
+"""Reads a shell command line, to ask before it fails. The sandbox does the enforcing."""
+
+import os
+import re
+import shlex
+import shutil
+
+from sparetime.confine.bounds import Bounds
+
+Words = list[str]
+
+_HERE_DOCUMENT = r"""(?s)<<-?\s*(['"]?)(\w+)\1([^\n]*)\n.*?\n\s*\2\b"""
+_PREFIXES = {"command", "env", "exec", "time", "nohup", "xargs", "then", "do", "else", "if", "!", "{"}
+_GIT_WRITES = {
+    *("add", "am", "checkout", "cherry-pick", "commit", "merge", "mv", "pull", "rebase", "reset", "restore"),
+    *("revert", "rm", "stash", "switch"),
+}
+_GIT_READS = {"status", "diff", "log", "show", "blame", "ls-files", "rev-parse", "describe", "shortlog"}
+_READERS = {
+    "ls",
+    "cat",
+    "head",
+    "tail",
+    "wc",
+    "grep",
+    "rg",
+    "find",
+    "pwd",
+    "echo",
+    "cd",
+    "which",
+    "stat",
+    "diff",
+}
+_WRITING_OPTION = r"-(exec|ok|delete|fprint|fls)|--(output|pre|hostname-bin|ext-diff)"
+_PUSH_OPTIONS = {"-u", "--set-upstream", "-q", "--quiet", "-v", "--verbose"}
+
+
+def simple_commands(line: str) -> list[Words]:
+    lexer = shlex.shlex(
+        re.sub(_HERE_DOCUMENT, r"\3", line).replace("2>&1", " "), posix=True, punctuation_chars=";&|()\n"
+    )
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t", True, ""
+    commands: list[Words] = [[]]
+    try:
+        for word in lexer:
+            if word and not word.strip(";&|()\n"):
+                commands.append([])
+            elif commands[-1] or not (word in _PREFIXES or re.match(r"\w+=", word)):
+                commands[-1].append(word if commands[-1] else os.path.basename(word))
+    except ValueError:  # an open quote: the shell will say so
+        pass
+    return [words for words in commands if words]
+
+
+def git_call(words: Words) -> Words:
+    """The subcommand and its arguments, or nothing if this is not git."""
+    rest = words[1:] if words[0] == "git" else []
+    while rest and rest[0].startswith("-"):
+        rest = rest[2:] if rest[0] in ("-C", "-c", "--git-dir", "--work-tree") else rest[1:]
+    return rest
+
+
+def writes_git(words: Words) -> bool:
+    call = git_call(words)
+    return bool(call) and call[0] in _GIT_WRITES and call[:2] not in (["stash", "list"], ["stash", "show"])
+
+
+def deletes(words: Words) -> bool:
+    return (
+        words[0] in ("rm", "rmdir", "unlink", "shred")
+        or git_call(words)[:1] in (["rm"], ["clean"])
+        or (words[0] == "find" and ("-delete" in words or "rm" in words))
+    )
+
+
+def only_reads(line: str) -> bool:
+    """True only for plain uses of a few well-known programs."""
+    if re.search(r"[<>`$={\\]", re.sub(r"2>(&1|/dev/null)(?!\S)|(?<=\s)--[\w-]+=", "", line)):
+        return False
+    if re.search(r"(^|[;&|(\n])\s*(\S*/|(env|xargs|exec|nohup|time)\b)", line):
+        return False
+    try:
+        shlex.split(line)
+    except ValueError:
+        return False
+    return all(
+        (words[0] in _READERS or (words[0] == "git" and set(words[1:2]) & _GIT_READS))
+        and not any(re.match(_WRITING_OPTION, word) for word in words)
+        for words in simple_commands(line)
+    )
+
+
+def pushes_only(call: Words, branch: str) -> bool:
+    names = (branch, f"refs/heads/{branch}")
+    refspecs = {"HEAD", *names, *(f"{source}:{name}" for source in ("HEAD", *names) for name in names)}
+    arguments = [word for word in call[1:] if word not in _PUSH_OPTIONS]
+    return arguments in ([], ["origin"]) or (arguments[0] == "origin" and refspecs.issuperset(arguments[1:]))
+
+
+def push_command(bounds: Bounds, branch: str) -> str:
+    """A push of this branch alone, safe to run outside the sandbox.
+
+    It runs in the user's repository, with their remote and credentials, and only fetches from the clone.
+    """
+    folders = bounds.env.get("PATH", os.defpath).split(os.pathsep)
+    trusted = (
+        f for f in folders if os.path.isabs(f) and not os.path.realpath(f).startswith(str(bounds.root))
+    )
+    path = os.pathsep.join(trusted)
+    program = shutil.which("git", path=path) or "/usr/bin/git"
+    options = (
+        "-c",
+        "core.hooksPath=/dev/null",
+        "-c",
+        "core.fsmonitor=false",
+        "-c",
+        "remote.origin.mirror=false",
+    )
+    git = shlex.join(["/usr/bin/env", f"PATH={path}", program, "-C", str(bounds.project), *options])
+    target = shlex.quote(f"refs/heads/{branch}")
+    # Without such a remote, git would take `origin` for a folder.
+    check = f"{git} remote get-url origin >/dev/null"
+    push = f"{git} push --no-follow-tags --no-recurse-submodules origin"
+    if not bounds.branch:
+        return f"{check} && {push} {target}:{target}"
+    outgoing = shlex.quote(f"refs/sparetime/outgoing/{branch}")
+    clone = shlex.quote(str(bounds.root))
+    fetch = f"{git} fetch -q --no-tags --no-recurse-submodules --no-write-fetch-head {clone}"
+    return (
+        f"{check} && {fetch} +{target}:{outgoing} && {push} {outgoing}:{target}; "
+        f"pushed=$?; {git} update-ref -d {outgoing}; test $pushed = 0"
+    )
