@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,11 +42,12 @@ class Branch:
         return self.root / self.subdir
 
     def readable(self) -> list[Path]:
-        return [Repository(self.repo).common / "objects"]
+        source = Repository(self.repo.absolute())
+        return [repository.common / "objects" for repository in (source, *source.submodules())]
 
     def open(self, parents: Sequence[str] = (), start: str | None = None) -> Opened:
         with self._session() as (result, state):
-            if state and self._is_present(state):
+            if state and self._is_present(state) and not self._was_merged(result, state.line):
                 self._catch_up(result, state)
                 fresh = False
             else:
@@ -91,6 +93,9 @@ class Branch:
         if not self.private:
             with suppress(NotFound), self._session() as (result, _):  # the branch went with its repository
                 result.delete()
+                for module in result.source.submodules():
+                    with suppress(Conflict):
+                        Result(module, result.store, self.name).delete()
         with locked(self.home):
             (self.home / "state.json").unlink(missing_ok=True)
             delete(self.home)
@@ -132,10 +137,19 @@ class Branch:
     def _is_present(self, state: State) -> bool:
         return state.present and is_plain_folder(self.root)
 
+    def _was_merged(self, result: Result, line: Line) -> bool:
+        """Whether the user merged and deleted the branch by hand, and no edit has been made since."""
+        if self.private or line.saved == line.start or result.latest():
+            return False
+        [base] = result.source.git.resolve(self.base)
+        if base is None or not result.store.git.contains(base, line.saved):
+            return False
+        return line.saved == self._files(result, deepcopy(line)).record(UNSAVED)
+
     def _latest(self, result: Result, state: State | None) -> str | None:
         if not self.private:
             return result.latest()
-        return state.line.saved if state and state.line.saved != state.line.start else None
+        return state.line.saved if state and result.store.differ(state.line.start, state.line.saved) else None
 
     def _build(self, result: Result, state: State | None, parents: Sequence[str], start: str | None) -> State:
         if state:
@@ -186,6 +200,8 @@ class Branch:
         save_state(self.home, state)
         if self.private or commit == state.line.start:
             return self._latest(result, state)
+        if not result.store.differ(state.line.start, commit) and result.latest() is None:
+            return None
         self._publish_submodules(files)
         return result.publish(commit)
 

@@ -150,4 +150,4 @@ class Copy:
         line = state.line
         if self._is_present(state):
             line.saved = store.extend([line.saved], self._snapshot(store), message)
-        return line.saved if line.saved != line.start else None
+        return line.saved if store.differ(line.start, line.saved) else None

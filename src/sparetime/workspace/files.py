@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from sparetime.workspace import clone
@@ -13,6 +12,9 @@ from sparetime.workspace.repository import Repository
 from sparetime.workspace.snapshot import stage, submodule_links
 from sparetime.workspace.state import Line
 from sparetime.workspace.store import Clash, Store
+from sparetime.workspace.update import steps_between
+
+GUARDED = frozenset({".claude", ".mcp.json", ".agent", ".sparetime.toml", "sparetime.toml"})
 
 
 class Files:
@@ -85,9 +87,7 @@ class Files:
         stage(self.git, self.root, never=set(line.included))
         tree = self.git.text("write-tree")
         if head and own and not store.git.contains(head, own):
-            # The agent left its branch, and the files committed there are not on disk.
-            with suppress(Clash):
-                tree = store.tree(store.combine(store.commit(tree, [head], message), own, message))
+            tree = self._with_branch(tree, head, own)
         commits = [commit for commit in (own, head) if commit]
         if self._holds_included(commits):
             commits = []
@@ -95,6 +95,23 @@ class Files:
         if readable:
             line.spare_refs = self._unmerged(refs)
         return line.saved
+
+    def _with_branch(self, tree: str, head: str, own: str) -> str:
+        """The agent left its branch, so the files committed there are not on disk. Disk wins a conflict."""
+        store = self.store
+        try:
+            merged = store.combine(store.commit(tree, [head], ""), own, "")
+        except Clash:
+            return tree
+        # A commit can be forged without writing a file, which would get round the sandbox's denials.
+        changed = store.git.records("diff-tree", "-r", "-z", "--name-only", self.line.saved, merged)
+        planted = [path for path in changed if not GUARDED.isdisjoint(path.lower().split("/"))]
+        on_disk = steps_between(store, merged, tree)
+        with store.briefly_on(self.root) as git:
+            git.run("read-tree", merged)
+            git.set_entries({path: on_disk[path].new for path in planted if path in on_disk})
+            git.drop_entries(self.line.included)
+            return git.text("write-tree")
 
     def _stage_submodules(self, message: str) -> None:
         modules = {path: module for path, module in self.modules() if is_plain_folder(self.root, path)}

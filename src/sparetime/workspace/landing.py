@@ -8,7 +8,7 @@ from sparetime.workspace.folders import locked
 from sparetime.workspace.protocol import Merged
 from sparetime.workspace.repository import Repository
 from sparetime.workspace.store import Clash, Store, listed
-from sparetime.workspace.update import ABSENT, Step, Update, steps_between
+from sparetime.workspace.update import Step, Update, steps_between
 
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "index.lock")
 REMEDY = "Commit, stash or move them, then merge again."

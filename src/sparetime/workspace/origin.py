@@ -64,11 +64,12 @@ def _lasting_name(root: Path, base: str) -> str:
 
 def _ask(root: Path, *args: str) -> str:
     """What git prints, or nothing if it fails."""
+    command = ["git", "-C", str(root), *args]
     reader, writer = os.pipe()
     actions = [(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
     with open(reader, "rb") as output:
         try:
-            pid = os.posix_spawnp("git", ["git", "-C", root, *args], git_environment(), file_actions=actions)
+            pid = os.posix_spawnp("git", command, git_environment(), file_actions=actions)
         except FileNotFoundError:
             raise Unavailable("git is not on PATH. Install it, or add the task with --in-place.") from None
         finally:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from sparetime.errors import NotFound
 from sparetime.workspace.folders import read
 from sparetime.workspace.git import Git
+from sparetime.workspace.snapshot import submodule_links
 
 
 class Repository:
@@ -56,6 +58,15 @@ class Repository:
         if ":" not in url.partition("/")[0]:
             return os.path.normpath(self.path / os.path.expanduser(url))
         return re.sub(r"^(https?://)[^/]*@", r"\1", url)
+
+    def submodules(self) -> Iterator["Repository"]:
+        """The populated ones, at any depth."""
+        if (self.path / ".gitmodules").is_file():
+            for path in submodule_links(self.git):
+                if (self.path / path / ".git").exists():
+                    module = Repository(self.path / path)
+                    yield module
+                    yield from module.submodules()
 
     def current_branch(self) -> str | None:
         return self.git.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)).removeprefix("refs/heads/") or None

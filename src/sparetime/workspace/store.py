@@ -97,6 +97,10 @@ class Store:
     def tree(self, commit: str) -> str:
         return self.git.text("rev-parse", f"{commit}^{{tree}}")
 
+    def differ(self, one: str, other: str) -> bool:
+        """Whether two commits hold different files."""
+        return one != other and self.git.run("diff-tree", "--quiet", one, other, ok=(0, 1)).returncode == 1
+
     def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
         flags = [flag for parent in parents for flag in ("-p", parent)]
         text = message.replace("\0", "").strip() or "Save the task's work"
