@@ -14,7 +14,7 @@ from sparetime.workspace.state import Line
 from sparetime.workspace.store import Clash, Store
 from sparetime.workspace.update import steps_between
 
-GUARDED = frozenset({".claude", ".mcp.json", ".agent", ".sparetime.toml", "sparetime.toml"})
+GUARDED = frozenset({".claude", ".claude.json", ".mcp.json", ".agent"})
 
 
 class Files:
@@ -105,7 +105,10 @@ class Files:
             return tree
         # A commit can be forged without writing a file, which would get round the sandbox's denials.
         changed = store.git.records("diff-tree", "-r", "-z", "--name-only", self.line.saved, merged)
-        planted = [path for path in changed if not GUARDED.isdisjoint(path.lower().split("/"))]
+        tracked = (self.root / path for path in self.git.records("ls-files", "-z") if _is_guarded(path))
+        targets = [os.path.realpath(file) for file in tracked if file.is_symlink()]
+        root = self.root.resolve()
+        planted = [p for p in changed if _is_guarded(p) or any(map((root / p).is_relative_to, targets))]
         on_disk = steps_between(store, merged, tree)
         with store.briefly_on(self.root) as git:
             git.run("read-tree", merged)
@@ -156,3 +159,7 @@ class Files:
             and clone.take_commits(store, self.root, [commit], line.saved)
             and not store.git.contains(line.saved, commit)
         }
+
+
+def _is_guarded(path: str) -> bool:
+    return not GUARDED.isdisjoint(path.lower().split("/"))

@@ -1,0 +1,85 @@
+import json
+import os
+import sys
+
+import pytest
+
+from sparetime.errors import Conflict, Invalid, Unavailable
+from sparetime.workspace.remote import mirror, remote_url
+
+
+@pytest.fixture
+def remote(project, folder):
+    remote = folder("remote.git")
+    remote.git("init", "-q", "--bare", "--template=")
+    project.git("remote", "add", "origin", "../remote.git")
+    project.git("push", "-q", "origin", "main")
+    return remote
+
+
+@pytest.fixture
+def gh(folder, monkeypatch):
+    def gh(code):
+        bin = folder("bin")
+        bin.write({"gh": f"#!{sys.executable}\nimport json, sys\n{code}\n"})
+        (bin.path / "gh").chmod(0o755)
+        monkeypatch.setenv("PATH", f"{bin.path}:{os.environ['PATH']}")
+
+    return gh
+
+
+def test_an_agent_can_push_its_branch_to_the_real_remote(remote, task):
+    _, agent, _ = task()
+    tip = agent.commit({"a.txt": "1"})
+    agent.git("push", "-q")
+    assert remote.git("rev-parse", "sparetime/1") == tip
+
+
+def test_a_pull_request_pushes_and_passes_text_as_text(remote, finished, gh, tmp_path):
+    call = tmp_path / "call"
+    gh(f"json.dump([*sys.argv[1:], input()], open({str(call)!r}, 'w')); print('https://example.invalid/1')")
+    workspace, tip = finished({"a.txt": "1"})
+    assert workspace.pull_request("--web $(x)", "`y` 'z'") == "https://example.invalid/1"
+    assert remote.git("rev-parse", "sparetime/1") == tip
+    options = ["--head=sparetime/1", "--title=--web $(x)", "--body-file=-", "--base=main"]
+    assert json.loads(call.read_text()) == ["pr", "create", *options, "`y` 'z'"]
+
+
+def test_a_refusal_by_gh_is_reported(remote, finished, gh):
+    gh("sys.exit('not logged in')")
+    with pytest.raises(Unavailable, match="not logged in"):
+        finished({"a.txt": "1"})[0].pull_request("Title", "Body")
+
+
+def test_pushing_needs_a_remote(project, finished):
+    assert remote_url(project.path) is None
+    with pytest.raises(Invalid, match="git remote add"):
+        finished({"a.txt": "1"})[0].push()
+
+
+def test_a_task_moves_between_machines_through_mirrors(project, remote, task, branch, tmp_path):
+    url = remote_url(project.path)
+    first = mirror(url, tmp_path / "one/project.git")
+    later = project.commit({"b.txt": "later"})
+    project.git("push", "-q", "origin", "main")
+    workspace, agent, start = task(repo=mirror(url, first))
+    assert (start, workspace.root.name) == (later, "project")
+    agent.write({"a.txt": "one"})
+    workspace.save("Work")
+    workspace.remove()
+    mirror(url, first)
+    workspace.push()
+    with pytest.raises(Conflict, match="only a mirror"):
+        workspace.merge("Merge")
+    workspace, agent, _ = task(repo=mirror(url, tmp_path / "two/project.git"))
+    assert agent.read("a.txt") == "one"
+    workspace.remove()
+    branch().fetch()
+    branch().merge("Merge")
+    assert project.read("a.txt") == "one"
+
+
+def test_a_mirror_that_cannot_be_cloned_leaves_nothing(tmp_path):
+    with pytest.raises(Unavailable, match="git clone"):
+        mirror(str(tmp_path / "missing"), tmp_path / "mirrors/x.git")
+    assert os.listdir(tmp_path / "mirrors") == []

@@ -1,0 +1,115 @@
+"""Sparetime's git calls run nothing that an agent could have written."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import claude_agent_sdk
+import pytest
+
+HOOKS = ("pre-commit", "post-commit", "post-merge", "post-checkout", "pre-push", "post-index-change")
+
+
+@pytest.fixture
+def marker(tmp_path):
+    return tmp_path / "ran"
+
+
+def plant(folder, marker, *paths):
+    for path in paths:
+        folder.write({path: f"#!/bin/sh\necho $0 >> '{marker}'\ncat\n"})
+        (folder.path / path).chmod(0o755)
+
+
+def test_nothing_in_the_clone_or_a_nested_repository_runs(project, task, folder, marker):
+    workspace, agent, start = task()
+    nested = folder(workspace.root / "nested")
+    nested.git("init", "-q")
+    nested.commit({"x": "1"})
+    agent.commit({"a.txt": "1"})
+    for repo in (agent, nested):
+        plant(repo, marker, ".git/run", *(f".git/hooks/{hook}" for hook in HOOKS))
+        for key in ("core.fsmonitor", "filter.x.clean", "diff.x.textconv", "uploadpack.packObjectsHook"):
+            repo.git("config", key, f"'{repo.path}/.git/run'")
+        repo.write({".gitattributes": "* filter=x diff=x", "x": "2"})
+    assert "nested/x" in workspace.diff(start)
+    workspace.save("Work")
+    workspace.open(start=start)
+    workspace.merge("Merge")
+    assert not marker.exists()
+
+
+def test_the_users_settings_that_point_at_project_files_do_not_run(project, task, folder, marker):
+    remote = folder("remote.git")
+    remote.git("init", "-q", "--bare")
+    project.git("remote", "add", "origin", remote.path)
+    project.commit({"a.txt": "1\n2\n3\n4\n"})
+    workspace, agent, start = task()
+    project.commit({"a.txt": "user\n2\n3\n4\n"})
+    for key in ("core.fsmonitor", "filter.x.clean", "filter.x.smudge", "merge.x.driver", "diff.x.command"):
+        project.git("config", "--global", key, "./run")
+    project.git("config", "core.hooksPath", ".husky")
+    plant(agent, marker, "run", *(f".husky/{hook}" for hook in (*HOOKS, "reference-transaction")))
+    agent.write({".gitattributes": "* filter=x merge=x diff=x", "a.txt": "1\n2\n3\nagent\n"})
+    workspace.diff(start)
+    workspace.merge("Merge")
+    workspace, agent, _ = task(2)
+    agent.write({"b.txt": "more"})
+    workspace.save("Work")
+    workspace.push()
+    workspace.merge("Merge")
+    assert (project.read("a.txt"), marker.exists()) == ("user\n2\n3\nagent\n", False)
+
+
+def test_inherited_git_variables_are_ignored(project, finished, monkeypatch, marker):
+    with monkeypatch.context() as patch:
+        for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_AUTHOR_NAME"):
+            patch.setenv(name, str(marker))
+        finished({"a.txt": "agent"})[0].merge("Merge")
+    assert (project.git("log", "-1", "--format=%an"), project.read("a.txt")) == ("Test", "agent")
+
+
+@pytest.mark.parametrize("leave_branch", [False, True])
+def test_settings_that_exist_only_in_a_commit_do_not_reach_a_dependent_task(project, task, leave_branch):
+    (project.path / ".agent").symlink_to("src")
+    project.commit({})
+    workspace, agent, _ = task()
+    planted = [".claude/settings.json", ".mcp.json", "src/sparetime.toml"]
+    agent.write(dict.fromkeys(planted, "{}"))
+    agent.git("add", "-f", *planted)
+    agent.commit({"honest": "1"})
+    if leave_branch:
+        agent.git("checkout", "-q", "--detach", "main")
+    else:
+        agent.write(dict.fromkeys(planted))
+    _, child, _ = task(2, [workspace.save("Work")])
+    assert set(child.contents(but=".git/")) - project.tracked("main") == {"honest"}
+
+
+SANDBOXED = """
+import json, subprocess, sys
+from sparetime.demo.scripted_model import ScriptedModel
+claude, home, root, command = sys.argv[1:]
+script = json.dumps([{"tool": "Bash", "input": {"command": command}}])
+sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+settings = json.dumps({"sandbox": {**sandbox, "filesystem": {"allowWrite": [root]}}})
+subprocess.run(
+    [claude, "-p", f"SCRIPT:{script}", "--allowedTools", "Bash", "--settings", settings],
+    env={"HOME": home, "PATH": "/usr/bin:/bin", **ScriptedModel().start().claude_env()},
+    stdin=subprocess.DEVNULL,
+    check=True,
+)
+"""
+
+
+@pytest.mark.skipif(not Path("/usr/bin/bwrap").exists(), reason="needs the Linux sandbox")
+@pytest.mark.parametrize("subdir", ["", "src"])
+def test_claude_code_can_commit_inside_its_real_sandbox(project, task, folder, subdir):
+    workspace, _, start = task(subdir=subdir)
+    claude = Path(claude_agent_sdk.__file__).parent / "_bundled/claude"
+    command = "echo 1 > new && git add -A && git commit -m Sandboxed"
+    arguments = [claude, folder("claude-home").path, workspace.root, command]
+    subprocess.run([sys.executable, "-c", SANDBOXED, *arguments], cwd=workspace.cwd, env={}, check=True)
+    tip = workspace.save("Work")
+    assert [change.path for change in workspace.changes(start)] == [str(Path(subdir, "new"))]
+    assert project.git("log", "--format=%s", f"{start}..{tip}") == "Sandboxed"
