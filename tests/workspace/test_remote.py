@@ -1,6 +1,8 @@
 import json
 import os
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -83,3 +85,24 @@ def test_a_mirror_that_cannot_be_cloned_leaves_nothing(tmp_path):
     with pytest.raises(Unavailable, match="git clone"):
         mirror(str(tmp_path / "missing"), tmp_path / "mirrors/x.git")
     assert os.listdir(tmp_path / "mirrors") == []
+
+
+class WantsPassword(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(401)
+        self.send_header("WWW-Authenticate", 'Basic realm="test"')
+        self.end_headers()
+
+
+def test_a_remote_that_wants_a_password_fails_instead_of_asking(project, finished, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    project.write({".git/ask": "#!/bin/sh\ntouch asked\n"})
+    (project.path / ".git/ask").chmod(0o755)
+    project.git("config", "core.askPass", project.path / ".git/ask")
+    with HTTPServer(("127.0.0.1", 0), WantsPassword) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        project.git("remote", "add", "origin", f"http://127.0.0.1:{server.server_port}/project.git")
+        with pytest.raises(Unavailable, match="prompts disabled"):
+            finished({"a.txt": "1"})[0].push()
+        server.shutdown()
+    assert not (project.path / "asked").exists()

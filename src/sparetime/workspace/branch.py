@@ -10,7 +10,7 @@ from sparetime.errors import Conflict, NotFound
 from sparetime.workspace import clone
 from sparetime.workspace import remote as network
 from sparetime.workspace.files import Files
-from sparetime.workspace.folders import delete, is_plain_folder, locked
+from sparetime.workspace.folders import delete, is_plain_folder, locked, throw_away
 from sparetime.workspace.landing import land
 from sparetime.workspace.protocol import FileChange, Merged, Opened
 from sparetime.workspace.repository import Repository
@@ -98,7 +98,7 @@ class Branch:
                         Result(module, result.store, self.name).delete()
         with locked(self.home):
             (self.home / "state.json").unlink(missing_ok=True)
-            delete(self.home)
+            throw_away(self.home, *self.home.iterdir())
 
     def push(self, remote: str | None = None) -> None:
         if self.private:
@@ -129,7 +129,9 @@ class Branch:
                 yield Result(source, store, self.name), load_state(self.home)
             finally:
                 if not (self.home / "state.json").exists():
-                    self._remove(None, keep_result=False)
+                    delete(self.home / "git")
+                    with suppress(OSError):
+                        self.home.rmdir()
 
     def _files(self, result: Result, line: Line) -> Files:
         return Files(result.store.dir, result.source, self.root, self.name, line)
@@ -230,9 +232,7 @@ class Branch:
         else:
             (self.home / "state.json").unlink(missing_ok=True)
             delete(self.home / "git")
-        delete(self.root.parent)
-        with suppress(OSError):
-            self.home.rmdir()
+        throw_away(self.home, self.root.parent)
         return aside
 
     def _set_aside(self, line: Line) -> list[Path]:

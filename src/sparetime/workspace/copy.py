@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sparetime.errors import Conflict, NotFound, Unavailable
-from sparetime.workspace.folders import delete, is_plain_folder, locked
+from sparetime.workspace.folders import delete, is_plain_folder, locked, throw_away
 from sparetime.workspace.protocol import FileChange, Merged, Opened
 from sparetime.workspace.snapshot import stage
 from sparetime.workspace.state import Line, State, load_state, save_state
@@ -65,7 +65,7 @@ class Copy:
         with self._session() as (_, state):
             if state:
                 save_state(self.home, State(state.line, present=False))
-            delete(self.root.parent)
+            throw_away(self.home, self.root.parent)
         return []
 
     def diff(self, start: str, end: str | None = None) -> str:
@@ -108,7 +108,7 @@ class Copy:
                 yield Store(self.home.absolute() / "git", None), load_state(self.home)
             finally:
                 if not (self.home / "state.json").exists():
-                    delete(self.home)
+                    throw_away(self.home, *self.home.iterdir())
 
     def _is_present(self, state: State) -> bool:
         return state.present and is_plain_folder(self.root)

@@ -4,9 +4,14 @@ import fcntl
 import os
 import shutil
 import stat
+import subprocess
+import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+TRASH = "trash-"
 
 
 @contextmanager
@@ -47,6 +52,28 @@ def delete(path: Path) -> None:
                 if not (folder := Path(parent, name)).is_symlink():
                     folder.chmod(stat.S_IRWXU)
         shutil.rmtree(path)
+
+
+def throw_away(home: Path, *paths: Path) -> None:
+    """Take `paths` out of `home` at once, and `home` too if that empties it.
+
+    Deleting many thousands of files takes seconds, so a process of its own finishes a big job.
+    """
+    if doomed := [path for path in paths if os.path.lexists(path) and not path.match(f"{TRASH}*")]:
+        trash = Path(tempfile.mkdtemp(prefix=TRASH, dir=home))
+        for path in doomed:
+            path.rename(trash / path.name)
+    if heaps := list(home.glob(f"{TRASH}*")):
+        script = 'rm -rf -- "$@" || { chmod -R u+rwx -- "$@"; rm -rf -- "$@"; }'
+        null = subprocess.DEVNULL
+        process = subprocess.Popen(
+            ["sh", "-c", script, "sh", *heaps], stdin=null, stdout=null, stderr=null, start_new_session=True
+        )
+        reaper = threading.Thread(target=process.wait, daemon=True)
+        reaper.start()
+        reaper.join(0.5)
+    with suppress(OSError):
+        home.rmdir()
 
 
 def is_plain_folder(root: Path, path: str = "") -> bool:

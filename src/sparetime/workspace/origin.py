@@ -13,9 +13,10 @@ STATUS = (
     "--branch",
     "--no-ahead-behind",
     "--no-renames",
-    "--untracked-files=normal",
     "--ignore-submodules=dirty",
 )
+LARGE_INDEX = 2_000_000
+"""Bytes, or some 20,000 files. Beyond it, looking for untracked files would double the time."""
 
 
 class Origin(NamedTuple):
@@ -41,7 +42,9 @@ def find_origin(dir: Path, base: str | None = None) -> Origin | None:
         return None
     if dir != root and _ask(root, "check-ignore", f"./{dir.relative_to(root)}"):
         return None
-    lines = _ask(root, *STATUS).split("\n")
+    index = root / ".git" / "index"
+    untracked = "no" if index.is_file() and index.stat().st_size > LARGE_INDEX else "normal"
+    lines = _ask(root, *STATUS, f"--untracked-files={untracked}").split("\n")
     headers = dict(line[2:].split(" ", 1) for line in lines if line.startswith("# "))
     if not headers:
         raise Unavailable(f"git cannot read the repository at {root}. Run `git status` there to see why.")
