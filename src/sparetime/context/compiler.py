@@ -125,9 +125,8 @@ def _paths_by_heading(folder: Path | None) -> list[list[Path]]:
         found = [path for name in names if folder and (path := readable(folder, name))]
         defaults = [path for name in names if os.path.isfile(path := locate(base, name))]
         groups.append(found or defaults[:1])
-    if folder and (decisions := readable(folder, DECISIONS)):
-        groups[-1].append(decisions)
-    elif os.path.isfile(decisions := locate(base, DECISIONS)):
+    decisions = (readable(folder, DECISIONS) if folder else None) or locate(base, DECISIONS)
+    if os.path.isfile(decisions):
         groups[-1].append(decisions)
     return groups
 

@@ -9,7 +9,6 @@ import yaml
 ABSTRACT_LENGTH = 220
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_KEY = re.compile(r"^[\w-]+[ \t]*:", re.MULTILINE)
 _ABSTRACT = re.compile(r"^abstract[ \t]*:(.*(?:\n[ \t]+.*)*)", re.MULTILINE | re.IGNORECASE)
 _HINT = r"<!-- hint: .*-->"
 _UNFILLED = re.compile(rf"^## .*\n\s*{_HINT}\s*(?=^## |\Z)|^{_HINT}[ \t]*\n?", re.MULTILINE)
@@ -23,7 +22,7 @@ class Document(NamedTuple):
     @property
     def abstract(self) -> str:
         """The front matter's, or else the first two lines that are not headings."""
-        lines = [line for line in self.body.splitlines() if line.strip() and line[0] != "#"]
+        lines = [line for line in self.body.splitlines() if line.strip("- \t") and line[0] != "#"]
         return self.stated_abstract or one_line(" ".join(lines[:2]), ABSTRACT_LENGTH)
 
 
@@ -32,9 +31,9 @@ def read_document(path: Path, limit: int) -> Document:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         text = file.read(limit)
     abstract = ""
-    # Text between two horizontal rules looks the same, but has no keys.
-    if (front := _FRONT_MATTER.match(text)) and _KEY.search(front[1]):
-        abstract, text = _abstract(front[1]), text[front.end() :]
+    # Text between two horizontal rules looks the same, so only a block with an abstract is taken out.
+    if (front := _FRONT_MATTER.match(text)) and (stated := _ABSTRACT.search(front[1])):
+        abstract, text = _scalar(stated[1].strip()), text[front.end() :]
     return Document(path, one_line(abstract, 4 * ABSTRACT_LENGTH), _UNFILLED.sub("", text).strip())
 
 
@@ -43,11 +42,7 @@ def one_line(text: str, length: int) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
-def _abstract(front_matter: str) -> str:
-    found = _ABSTRACT.search(front_matter)
-    if found is None:
-        return ""
-    written = found[1].strip()
+def _scalar(written: str) -> str:
     # Unquoted text is taken as typed: YAML would refuse "Stack: Python" and cut "issue #4".
     if not written.startswith(("'", '"', "|", ">")):
         return written

@@ -103,7 +103,9 @@ def _parse(phrase: str, now: float) -> float:
         if hour is not None and 6 <= hour.hour <= 12:
             raise ValueError(f"{hour:%H:%M} is not at night, so add pm")
         day, hour = "", hour or NIGHT
-    moments = [_moment(choice, hour or time(0), zone) for choice in _days(day, now, zone)]
+    # "friday at midnight" is the end of that day.
+    shift = timedelta(days=1 if day and "midnight" in phrase else 0)
+    moments = [_moment(choice + shift, hour or time(0), zone) for choice in _days(day, now, zone)]
     return next((moment for moment in moments if moment > now), moments[-1])
 
 
