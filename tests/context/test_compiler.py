@@ -125,6 +125,7 @@ def test_the_last_five_episodes_come_from_the_tail_of_a_huge_log(shop, put):
         file.write(("\n" + episodes(range(9)) + '[]\n{"task_id": "tor').encode())
     text = context(shop)
     log.unlink()
+    assert "some recent lines are not episodes" in text
     assert re.findall(r"- 2027-01-02 task (\d): done", text) == ["8", "7", "6", "5", "4"]
 
 

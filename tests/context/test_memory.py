@@ -45,7 +45,8 @@ def test_an_outcome_keeps_to_the_layout_and_reaches_the_next_task(shop, put, mar
     }
     assert json.loads(files[log]).items() >= expected.items()
     assert files[briefing].endswith(
-        "task: 7\nstatus: done\nfiles_changed: a.py, b.py\ncommits: abc1\n\n## What I did\nAdded: the check\n\n"
+        "task: 7\nstatus: done\nfiles_changed: a.py, b.py\ncommits: abc1\n\n"
+        "## What I did\nAdded: the check\n\n"
         "## What I learned\n- Prices are cents\n\n## Needs your attention\n- Review the wording\n"
     )
     context = compile_context(shop, Assignment("8", "observer", LEVELS["observer"], "Next"), NOW)

@@ -17,10 +17,14 @@ _LOG_NAME = re.compile(r"\d{4}-\d\d-\d\d\.md", re.IGNORECASE)
 def recent_history(folder: Path) -> list[str]:
     """Lines for the context, newest episode first."""
     logs = [path for layout in (FIRST, SECOND) if (path := readable(folder, layout.episodes))]
-    episodes = [episode for path in logs for episode in _last_episodes(path)]
+    lines = []
+    episodes: list[dict[str, Any]] = []
+    for path in logs:
+        last = [_episode(line) for line in _last_lines(path)]
+        episodes += filter(None, last)
+        lines.append(f"`{path}`" + ("" if all(last) else " (some recent lines are not episodes in JSON)"))
     if len(logs) > 1:
         episodes.sort(key=lambda episode: str(episode.get("ts", "")))
-    lines = [f"`{path}`" for path in logs]
     lines += [_describe(episode) for episode in reversed(episodes[-EPISODES:])]
     days = [name for name in entries(locate(folder, SECOND.briefings)) if _LOG_NAME.fullmatch(name)]
     if days and (newest := readable(folder, f"{SECOND.briefings}/{days[-1]}")):
@@ -28,19 +32,21 @@ def recent_history(folder: Path) -> list[str]:
     return lines
 
 
-def _last_episodes(path: Path) -> list[dict[str, Any]]:
+def _last_lines(path: Path) -> list[str]:
+    """With some to spare, since a crash can leave half a line."""
     with path.open("rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+        start = file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
         lines = file.read(_TAIL_BYTES).splitlines()
-    episodes = []
-    for line in lines:
-        try:
-            episode = json.loads(line.decode("utf-8-sig", errors="replace"))
-        except (ValueError, RecursionError):
-            continue  # The tail starts in mid-line, and a crash can leave half of one.
-        if isinstance(episode, dict) and "task_id" in episode:
-            episodes.append(episode)
-    return episodes[-EPISODES:]
+    whole = [line for line in (lines[1:] if start else lines) if line.strip()]
+    return [line.decode("utf-8-sig", errors="replace") for line in whole[-4 * EPISODES :]]
+
+
+def _episode(line: str) -> dict[str, Any] | None:
+    try:
+        episode = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return episode if isinstance(episode, dict) and "task_id" in episode else None
 
 
 def _describe(episode: dict[str, Any]) -> str:

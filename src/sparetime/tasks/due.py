@@ -17,12 +17,14 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _AMOUNT = r"(\d+(?:\.\d+)?|an?(?= )) ?(seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w)"
 _CLOCK_LAST = rf"(?P<day>.*?),? ?\b(?P<at>at )?(?<![:./-])(?P<clock>{CLOCK})"
 _CLOCK_FIRST = rf"(?P<at>at )?(?P<clock>{CLOCK}),? (?P<day>.+)"
+_FILLERS = ("the", "of", "st", "nd", "rd", "th")
 _WORDS = (
+    *_FILLERS,
     *WEEKDAYS,
     *_MONTHS,
-    *("now", "today", "tonight", "tomorrow", "noon", "midnight", "next", "this", "in", "at", "on", "of"),
+    *("now", "today", "tonight", "tomorrow", "noon", "midnight", "next", "this", "in", "at", "on"),
     *("minutes", "hours", "days", "weeks", "months", "years", "minute", "hour", "day", "week", "month"),
-    *("year", "a", "an", "and", "the", "am", "pm", "st", "nd", "rd", "th"),
+    *("year", "a", "an", "and", "am", "pm"),
 )
 _EXAMPLES = 'Try "tonight", "in 2h", "friday 18:00" or "2027-03-01 09:00".'
 
@@ -161,8 +163,9 @@ def _worded_date(day: str, today: date) -> date:
             raise ValueError(f"{word!r} is not a known word" + (f" (is it {close[0]!r}?)" if close else ""))
     relative = re.fullmatch(r"next (week|month|year)|in (\d+|a) (day|week|month|year)s?", day)
     numbers = sorted(len(number) for number in re.findall(r"\d+", day))
-    has_month = any(word[2:] and month.startswith(word) for word in words for month in _MONTHS)
-    if not relative and not (has_month and numbers in ([1], [2], [1, 4], [2, 4])):
+    names = [word for word in words if word not in _FILLERS and weekday(word) is None]
+    one_month = len(names) == 1 and any(month.startswith(names[0]) for month in _MONTHS if names[0][2:])
+    if not relative and not (one_month and numbers in ([1], [2], [1, 4], [2, 4])):
         raise ValueError("it does not name one day")
 
     import dateparser
