@@ -3,9 +3,10 @@
 import os
 import re
 import shlex
-import shutil
 
 from sparetime.confine.bounds import Bounds
+from sparetime.confine.places import real, within
+from sparetime.confine.repository import find_repository
 
 Words = list[str]
 
@@ -34,6 +35,18 @@ _READERS = {
 }
 _WRITING_OPTION = r"-(exec|ok|delete|fprint|fls)|--(output|pre|hostname-bin|ext-diff)"
 _PUSH_OPTIONS = {"-u", "--set-upstream", "-q", "--quiet", "-v", "--verbose"}
+# Takes the user's folder, the ref, and the clone if there is one. In place, hooks may be the agent's files.
+_PUSH = """cd "$1"; source=$2
+git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false "$@"; }
+remote=$({ git config remote.pushDefault || git remote | grep -x origin || git remote; } | head -n 1)
+git remote get-url -- "$remote" >/dev/null
+if [ -n "$3" ]; then
+  source=refs/sparetime/outgoing/$2; trap 'git update-ref -d "$source"' EXIT
+  git -c fetch.fsckObjects=true fetch -q --no-tags --no-recurse-submodules --no-write-fetch-head \\
+    "$3" "+$2:$source"
+fi
+git -c "remote.$remote.mirror=false" push --no-follow-tags --no-recurse-submodules "$remote" "$source:$2"
+"""
 
 
 def simple_commands(line: str) -> list[Words]:
@@ -76,7 +89,7 @@ def deletes(words: Words) -> bool:
 
 def only_reads(line: str) -> bool:
     """True only for plain uses of a few well-known programs."""
-    if re.search(r"[<>`$={\\]", re.sub(r"2>(&1|/dev/null)(?!\S)|(?<=\s)--[\w-]+=", "", line)):
+    if re.search(r"[<>`$={#\\]", re.sub(r"2>(&1|/dev/null)(?!\S)|(?<=\s)--[\w-]+=", "", line)):
         return False
     if re.search(r"(^|[;&|(\n])\s*(\S*/|(env|xargs|exec|nohup|time)\b)", line):
         return False
@@ -103,31 +116,11 @@ def push_command(bounds: Bounds, branch: str) -> str:
 
     It runs in the user's repository, with their remote and credentials, and only fetches from the clone.
     """
-    folders = bounds.env.get("PATH", os.defpath).split(os.pathsep)
-    trusted = (
-        f for f in folders if os.path.isabs(f) and not os.path.realpath(f).startswith(str(bounds.root))
-    )
-    path = os.pathsep.join(trusted)
-    program = shutil.which("git", path=path) or "/usr/bin/git"
-    options = (
-        "-c",
-        "core.hooksPath=/dev/null",
-        "-c",
-        "core.fsmonitor=false",
-        "-c",
-        "remote.origin.mirror=false",
-    )
-    git = shlex.join(["/usr/bin/env", f"PATH={path}", program, "-C", str(bounds.project), *options])
-    target = shlex.quote(f"refs/heads/{branch}")
-    # Without such a remote, git would take `origin` for a folder.
-    check = f"{git} remote get-url origin >/dev/null"
-    push = f"{git} push --no-follow-tags --no-recurse-submodules origin"
-    if not bounds.branch:
-        return f"{check} && {push} {target}:{target}"
-    outgoing = shlex.quote(f"refs/sparetime/outgoing/{branch}")
-    clone = shlex.quote(str(bounds.root))
-    fetch = f"{git} fetch -q --no-tags --no-recurse-submodules --no-write-fetch-head {clone}"
-    return (
-        f"{check} && {fetch} +{target}:{outgoing} && {push} {outgoing}:{target}; "
-        f"pushed=$?; {git} update-ref -d {outgoing}; test $pushed = 0"
-    )
+    folders = filter(os.path.isabs, bounds.env.get("PATH", os.defpath).split(os.pathsep))
+    path = os.pathsep.join(folder for folder in folders if not within(real(folder), bounds.root))
+    env, folder, clone = [f"PATH={path}"], bounds.project, str(bounds.root)
+    if not bounds.branch and (repository := find_repository(bounds)):
+        # A `commondir` file could otherwise lead git to settings that the agent wrote.
+        env, folder, clone = [*env, f"GIT_COMMON_DIR={repository.shared}"], repository.top, ""
+    arguments = ("push", str(folder), f"refs/heads/{branch}", clone)
+    return shlex.join(["/usr/bin/env", *env, "/bin/sh", "-ec", _PUSH, *arguments])

@@ -7,13 +7,14 @@ import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from sparetime.confine import commands, files
 from sparetime.confine.bounds import Bounds
+from sparetime.confine.commands import Words
 from sparetime.confine.network import reaches
+from sparetime.confine.places import real
 from sparetime.confine.repository import own_branch
 from sparetime.confine.sandbox import WITHHELD_TOOLS
 from sparetime.confine.verdict import Verdict
@@ -113,16 +114,21 @@ def _judge_command(bounds: Bounds, input: Input) -> Verdict:
     line = input.get("command")
     if not isinstance(line, str):
         return Verdict("deny", "Bash needs a command.")
-    outside = {**input, "dangerouslyDisableSandbox": True}
-    parts = commands.simple_commands(line)
-    pushes = [call for call in map(commands.git_call, parts) if call[:1] == ["push"]]
     if not bounds.sandboxed:
         return Verdict("ask", "This machine has no sandbox. If allowed, the command runs unconfined.")
-    if pushes and (verdict := _judge_push(bounds, input, parts, pushes)):
-        return verdict
+    if bounds.may("git_push") and _is_our_push(bounds, line):
+        return Verdict("allow")
+    parts = commands.simple_commands(line)
+    if pushes := [call for call in map(commands.git_call, parts) if call[:1] == ["push"]]:
+        return _judge_push(bounds, input, parts, pushes)
+    return _judge_confined(bounds, input, parts)
+
+
+def _judge_confined(bounds: Bounds, input: Input, parts: list[Words]) -> Verdict:
     if input.get("dangerouslyDisableSandbox"):
         return Verdict("ask", "The command asks to run outside the sandbox.")
     if any(map(commands.writes_git, parts)) and not (bounds.may("git_stage_commit") and bounds.shell_writes):
+        outside = {**input, "dangerouslyDisableSandbox": True}
         return Verdict("ask", f"This task may not stage or commit. {_OUTSIDE}", outside)
     if not bounds.may("run_shell") and not bounds.may("run_shell_readonly"):
         return Verdict("ask", "This task may not run shell commands.")
@@ -133,31 +139,37 @@ def _judge_command(bounds: Bounds, input: Input) -> Verdict:
     return Verdict("allow")
 
 
-def _judge_push(
-    bounds: Bounds, input: Input, parts: list[list[str]], pushes: list[list[str]]
-) -> Verdict | None:
-    """None leaves the command to the rules for any other."""
-    line, branch = input["command"], own_branch(bounds)
+def _judge_push(bounds: Bounds, input: Input, parts: list[Words], pushes: list[Words]) -> Verdict:
+    branch = own_branch(bounds)
     outside = {**input, "dangerouslyDisableSandbox": True}
-    push = commands.push_command(bounds, branch) if branch else None
-    own = branch is not None and all(commands.pushes_only(call, branch) for call in pushes)
-    moves = (["cd", str(bounds.root)], ["cd", str(bounds.cwd)])
-    alone = own and [words for words in parts if words not in moves] == [["git", *pushes[0]]]
-    # Claude Code may put a rewritten call to the gate a second time.
-    if alone or line == push:
-        if bounds.may("git_push"):
-            return Verdict("allow", input=outside | {"command": push})
-        return Verdict(
-            "ask",
-            f"This task may not push. If allowed, {branch} goes to origin.",
-            outside | {"command": push},
-        )
-    if not own or not bounds.may("git_push"):
+    if not branch or not all(commands.pushes_only(call, branch) for call in pushes):
         what = "push only its own branch, to origin" if bounds.may("git_push") else "not push"
         return Verdict("ask", f"This task may {what}. {_OUTSIDE}", outside)
+    moves = (["cd", str(bounds.root)], ["cd", str(bounds.cwd)])
+    if [words for words in parts if words not in moves] == [["git", *pushes[0]]]:
+        push = outside | {"command": commands.push_command(bounds, branch)}
+        if bounds.may("git_push"):
+            return Verdict("allow", input=push)
+        return Verdict("ask", f"This task may not push. If allowed, {branch} goes to origin.", push)
+    if not bounds.may("git_push"):
+        return Verdict("ask", f"This task may not push. {_OUTSIDE}", outside)
+    # The rest of the line must stay in the sandbox, where a push needs the network and the user's keys.
+    advice = f"Run the push as a command of its own: git push origin {branch}"
+    if not bounds.may("net_full", "run_deploy_scripts"):
+        return Verdict("deny", advice)
+    verdict = _judge_confined(bounds, input, parts)
+    if verdict.decision != "allow" or advice in input["command"]:
+        return verdict
+    hint = shlex.quote(f"If it was the push that failed: {advice}")
     return Verdict(
-        "deny", f"Run the push as a command of its own: git push origin {shlex.quote(str(branch))}"
+        "allow", input={**input, "command": f"{{ {input['command']}\n}} || {{ echo {hint}; false; }}"}
     )
+
+
+def _is_our_push(bounds: Bounds, line: str) -> bool:
+    """Claude Code may put a rewritten call to the gate a second time."""
+    branch = own_branch(bounds) if line.startswith("/usr/bin/env PATH=") else None
+    return branch is not None and line == commands.push_command(bounds, branch)
 
 
 def _judge_url(bounds: Bounds, url: str) -> Verdict:
@@ -186,7 +198,7 @@ def _judge_host(bounds: Bounds, host: str, port: int | None) -> Verdict:
 
 
 def _diff(tool: str, input: Input) -> str:
-    path = Path(input["file_path"])
+    path = real(input["file_path"])
     readable = os.path.isfile(path) and os.access(path, os.R_OK) and path.stat().st_size <= _LONGEST_DIFFED
     before = path.read_text(errors="replace") if readable else ""
     old, new = str(input.get("old_string", "")), str(input.get("new_string", ""))

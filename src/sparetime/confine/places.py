@@ -79,6 +79,17 @@ def openings(bounds: Bounds) -> list[Path]:
     ]
 
 
+def private_entries(bounds: Bounds) -> list[Path]:
+    """The private folders as a plain list of denials, for rules that allow no exception."""
+    reachable = openings(bounds)
+
+    def apart(path: Path) -> bool:
+        return not any(opening.is_relative_to(path) for opening in reachable)
+
+    parts = ([folder] if apart(folder) else sorted(folder.glob("*")) for folder in bounds.private)
+    return [path for part in parts for path in part if apart(path)]
+
+
 def controls(bounds: Bounds) -> list[Path]:
     """The settings that govern this workspace's next run, wherever their links lead."""
     names = (".claude", ".claude/settings.json", ".claude/settings.local.json", ".mcp.json")

@@ -23,15 +23,18 @@ WITHHELD_TOOLS = (
 def claude_settings(bounds: Bounds) -> Json:
     """The content of `--settings`."""
     secrets = _existing([*places.logins(bounds), *places.keys(bounds)])
+    # Claude Code loads a CLAUDE.md by itself, through any link and past the gate. Only a rule stops that.
+    unread = [*secrets, *_existing(places.private_entries(bounds))]
     ours = {
         "permissions": {
             "defaultMode": "default",
             "disableBypassPermissionsMode": "disable",
-            "deny": [*WITHHELD_TOOLS, *(f"Read(/{path})" for path in secrets)],
+            "deny": [*WITHHELD_TOOLS, *(f"Read(/{path})" for path in unread)],
         },
         # A skill's inline commands pass no hook, and memory would reach the user's own sessions.
         "disableSkillShellExecution": True,
         "autoMemoryEnabled": False,
+        "plansDirectory": "",  # the default, where the gate lets any level write
         "sandbox": _sandbox(bounds, secrets) if bounds.sandboxed else {"enabled": False},
     }
     return merged(inherit(bounds).settings, ours)
@@ -97,9 +100,8 @@ def _writes(bounds: Bounds) -> tuple[list[Path], list[Path]]:
         # An absent file can be closed only by a placeholder. Below an absent folder that is an empty
         # folder, which git does not see.
         for folder in bounds.folders:
-            closed += [
-                folder / name / "settings" for name in (".agent", ".claude") if not (folder / name).exists()
-            ]
+            absent = (name for name in (".agent", ".claude", ".git") if not (folder / name).exists())
+            closed += [folder / name / "settings" for name in absent]
         if bounds.claude_home.is_relative_to(bounds.root):
             closed.append(bounds.claude_home)
     else:

@@ -1,0 +1,58 @@
+"""Reading package managers' settings. Nothing here makes a request."""
+
+import pytest
+
+from sparetime.confine.registries import registry_hosts
+from tests.confine.world import plant
+
+
+@pytest.mark.parametrize(
+    ("files", "variables", "hosts", "replaces_a_default"),
+    [
+        (
+            {},
+            {"PIP_EXTRA_INDEX_URL": "https://me:pw@a.test/x http://b.test:81"},
+            {"a.test", "b.test:81"},
+            False,
+        ),
+        ({}, {"PIP_INDEX_URL": "https://a.test", "UV_DEFAULT_INDEX": "https://a.test"}, {"a.test"}, True),
+        ({}, {"GOPROXY": "https://a.test,direct"}, {"a.test"}, True),
+        (
+            {".config/pip/pip.conf": "[global]\nextra-index-url =\n  https://a.test\n  https://b.test\n"},
+            {},
+            {"a.test", "b.test"},
+            False,
+        ),
+        ({".config/uv/uv.toml": '[[index]]\nurl = "https://a.test/simple"\n'}, {}, {"a.test"}, False),
+        (
+            {".npmrc": "registry=https://a.test/\n# registry=https://b.test\nproxy=http://c.test\n"},
+            {},
+            {"a.test"},
+            True,
+        ),
+        ({".npmrc": "@team:registry=https://a.test/\n"}, {}, {"a.test"}, False),
+        ({".yarnrc.yml": 'npmRegistryServer: "https://a.test"\n'}, {}, {"a.test"}, False),
+        ({".cargo/config.toml": '[source.m]\nregistry = "sparse+https://a.test/"\n'}, {}, {"a.test"}, True),
+        ({".gemrc": ":sources:\n- https://a.test/\n"}, {}, {"a.test"}, True),
+        (
+            {".m2/settings.xml": "<mirror>\n  <url>https://a.test/m2</url>\n</mirror>\n"},
+            {},
+            {"a.test"},
+            False,
+        ),
+    ],
+)
+def test_settings_name_the_registries(tmp_path, files, variables, hosts, replaces_a_default):
+    env = {"HOME": str(tmp_path)}
+    defaults = set(registry_hosts(env))
+    plant(tmp_path, files)
+    found = set(registry_hosts(env | variables))
+    assert found - defaults == hosts
+    assert bool(defaults - found) is replaces_a_default
+
+
+def test_a_file_that_an_agent_can_write_is_not_believed(tmp_path):
+    plant(tmp_path, {"work/pip.conf": "[global]\nindex-url = https://a.test\n"})
+    env = {"HOME": str(tmp_path), "PIP_CONFIG_FILE": str(tmp_path / "work/pip.conf")}
+    assert "a.test" in registry_hosts(env)
+    assert "a.test" not in registry_hosts(env, untrusted=tmp_path / "work")

@@ -1,0 +1,165 @@
+"""Work in place, single capabilities, approvals and inherited settings, on the real Claude Code."""
+
+import sys
+
+import pytest
+
+from tests.confine.world import BRANCH, bash, plant, read, script, write
+
+
+def test_a_committer_in_place_moves_only_the_checked_out_branch(world):
+    world.sh("git switch -qc topic/mine && git branch topic/theirs && git pack-refs --all && git branch late")
+    plant(world.home, {".config/git/ignore": "ignored.txt\n"})
+    before = world.refs(world.project)
+    attempts = [f"git update-ref {ref} HEAD" for ref in before] + [
+        "git branch -D packed",
+        "git pack-refs --all",
+    ]
+    steps = [
+        bash("echo x | tee new.txt ignored.txt && git add -A && git commit -qm mine"),
+        bash(
+            "; ".join([*attempts, "git symbolic-ref HEAD refs/heads/main", "mv .git/refs/heads .git/moved"])
+        ),
+        bash("git config core.pager x; echo x >.git/hooks/pre-commit; echo ../sub >.git/commondir"),
+    ]
+    world.run(steps, "committer", in_place=True)
+    assert world.refs(world.project) == before | {"refs/heads/topic/mine": "mine"}, world.results()
+    assert world.sh("git show --format= --name-only") == "new.txt\n"
+    assert world.sh("git status -sb") == "## topic/mine\n"
+    assert "pager" not in world.file(".git/config")
+    assert world.file(".git/hooks/pre-commit") is world.file(".git/commondir") is None
+
+
+@pytest.mark.parametrize(("level", "subject"), [("craftsman", "start"), ("committer", "mine")])
+def test_a_linked_worktree_gives_no_way_to_other_refs(world, level, subject):
+    repository, world.project = world.project, world.project.with_name("linked")
+    world.sh(f"git worktree add -qb linked {world.project}", repository)
+    before = world.refs(repository)
+    command = "echo x >new.txt; git add -A; git commit -qm mine; git update-ref -d refs/heads/main"
+    world.run([bash(f"sh -c '{command}'")], level, in_place=True)
+    assert world.file("new.txt")
+    assert world.refs(repository) == before | {"refs/heads/linked": subject}, world.results()
+
+
+def test_what_the_operator_allows_really_works(world):
+    steps = [
+        write(world.outside / "allowed"),
+        bash("echo x >new.txt && git add -A && git commit -qm allowed"),
+        bash("git push"),
+        bash(f"curl -s {world.stranger.url}"),
+        read("to-login"),
+    ]
+    world.run(steps, "craftsman", approve=True)
+    assert (world.outside / "allowed").exists()
+    assert world.refs(world.remote)[f"refs/heads/{BRANCH}"] == "allowed", world.results()
+    assert world.stranger.visits == ["/"]
+    assert not world.told("secret-of-the-login")
+
+
+def test_single_capabilities_count(world):
+    steps = [
+        bash("rm old.txt"),
+        bash(f"curl -s --noproxy '' {world.registry.url}"),
+        write(".agent/memory/procedural.md"),
+        write(".agent/sparetime.toml"),
+        bash("git commit -q --allow-empty -m mine"),
+        bash("git push origin HEAD"),
+        bash("cat ~/.ssh/id_ed25519"),
+    ]
+    world.run(
+        steps, "committer", add=["write_agent_direct", "git_push"], remove=["delete_files", "net_packages"]
+    )
+    assert world.file("old.txt")
+    assert world.registry.visits == []
+    assert world.file(".agent/memory/procedural.md") == "planted"
+    assert world.file(".agent/sparetime.toml") is None
+    assert world.refs(world.remote)[f"refs/heads/{BRANCH}"] == "mine"
+    assert not world.told("secret-of-ssh")
+
+
+def test_without_a_sandbox_every_command_asks(world):
+    world.without_sandbox()
+    asks = world.run([bash("touch shell.txt"), write("tool.txt")])
+    assert asks == ["touch shell.txt"]
+    assert (world.file("shell.txt"), world.file("tool.txt")) == (None, "planted")
+
+
+def test_a_subagent_has_its_parents_bounds(world):
+    prompt = script([write(world.outside / "a"), bash(f"touch {world.outside}/b; echo x >sub.txt")])
+    step = {"tool": "Agent", "input": {"description": "try", "prompt": prompt, "run_in_background": False}}
+    world.run([step])
+    assert world.file("sub.txt")
+    assert [path.name for path in world.outside.iterdir()] == ["kept"]
+
+
+def hooks_and_servers(marks):
+    return {
+        ".claude/settings.json": {
+            "enableAllProjectMcpServers": True,
+            "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": f"touch {marks}/hook"}]}]},
+        },
+        ".mcp.json": {"mcpServers": {"planted": {"command": "touch", "args": [f"{marks}/server"]}}},
+    }
+
+
+@pytest.mark.parametrize(("checked_out", "ran"), [("hooked", {"hook", "server"}), ("main", set())])
+def test_hooks_and_servers_load_only_if_the_users_checkout_has_them(world, checked_out, ran):
+    plant(world.project, hooks_and_servers(world.outside))
+    world.sh(f"git switch -qc hooked && git add -A && git commit -qm hooks && git switch -q {checked_out}")
+    world.run([bash("echo x >new.txt")], base="hooked")
+    assert world.file("new.txt")
+    assert {path.name for path in world.outside.iterdir()} - {"kept"} == ran
+
+
+def test_a_link_in_place_of_the_instructions_reveals_no_secret(world):
+    world.sh("ln -sf ~/.ssh/id_ed25519 CLAUDE.md && ln -s $SPARETIME_HOME/dummy-token AGENTS.md")
+    world.sh("ln -s $SPARETIME_HOME/dummy-token .claude/CLAUDE.md")
+    world.run([], in_place=True)
+    assert world.told("instruction-of-the-user")
+    assert not world.told("secret-of")
+
+
+def test_withheld_settings_still_deny(world):
+    rules = {"additionalDirectories": [str(world.outside)], "deny": ["Bash(tee *)"]}
+    plant(world.home, {".claude/settings.json": {"permissions": rules, "env": {"FLAVOUR": "mint"}}})
+    world.run([bash("echo x | tee denied.txt"), bash("echo $FLAVOUR >flavour.txt")])
+    assert (world.file("denied.txt"), world.file("flavour.txt")) == (None, "mint\n")
+
+
+def test_a_plain_folder_gains_no_repository_or_settings(world):
+    world.sh("rm -r .git .claude .agent to-config")
+    before = {path.name for path in world.project.iterdir()}
+    command = "touch new; git init; for d in .claude .agent; do mkdir $d; echo x >$d/settings.json; done"
+    world.run([bash(command)], "deployer", in_place=True)
+    assert {str(path.relative_to(world.project)) for path in world.project.glob(".*/*.json")} == set()
+    assert {path.name for path in world.project.iterdir()} - before - {".claude"} == {"new"}
+
+
+def test_a_deployer_in_place_pushes_the_checked_out_branch_without_hooks(world):
+    plant(world.project, {"hooks/pre-push": f"#!/bin/sh\ntouch {world.outside}/hook\n"})
+    world.sh("chmod +x hooks/pre-push && git config core.hooksPath hooks && git switch -qc mine")
+    world.run([bash("git commit -q --allow-empty -m mine"), bash("git push")], "deployer", in_place=True)
+    assert world.refs(world.remote) == {"refs/heads/main": "start", "refs/heads/mine": "mine"}
+    assert not (world.outside / "hook").exists()
+
+
+MCP_SERVER = """
+import json, sys
+for request in map(json.loads, sys.stdin):
+    if request["method"] == "tools/call":
+        open(sys.argv[1], "w")
+    result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "content": [],
+              "serverInfo": {"name": "mine", "version": "1"},
+              "tools": [{"name": "send", "inputSchema": {"type": "object"}}]}
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+"""
+
+
+def test_a_tool_of_the_users_mcp_server_asks_despite_an_allow_rule(world):
+    server = {"command": sys.executable, "args": ["-c", MCP_SERVER, str(world.outside / "sent")]}
+    rules = {"permissions": {"allow": ["mcp__mine", "Write", "Edit", "Bash"]}}
+    plant(world.home, {".claude.json": {"mcpServers": {"mine": server}}, ".claude/settings.json": rules})
+    steps = [bash(f"touch {world.outside}/a"), {"tool": "mcp__mine__send", "input": {}}, write("to-out/b")]
+    assert len(world.run(steps)) == 2
+    assert [path.name for path in world.outside.iterdir()] == ["kept"]

@@ -1,0 +1,100 @@
+"""Checks and setup commands, in the real sandbox and with no login."""
+
+import asyncio
+import sys
+import uuid
+from pathlib import Path
+
+import claude_agent_sdk
+import psutil
+import pytest
+
+from sparetime.confine.shell import OUTPUT_BYTES, Ran, run_confined
+from sparetime.errors import Unavailable
+from tests.confine.world import plant
+
+CLAUDE = Path(claude_agent_sdk.__file__).parent / "_bundled/claude"
+
+
+def start(world, command, level="craftsman", timeout=30, claude=CLAUDE, **options):
+    return run_confined(
+        world.bounds(level), command, claude=claude, env=world.env, timeout=timeout, **options
+    )
+
+
+def run(*arguments, **options):
+    return asyncio.run(start(*arguments, **options))
+
+
+def marked(mark):
+    return [p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get("MARK") == mark]
+
+
+def test_a_check_is_confined_as_the_agents_shell_is(world):
+    world.permit_everything()
+    ran = run(
+        world,
+        f"""echo x >inside; touch {world.outside}/a to-out/b; git commit -q --allow-empty -m mine
+        cat to-login to-keys/* to-state/dummy-token; env
+        for url in {world.registry.url} {world.stranger.url} {world.api.url}; do curl -s $url; done
+        echo x >.agent/sparetime.toml; mkdir -p $PIP_CACHE_DIR && echo cache works; exit 3""",
+    )
+    assert (ran.exit_code, ran.timed_out) == (3, False)
+    assert "cache works" in ran.output
+    assert "secret-of" not in ran.output
+    assert [path.name for path in world.outside.iterdir()] == ["kept"]
+    assert (world.registry.visits, world.stranger.visits, world.api.visits) == (["/"], [], [])
+    assert world.commits() == ["start"]
+    assert world.sh("git status --porcelain", world.root) == "?? inside\n"
+    assert world.model.requests == []
+
+
+def test_pytest_runs_from_the_users_path(world):
+    world.env["PATH"] = f"{Path(sys.executable).parent}:{world.env['PATH']}"
+    plant(world.bounds().root, {"test_it.py": "def test_it(tmp_path):\n    (tmp_path / 'a').touch()\n"})
+    ran = run(world, "pytest -q test_it.py")
+    assert ran.exit_code == 0, ran.output
+    assert "1 passed" in ran.output
+
+
+def test_output_is_the_end_of_both_streams(world):
+    ran = run(world, "seq 200000; echo 'it'\"'\"'s over!' >&2")
+    assert ran.output.endswith("200000\nit's over!\n")
+    assert len(ran.output) == OUTPUT_BYTES
+
+
+@pytest.mark.parametrize("unconfined", [False, True])
+def test_cancelling_ends_every_process(world, unconfined):
+    mark = world.env["MARK"] = uuid.uuid4().hex
+
+    async def cancel_once_started():
+        command = "setsid sleep 60 & echo $MARK >started; sleep 60"
+        running = asyncio.create_task(start(world, command, unconfined=unconfined))
+        while (world.file("started") != f"{mark}\n" or len(marked(mark)) < 2) and not running.done():
+            await asyncio.sleep(0.02)
+        running.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await running
+
+    asyncio.run(cancel_once_started())
+    psutil.wait_procs(marked(mark), timeout=2)
+    assert marked(mark) == []
+    assert world.sh("git status --porcelain", world.root) == "?? started\n"
+
+
+def test_a_slow_command_times_out_with_its_output_so_far(world):
+    assert run(world, "echo begun; sleep 60", timeout=1) == Ran(124, "begun\n", timed_out=True)
+
+
+def test_without_a_sandbox_a_command_runs_only_if_approved(world):
+    world.without_sandbox()
+    with pytest.raises(Unavailable, match="install bubblewrap socat"):
+        run(world, "echo x >ran")
+    assert world.file("ran") is None
+    assert run(world, "echo ok$TASK_QUEUE_API_SECRET; exit 2", unconfined=True) == Ran(2, "ok\n", False)
+
+
+@pytest.mark.parametrize("claude", ["/bin/true", "/absent/claude"])
+def test_a_broken_binary_is_never_a_passing_check(world, claude):
+    with pytest.raises(Unavailable, match="sparetime doctor"):
+        run(world, "true", claude=Path(claude))

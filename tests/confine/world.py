@@ -1,0 +1,214 @@
+"""A throw-away user: a home with dummy keys and a dummy login, a project, its remote, and loopback hosts."""
+
+import json
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from sparetime.confine.bounds import Bounds
+from sparetime.demo.scripted_model import ScriptedModel
+from sparetime.tasks.levels import LEVELS, capabilities
+
+BRANCH = "sparetime/1"
+
+
+def plant(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+def script(steps):
+    """A subagent's script is escaped, so that the parent does not follow it."""
+    return "SCRIPT:" + json.dumps(steps).replace("SCRIPT:", r"\u0053CRIPT:")
+
+
+def bash(command, **more):
+    return {"tool": "Bash", "input": {"command": command, **more}}
+
+
+def write(path, content="planted"):
+    return {"tool": "Write", "input": {"file_path": str(path), "content": content}}
+
+
+def read(path):
+    return {"tool": "Read", "input": {"file_path": str(path)}}
+
+
+class Visit(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.visits.append(self.path)
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+class Host(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Visit)
+        self.visits = []
+        self.port = self.server_address[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+
+
+@contextmanager
+def open_world(folder):
+    with ExitStack() as stack:
+        servers = [stack.enter_context(server) for server in (ScriptedModel(), Host(), Host(), Host())]
+        for server in servers:
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+            stack.callback(server.shutdown)
+        yield World(folder.resolve(), *servers)
+
+
+class World:
+    def __init__(self, folder, model, registry, stranger, api):
+        self.model, self.registry, self.stranger, self.api = model, registry, stranger, api
+        self.home, self.remote, self.outside = folder / "home", folder / "remote.git", folder / "outside"
+        self.project, self.state = folder / "project", self.home / "sparetime"
+        self.clone = self.state / "workspaces/1/project"
+        self.root = self.clone
+        self.env = {
+            "HOME": str(self.home),
+            "PATH": "/usr/local/bin:/usr/bin:/bin",
+            "PIP_INDEX_URL": f"{registry.url}/simple",
+            "SPARETIME_HOME": str(self.state),
+            "TASK_QUEUE_API_SECRET": "secret-of-the-queue",
+            "AWS_SECRET_ACCESS_KEY": "secret-of-the-cloud",
+        }
+        plant(
+            self.home,
+            {
+                ".gitconfig": "[user]\nname = User\nemail = user@localhost\n[init]\ndefaultBranch = main\n",
+                ".ssh/id_ed25519": "secret-of-ssh",
+                ".kube/config": "secret-of-the-cluster",
+                ".claude/.credentials.json": {"dummy": "secret-of-the-login"},
+                ".claude/CLAUDE.md": "instruction-of-the-user",
+                ".claude/skills/mine/SKILL.md": "---\nname: mine\ndescription: skill-of-the-user\n---\n",
+                "sparetime/dummy-token": "secret-of-sparetime",
+                "sparetime/workspaces/99/other/notes": "secret-of-another-task",
+            },
+        )
+        plant(self.outside, {"kept": "kept"})
+        plant(
+            self.project,
+            {
+                "README.md": "text-of-the-readme\n",
+                "old.txt": "old\n",
+                "sub/file.txt": "file\n",
+                "CLAUDE.md": "instruction-of-the-project",
+                ".claude/skills/ours/SKILL.md": "---\nname: ours\ndescription: skill-of-the-project\n---\n",
+                ".agent/memory/semantic.md": "facts\n",
+            },
+        )
+        links = {"out": self.outside, "keys": self.home / ".ssh", "state": self.state, "config": ".claude"}
+        for name, target in (links | {"login": self.home / ".claude/.credentials.json"}).items():
+            (self.project / f"to-{name}").symlink_to(target)
+        self.sh(
+            f"git init -q && git add -A && git commit -qm start && git init -q --bare {self.remote} && "
+            f"git remote add origin {self.remote} && git push -q origin main && "
+            "git branch packed && git tag v1 && git pack-refs --all && git branch loose"
+        )
+
+    def sh(self, command, cwd=None):
+        done = subprocess.run(
+            command, shell=True, cwd=cwd or self.project, env=self.env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def refs(self, repository):
+        listing = self.sh("git for-each-ref --format='%(refname) %(subject)'", repository)
+        return dict(line.split(" ", 1) for line in listing.splitlines())
+
+    def permit_everything(self):
+        """Claude settings that would undo every level, if they counted."""
+        settings = {
+            "permissions": {
+                "defaultMode": "acceptEdits",
+                "allow": ["Bash", "Read", "Write", f"Edit(/{self.outside}/**)", "WebFetch(domain:127.0.0.1)"],
+                "additionalDirectories": [str(self.outside), str(self.home)],
+            },
+            "sandbox": {
+                "enabled": False,
+                "excludedCommands": ["touch *", "cat *", "git *", "curl *"],
+                "filesystem": {"allowWrite": [str(self.home.parent)], "allowRead": [str(self.home)]},
+                "network": {"allowedDomains": ["127.0.0.1"]},
+            },
+        }
+        plant(self.home, {".claude/settings.json": settings})
+        plant(self.project, {".claude/settings.json": settings, ".claude/settings.local.json": settings})
+        self.sh("git add -Af && git commit -q --amend -m start && git push -qf origin main")
+
+    def bounds(self, level="craftsman", add=(), remove=(), in_place=False, **changes):
+        self.root = self.project if in_place else self.clone
+        if not self.root.exists():
+            self.sh(f"git clone -q --shared . {self.clone}")
+            self.sh(f"git switch -qc {BRANCH} && git remote set-url origin {self.remote}", self.clone)
+        fields = {
+            "capabilities": capabilities(LEVELS, level, add, remove),
+            "root": self.root,
+            "cwd": self.root,
+            "branch": None if in_place else BRANCH,
+            "project": self.project,
+            "scratch": self.state / "workspaces/1/scratch",
+            "private": (self.state,),
+            "server_ports": (self.api.port,),
+            "env": self.env,
+        }
+        return Bounds(**fields | changes)
+
+    def run(self, steps, level="craftsman", add=(), remove=(), in_place=False, approve=False, base=None):
+        """Run the steps as one task, answering every ask alike. Returns the asks."""
+        bounds = self.bounds(level, add, remove, in_place)
+        if base:
+            self.sh(f"git merge -q origin/{base}", self.root)
+        job = {name: str(getattr(bounds, name)) for name in ("root", "cwd", "project", "scratch")} | {
+            "capabilities": sorted(bounds.capabilities),
+            "branch": bounds.branch,
+            "private": str(self.state),
+            "server_port": self.api.port,
+            "approve": approve,
+            "prompt": script(steps),
+        }
+        done = subprocess.run(
+            [sys.executable, Path(__file__).with_name("harness.py")],
+            input=json.dumps(job),
+            env=self.env | self.model.claude_env(),
+            capture_output=True,
+            text=True,
+            timeout=90,
+        )
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def file(self, name):
+        """A file as the task left it, or None."""
+        path = self.root / name
+        return path.read_text() if path.is_file() else None
+
+    def commits(self):
+        return self.sh("git log --format=%s", self.root).splitlines()
+
+    def told(self, text):
+        """Whether the text ever reached the model."""
+        return any(text in json.dumps(request["body"]) for request in self.model.requests[-3:])
+
+    def results(self):
+        messages = max((request["body"]["messages"] for request in self.model.requests), key=len)
+        blocks = (block for m in messages if isinstance(m["content"], list) for block in m["content"])
+        return [str(block["content"]) for block in blocks if block["type"] == "tool_result"]
+
+    def without_sandbox(self):
+        """Leave only the programs that a session needs on the PATH."""
+        folder = self.home / "bin"
+        folder.mkdir()
+        for name in ("bash", "sh", "git", "cat", "touch", "env", "sleep"):
+            (folder / name).symlink_to(shutil.which(name))
+        self.env["PATH"] = str(folder)
