@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from sparetime.confine.probe import sandbox_problem
@@ -51,7 +52,11 @@ class Bounds:
     def claude_home(self) -> Path:
         return Path(self.env.get("CLAUDE_CONFIG_DIR") or self.home / ".claude")
 
-    @property
+    @cached_property
     def folders(self) -> list[Path]:
         """From `cwd` up to `root`: where a session finds project settings."""
-        return [self.cwd, *(folder for folder in self.cwd.parents if folder.is_relative_to(self.root))]
+        return folders_up_to(self.cwd, self.root)
+
+
+def folders_up_to(folder: Path, top: Path) -> list[Path]:
+    return [folder, *folder.parents[: len(folder.relative_to(top).parts)]]

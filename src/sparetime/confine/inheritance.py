@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sparetime.confine.bounds import Bounds
+from sparetime.confine.bounds import Bounds, folders_up_to
 from sparetime.confine.repository import find_repository
 
 Json = dict[str, Any]
@@ -39,7 +39,7 @@ class Inheritance:
 def inherit(bounds: Bounds) -> Inheritance:
     repository = find_repository(bounds)
     top = repository.top if repository else bounds.root
-    folders = [folder for folder in (bounds.cwd, *bounds.cwd.parents) if folder.is_relative_to(top)]
+    folders = folders_up_to(bounds.cwd, top)
     files = {
         "user": [bounds.claude_home / "settings.json"],
         "project": [folder / ".claude/settings.json" for folder in folders],

@@ -7,6 +7,6 @@ from typing import Any, Literal
 @dataclass(frozen=True)
 class Verdict:
     decision: Literal["allow", "ask", "deny"]
-    reason: str = "The level allows it."
+    reason: str = ""
     input: dict[str, Any] | None = None
     """What the call must run with, if that differs from what the agent sent. For an ask: once approved."""
