@@ -17,21 +17,28 @@ WEEK_HOURS = 168
 # A stranger is taken to use five windows a week, at any hour, in large bursts.
 PRIOR_RATE = 5 / WEEK_HOURS
 PRIOR_BURST = 0.4
+PRIOR_PACE = 0.2
 # Each estimate leans on a broader one, which counts for this many observed hours: an hour of the week
 # on that hour of any day, that on the user's overall rate, and that on the prior.
 DAY_PATTERN_WEIGHT = 0.7
 OVERALL_WEIGHT = 0.5
 PRIOR_WEIGHT = 48.0
 PRIOR_BURST_WEIGHT = 1.0
+# The share of the prior that stays as an hour's floor for each time that hour has been seen.
+UNFAMILIAR = 0.25
 # People start early and finish late, so each hour lends this share to each neighbour.
 BLUR = 0.2
 # The share of its weight that an hour's history keeps each time that hour is seen again.
 WEEKLY_MEMORY = 0.88
 # The share of a day's excess over habit that is expected again at that hour on the next days.
-SURPRISE_CARRY = 0.25
+SURPRISE_CARRY = 0.35
 # Forecast errors within about this many hours belong to one burst.
 BURST_HOURS = 8.0
 BURST_MEMORY_WINDOWS = 20.0
+# Use spread over a gap looks smoother than it was, so bursts are judged from hours mostly seen, and
+# the pace has a floor.
+MOSTLY_SEEN = 0.5
+SLOWEST_PACE = 0.1
 # A burst takes time, so only part of one fits into a short stretch.
 BURST_BUILD_HOURS = 2.0
 # After this many silent hours the user is away, which says little about their habits when back.
@@ -48,7 +55,8 @@ class Habits:
         self._surprise = [0.0] * 24
         self._error = 0.0
         self._squared_errors = PRIOR_BURST * PRIOR_BURST_WEIGHT
-        self._error_base = PRIOR_BURST_WEIGHT
+        self._squared_use = PRIOR_PACE * PRIOR_BURST_WEIGHT
+        self._total_use = PRIOR_BURST_WEIGHT
         self._silent_hours = 0
         # The hour in progress, which joins the history once it is over.
         self._hour = 0
@@ -58,7 +66,12 @@ class Habits:
     @property
     def burst(self) -> float:
         """The variance of the user's use for each window expected: about one unforeseen session."""
-        return self._squared_errors / self._error_base
+        return self._squared_errors / self._total_use
+
+    @property
+    def pace(self) -> float:
+        """Windows an hour while the user works: the hourly use, weighted by use."""
+        return max(SLOWEST_PACE, self._squared_use / self._total_use)
 
     def expected(self, start: float, end: float) -> float:
         return self._total_until(end) - self._total_until(start)
@@ -102,7 +115,8 @@ class Habits:
         if self._silent_hours > AWAY_AFTER_HOURS:
             seen *= AWAY_WEIGHT
         error = used - self._usual[slot] * seen
-        self._learn_burst(error, used)
+        if seen > MOSTLY_SEEN:
+            self._learn_burst(error, used)
         self._surprise[slot % 24] += SURPRISE_CARRY * (error - self._surprise[slot % 24] * seen)
         keep = WEEKLY_MEMORY**seen
         # Rounded to keep the stored state small.
@@ -111,10 +125,11 @@ class Habits:
 
     def _learn_burst(self, error: float, used: float) -> None:
         self._error = self._error * (1 - 1 / BURST_HOURS) + error
-        keep = min(1.0, BURST_MEMORY_WINDOWS / self._error_base)
+        keep = min(1.0, BURST_MEMORY_WINDOWS / self._total_use)
         # A fading sum holds each error's square for half its time constant.
         self._squared_errors = self._squared_errors * keep + self._error**2 / (BURST_HOURS / 2)
-        self._error_base = self._error_base * keep + used
+        self._squared_use = self._squared_use * keep + used**2
+        self._total_use = self._total_use * keep + used
 
     def _refresh(self) -> None:
         used, seen = self._used, self._seen
@@ -127,6 +142,8 @@ class Habits:
             (used[slot] + daily[slot % 24] * DAY_PATTERN_WEIGHT) / (seen[slot] + DAY_PATTERN_WEIGHT)
             for slot in range(WEEK_HOURS)
         ]
+        # A quiet weekend says nothing of Monday: an hour keeps the prior as a floor until it is seen.
+        sharp = [max(sharp[slot], PRIOR_RATE * UNFAMILIAR ** seen[slot]) for slot in range(WEEK_HOURS)]
         self._usual = [
             (1 - 2 * BLUR) * sharp[slot] + BLUR * (sharp[slot - 1] + sharp[slot + 1 - WEEK_HOURS])
             for slot in range(WEEK_HOURS)
@@ -146,13 +163,13 @@ class Habits:
             "used": self._used.copy(),
             "seen": self._seen.copy(),
             "surprise": self._surprise.copy(),
-            "errors": [self._error, self._squared_errors, self._error_base],
+            "errors": [self._error, self._squared_errors, self._squared_use, self._total_use],
             "hour": [self._hour, self._hour_used, self._hour_seen, self._silent_hours],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self._used, self._seen = list(state["used"]), list(state["seen"])
         self._surprise = list(state["surprise"])
-        self._error, self._squared_errors, self._error_base = state["errors"]
+        self._error, self._squared_errors, self._squared_use, self._total_use = state["errors"]
         self._hour, self._hour_used, self._hour_seen, self._silent_hours = state["hour"]
         self._refresh()

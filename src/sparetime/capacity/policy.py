@@ -23,22 +23,28 @@ from sparetime.capacity.windows import (
 STEP_ASIDE = 20 * MINUTE
 
 # Each reserve covers the user's expected use plus this many standard deviations.
-WEEK_DEVIATIONS = 2.5
-FIVE_HOUR_DEVIATIONS = 3.0
-# While waiting costs nothing, the week also keeps enough for a crunch: this multiple of the expected
-# use, and this share of the week for each week left.
-CRUNCH_FACTOR = 1.6
-CRUNCH_SHARE = 0.3
-# Waiting costs nothing while agents could burn the extra later, at this share of their top speed.
-CATCH_UP = 0.4
-# Likewise, a five-hour window keeps enough for an unforeseen session at this many windows an hour.
-SESSION_RATE = 0.2
-SESSION_MOST = 0.7
+WEEK_DEVIATIONS = 1.5
+FIVE_HOUR_DEVIATIONS = 2.0
+
+# History does not foresee a crunch, so this share of the week is held back for as long as agents
+# could still burn it later. More is held at first, and let go evenly over the first half of the week.
+CUSHION = 0.2
+OPENING_CUSHION = 0.4
+# Agents are counted on for this share of their top speed in the hours that the user leaves free.
+CATCH_UP = 0.7
+
+# A five-hour window keeps enough for a session that starts now, at this multiple of the user's pace,
+# and lasts to its reset. The cap leaves room to open a window, since only an open one runs down.
+SESSION_PACE = 2.5
+SESSION_CAP = 0.85
+# With this many times more spare than agents can burn before the weekly reset, the cap is lower.
+HURRY = 2.0
+HURRIED_SESSION_CAP = 0.5
 
 # A run is not paused at once, so each slot needs room for this long.
 STOPPING_TIME = 3 * MINUTE
 # Starting takes this much more room, in five-hour windows, than carrying on, so that runs do not flap.
-START_MARGIN = 0.03
+START_MARGIN = 0.05
 # Slots are sized to use the room in this share of the time to the nearest reset.
 FINISH_WITHIN = 0.5
 LOOK_AHEAD_STEP = 10 * MINUTE
@@ -132,48 +138,57 @@ class Forecasting(Observer):
     def _weigh(
         self, now: float, five_hour: Window, seven_day: Window, max_slots: int, running: int
     ) -> Decision:
+        """The decision if the user is not working. Room is counted in five-hour windows."""
         window_end = max(five_hour.resets_at or now + FIVE_HOURS, now + MINUTE)
         week_end = seven_day.resets_at or now + WEEK
-        size, rate = self._meter.windows_per_week, self._meter.agent_rate
-        expected = self._habits.expected(now, week_end)
-        # What agents can safely count on burning before the weekly reset. Five-hour windows bound it.
-        later = CATCH_UP * min(rate * max_slots, HOUR / FIVE_HOURS) * (week_end - now) / HOUR
-        hurried = (1 - seven_day.used) * size - expected > later
+        size = self._meter.windows_per_week
 
-        keep_window = self._five_hour_reserve(now, window_end, hurried)
-        keep_week = self._seven_day_reserve(now, week_end, expected, later)
-        window_room = 1 - five_hour.used - keep_window
+        burnable = self._burnable(now, week_end, max_slots)
+        keep_week = self._seven_day_reserve(now, week_end, burnable)
         week_room = (1 - seven_day.used - keep_week) * size
-        room = min(window_room, week_room)
+        keep_window = self._five_hour_reserve(now, window_end, hurried=week_room > HURRY * burnable)
+        window_room = 1 - five_hour.used - keep_window
 
-        step = rate * STOPPING_TIME / HOUR
-        if five_hour.used >= FIVE_HOUR_SPENT or seven_day.used >= SEVEN_DAY_SPENT:
-            name = "weekly" if seven_day.used >= SEVEN_DAY_SPENT else "five-hour"
-            slots, reason = 0, f"The {name} limit is spent, or nearly."
-        elif room <= (0.0 if running else START_MARGIN):
-            slots = 0
-            if week_room <= START_MARGIN:
-                reason = f"The {1 - seven_day.used:.0%} left of the week is kept for you."
-            else:
-                reason = f"The {1 - five_hour.used:.0%} left of the five-hour window is kept for you."
-        elif max_slots < 1:
-            slots, reason = 0, "There are no slots to run work in."
+        slots, margin = 0, 0.0 if running else START_MARGIN
+        if seven_day.used >= SEVEN_DAY_SPENT:
+            reason = "The weekly limit is spent, or nearly."
+        elif five_hour.used >= FIVE_HOUR_SPENT:
+            reason = "The five-hour limit is spent, or nearly."
+        elif week_room <= margin:
+            reason = f"The {1 - seven_day.used:.0%} left of the week is kept for you."
+        elif window_room <= margin:
+            reason = f"The {1 - five_hour.used:.0%} left of the five-hour window is kept for you."
         else:
-            hours = FINISH_WITHIN * (min(window_end, week_end) - now) / HOUR
-            wanted = max(running, ceil(room / (rate * hours)))
-            slots = max(1, min(max_slots, wanted, int(room / step)))
+            wanted = self._slots_for(min(window_room, week_room), min(window_end, week_end) - now, running)
+            # Past a reset, only runs under way carry on until the new window has been read.
+            slots = max(0, min(max_slots, running if five_hour.ended(now) else wanted))
             reason = f"{max(ROUNDING, week_room / size):.0%} of the week is spare."
         return Decision(slots, reason, keep_window, keep_week)
 
-    def _five_hour_reserve(self, now: float, end: float, hurried: bool) -> float:
-        need = self._habits.need(now, end, FIVE_HOUR_DEVIATIONS)
-        if not hurried:
-            need = max(need, min(SESSION_MOST, SESSION_RATE * (end - now) / HOUR))
-        return min(1.0, max(need, 1 - FIVE_HOUR_SPENT) + self._extra_reserve)
+    def _burnable(self, now: float, end: float, max_slots: int) -> float:
+        """What agents can count on burning by `end`. Five-hour windows bound their speed."""
+        speed = min(self._meter.agent_rate * max_slots, HOUR / FIVE_HOURS)
+        busy_hours = self._habits.expected(now, end) / self._habits.pace
+        return CATCH_UP * speed * max(0.0, (end - now) / HOUR - busy_hours)
 
-    def _seven_day_reserve(self, now: float, end: float, expected: float, later: float) -> float:
+    def _seven_day_reserve(self, now: float, end: float, burnable: float) -> float:
         size = self._meter.windows_per_week
-        need = self._habits.need(now, end, WEEK_DEVIATIONS)
-        crunch = CRUNCH_FACTOR * expected + CRUNCH_SHARE * size * (end - now) / WEEK
-        need = max(need, min(crunch, expected + later))
-        return min(1.0, need / size + ROUNDING + self._extra_reserve)
+        first_half_left = max(0.0, 2 * (end - now) / WEEK - 1)
+        cushion = min(burnable / size, CUSHION + OPENING_CUSHION * first_half_left)
+        need = self._habits.need(now, end, WEEK_DEVIATIONS) / size
+        return min(1.0, need + cushion + ROUNDING + self._extra_reserve)
+
+    def _five_hour_reserve(self, now: float, end: float, hurried: bool) -> float:
+        session = SESSION_PACE * self._habits.pace * (end - now) / HOUR
+        session = min(session, HURRIED_SESSION_CAP if hurried else SESSION_CAP)
+        need = self._habits.need(now, end, FIVE_HOUR_DEVIATIONS)
+        return min(1.0, max(need, session, 1 - FIVE_HOUR_SPENT) + self._extra_reserve)
+
+    def _slots_for(self, room: float, seconds_left: float, running: int) -> int:
+        """Enough slots to use the room in time, and no more than can stop within it."""
+        agent_seconds = room / self._meter.agent_rate * HOUR
+        wanted = ceil(agent_seconds / (FINISH_WITHIN * seconds_left))
+        # A slot is added only with room to spare, and kept until the room is all but gone.
+        added = min(wanted, int(agent_seconds / (2 * STOPPING_TIME)))
+        kept = min(running, int(agent_seconds / STOPPING_TIME))
+        return max(1, added, kept)
