@@ -22,4 +22,8 @@ class Forbidden(SparetimeError):
 
 
 class Unavailable(SparetimeError):
-    """Something that Sparetime depends on, such as its database, does not answer."""
+    """Something that Sparetime depends on, such as git, does not answer."""
+
+
+class StoreDown(Unavailable):
+    """The database does not answer. A runner waits for it to come back."""

@@ -1,0 +1,5 @@
+import sys
+
+from sparetime.cli import main
+
+sys.exit(main())

@@ -1,0 +1,263 @@
+"""One Claude Code process on one task, from its start to the moment that nothing of it is left."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ClaudeSDKError, HookMatcher
+
+from sparetime.agent import launch, tools
+from sparetime.agent.binary import paid_source
+from sparetime.agent.endings import AGAIN, ASKED, FINISHED, LOST, Ending, crashed, judge, text_of
+from sparetime.agent.limits import Limits
+from sparetime.agent.live import SHUTDOWN, LiveRun
+from sparetime.agent.permissions import Permissions
+from sparetime.agent.process import ClaudeProcess, Frame
+from sparetime.agent.prompts import Prompt, Prompts
+from sparetime.agent.recorder import Recorder
+from sparetime.tasks.records import RUNNER
+
+# How long a shutdown waits for a tool call to end, and an interrupt for its result.
+TOOL_GRACE_SECONDS = 10
+INTERRUPT_GRACE_SECONDS = 2
+
+
+def converse(live: LiveRun) -> Ending:
+    if live.queue.asks.waiting(live.task.id):
+        return ASKED
+    if ending := live.should_pause():
+        return ending
+    prompts = Prompts(live)
+    if not (first := prompts.first()):
+        return FINISHED
+    ending = asyncio.run(Conversation(live, prompts).hold(None if first is True else first))
+    if ending == LOST and live.task.resumable:
+        note = "Claude Code no longer has the conversation, so a new one starts with the task and a summary."
+        live.update(session_id=str(uuid.uuid4()), resumable=False, briefed=False, session_usd=0)
+        live.queue.history.record(live.task.id, RUNNER, "note", note)
+        return AGAIN
+    return ending
+
+
+class Conversation:
+    def __init__(self, live: LiveRun, prompts: Prompts) -> None:
+        self._live = live
+        self._prompts = prompts
+        bounds = live.bounds(live.task.planning)
+        self._permissions = Permissions(live, bounds)
+        self._recorder = Recorder(live)
+        self._limits = Limits(live.queue, "run")
+        command, env = launch.command(live, bounds), launch.environment(live, bounds)
+        self._process = ClaudeProcess(command, bounds.cwd, env, self._hear)
+        self._my_start = live.crew.turnstile.enter()
+        self._model: str | None = None
+        self._heard_at = time.monotonic()
+        self._started = False
+        self._replied = False  # in this turn
+        self._finished_a_turn = False
+        self._error: str | None = None
+        self._result: Frame | None = None
+        self._result_seen = asyncio.Event()
+        self._pause: Ending | None = None  # we stopped the turn after a tool call
+        self._halt: Ending | None = None  # what it said means that it must stop at once
+        self._fault: Exception | None = None  # raised while storing a frame
+        self._shutdown_at: float | None = None
+
+    async def hold(self, first: Prompt | None) -> Ending:
+        client, interrupted = None, None
+        try:
+            await self._process.connect()
+            client = ClaudeSDKClient(self._options(), self._process)
+            interrupted = await self._live.watch(self._talk(client, first), self._look_in)
+            if interrupted:
+                self._process.request("interrupt")
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(
+                        self._result_seen.wait(), INTERRUPT_GRACE_SECONDS if self._started else 0
+                    )
+        finally:
+            self._my_start.set()
+            await (self._process.close(0.2) if interrupted else self._process.close())
+            if client:
+                await client.disconnect()
+        if self._fault:
+            raise self._fault
+        self._live.update()
+        return self._ending(interrupted or self._halt)
+
+    def _options(self) -> ClaudeAgentOptions:
+        patience = self._live.queue.config.ask_grace_seconds * 10 + 60
+        after = [HookMatcher(hooks=[self._after_tool])]
+        return ClaudeAgentOptions(
+            hooks={
+                "PreToolUse": [
+                    HookMatcher(hooks=[self._permissions.before_tool], timeout=patience, on_failure="block")
+                ],
+                "PostToolUse": after,
+                "PostToolUseFailure": after,
+            },
+            can_use_tool=self._permissions.can_use_tool,
+            mcp_servers={"sparetime": tools.server(self._live)},
+            verbatim_prompts=True,  # else `@path` in a prompt would read a file past the gate
+            wait_for_background_agents=True,
+        )
+
+    async def _talk(self, client: ClaudeSDKClient, prompt: Prompt | None) -> None:
+        with suppress(ConnectionError, ClaudeSDKError):  # it has gone, and what it said last is judged
+            await client.connect()
+            if self._halt:
+                return
+            while True:
+                if prompt:
+                    self._result, self._replied = None, False
+                    self._result_seen.clear()
+                    await client.query(_as_stream(prompt))
+                async for _ in client.receive_response():
+                    pass
+                if self._ending(self._halt) != FINISHED or not self._process.is_ready():
+                    return
+                prompt = None
+                if self._prompts.in_flight:  # Claude Code holds it for a turn of its own
+                    self._replied = False
+                elif self._live.should_pause(self._model) or not (prompt := self._prompts.next_turn()):
+                    return
+
+    async def _after_tool(self, *_: Any) -> Any:
+        """The clean pause: the turn ends here, with no further request to the model."""
+        self._pause = self._pause or self._live.should_pause(self._model)
+        return {"continue_": False, "stopReason": self._pause.detail} if self._pause else {}
+
+    def _look_in(self) -> Ending | None:
+        """Passes on new messages, and says whether to interrupt."""
+        if self._fault:
+            raise self._fault
+        if ending := self._halt or self._live.must_stop() or self._silence():
+            return None if ending == SHUTDOWN and self._tool_may_finish() else ending
+        if self._replied and not self._result and not self._pause and not self._permissions.parked:
+            for prompt in self._prompts.mid_turn():
+                self._process.say(_frame(prompt))
+        return None
+
+    def _tool_may_finish(self) -> bool:
+        self._shutdown_at = self._shutdown_at or time.monotonic()
+        return (
+            bool(self._recorder.tools_running) and time.monotonic() - self._shutdown_at < TOOL_GRACE_SECONDS
+        )
+
+    def _silence(self) -> Ending | None:
+        config = self._live.queue.config
+        limit = config.silence_seconds if self._started else config.startup_seconds
+        if self._permissions.asking:
+            self._heard_at = time.monotonic()
+        if time.monotonic() - self._heard_at <= limit:
+            return None
+        what = "printed nothing for" if self._started else "did not start within"
+        return Ending("fail", "silent", f"Claude Code {what} {limit:g} seconds.")
+
+    def _ending(self, interrupted: Ending | None) -> Ending:
+        own = judge(self._result, self._error) if self._result else None
+        if interrupted and (own != FINISHED or interrupted.move == "cancel"):
+            return interrupted
+        if self._permissions.parked:
+            return ASKED
+        if self._pause and own and own.reason == "uncertain":
+            return self._pause
+        if not own and self._finished_a_turn and not self._replied:
+            return FINISHED  # it left before reading the next message, which stays stored
+        return own or crashed(self._process.exit_code, self._process.noise)
+
+    def _hear(self, frame: Frame) -> None:
+        self._heard_at = time.monotonic()
+        try:
+            match frame["type"]:
+                case "control_response":
+                    self._check_billing((frame["response"].get("response") or {}).get("account") or {})
+                case "system":
+                    self._on_system(frame)
+                case "user" if frame.get("isReplay"):
+                    self._replied = True
+                    self._prompts.arrived(frame.get("uuid"))
+                case "user":
+                    self._recorder.tool_results(frame)
+                case "assistant":
+                    self._on_reply(frame)
+                case "rate_limit_event":
+                    self._stop_for(self._limits.hear(frame.get("rate_limit_info") or {}))
+                case "result":
+                    self._on_result(frame)
+        except Exception as error:  # a callback has no caller to raise to
+            self._fault = self._fault or error
+            self._live.crew.bell.ring()
+
+    def _on_system(self, frame: Frame) -> None:
+        self._recorder.system(frame)
+        if frame.get("subtype") != "init":
+            return
+        self._started, self._model = True, frame.get("model")
+        self._check_billing(frame)
+        if self._live.crew.turnstile.warm:
+            self._my_start.set()
+        queue = self._live.queue
+        if self._model and not self._live.task.model and self._model != queue.admission.usual_model():
+            queue.memos.set(f"model:{queue.host}", self._model)
+
+    def _on_reply(self, frame: Frame) -> None:
+        self._started = True
+        self._acknowledge()
+        if not frame.get("parent_tool_use_id"):
+            self._error, self._result = frame.get("error"), None
+            self._result_seen.clear()
+        self._live.crew.turnstile.login_worked(not frame.get("error"))
+        self._my_start.set()
+        self._recorder.reply(frame)
+        if not frame.get("error"):
+            self._limits.confirm()
+
+    def _on_result(self, frame: Frame) -> None:
+        self._result, ending = frame, judge(frame, self._error)
+        self._result_seen.set()
+        with self._live.queue.db.write():
+            if ending == FINISHED:
+                self._acknowledge()
+                self._finished_a_turn = True
+                self._live.update(mid_turn=False, result=text_of(frame.get("result") or "") or None)
+            self._recorder.result(frame)
+            self._permissions.note_denials(frame.get("permission_denials") or [])
+            parked, deferred = self._permissions.parked, frame.get("deferred_tool_use") or {}
+            if parked and parked.call_id and parked.call_id == deferred.get("id"):
+                self._live.queue.asks.set_deferred(parked.id, True)
+
+    def _acknowledge(self) -> None:
+        """A reply proves that the prompt which began its turn arrived, even if that was not echoed."""
+        if not self._replied:
+            self._replied = True
+            self._prompts.arrived()
+
+    def _check_billing(self, account: Frame) -> None:
+        if self._live.queue.config.billing == "plan" and (source := paid_source(account)):
+            detail = f'Claude Code would bill {source}, not your plan. Remove it, or set billing = "api".'
+            self._stop_for(Ending("pause", "billing", detail))
+
+    def _stop_for(self, ending: Ending | None) -> None:
+        if ending and not self._halt:
+            self._halt = ending
+            self._process.request("interrupt")
+            self._live.crew.bell.ring()
+
+
+def _frame(prompt: Prompt) -> Frame:
+    message = {"role": "user", "content": prompt.text}
+    return {
+        "type": "user",
+        "uuid": prompt.uuid,
+        "message": message,
+        "parent_tool_use_id": None,
+        "client_composed": True,
+    }
+
+
+async def _as_stream(prompt: Prompt) -> AsyncIterator[Frame]:
+    yield _frame(prompt)

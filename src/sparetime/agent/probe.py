@@ -1,0 +1,83 @@
+"""Asks Claude Code about the plan and the login outside any run. No credential passes through here."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from sparetime.agent.binary import billing_env, find_claude, paid_source
+from sparetime.agent.endings import Ending, judge
+from sparetime.agent.limits import Limits
+from sparetime.agent.process import ClaudeProcess, Frame
+from sparetime.agent.usage import from_request
+from sparetime.tasks.queue import Queue
+
+# Generous, because a check that is killed while it refreshes the login can break the login.
+PATIENCE_SECONDS = 90
+SMALLEST = ("--model", "haiku", "--tools=", "--system-prompt", "Answer in one word.", "--max-turns", "1")
+APART = (
+    "--no-session-persistence",
+    "--strict-mcp-config",
+    "--setting-sources=user",
+    "--disable-slash-commands",
+)
+
+
+class Sounding(NamedTuple):
+    account: Mapping[str, object] | None = None  # None if Claude Code did not answer
+    read: bool = False  # the free usage request gave a reading
+    ending: Ending | None = None  # how the model request went, if one was made
+
+
+async def sound(queue: Queue, env: Mapping[str, str], request: bool) -> Sounding:
+    """Makes the free usage request.
+
+    If that gives nothing and `request` is set, one minimal model request follows. It opens a five-hour
+    window if none is open.
+    """
+    settings = json.dumps({"disableAllHooks": True, "env": billing_env(queue.config.billing)})
+    command = [str(find_claude(env)), *SMALLEST, *APART, "--settings", settings]
+    process = ClaudeProcess(command, queue.home.run, env, lambda _: None)
+    stream, sounding = process.read_messages(), Sounding()
+    try:
+        await process.connect()
+        with suppress(TimeoutError, ConnectionError):
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                sounding = Sounding((await _reply(process, stream, "initialize")).get("account") or {})
+                if queue.config.billing == "plan" and paid_source(sounding.account or {}):
+                    return sounding
+                limits = (await _reply(process, stream, "get_usage", skip_behaviors=True)).get("rate_limits")
+                sounding = sounding._replace(
+                    read=queue.readings().record("usage", *from_request(limits or {}))
+                )
+                if request and not sounding.read:
+                    sounding = sounding._replace(ending=await _request(queue, process, stream))
+        return sounding
+    finally:
+        await process.close()
+
+
+async def _reply(
+    process: ClaudeProcess, stream: AsyncIterator[Frame], subtype: str, **fields: object
+) -> Frame:
+    process.request(subtype, **fields)
+    async for frame in stream:
+        if frame["type"] == "control_response" and frame["response"].get("request_id") == subtype:
+            return dict(frame["response"].get("response") or {})
+    return {}
+
+
+async def _request(queue: Queue, process: ClaudeProcess, stream: AsyncIterator[Frame]) -> Ending | None:
+    limits, error = Limits(queue, "probe"), None
+    process.say(
+        {"type": "user", "message": {"role": "user", "content": "Say ok."}, "parent_tool_use_id": None}
+    )
+    async for frame in stream:
+        if frame["type"] == "rate_limit_event":
+            limits.hear(frame.get("rate_limit_info") or {})
+        elif frame["type"] == "assistant":
+            error = frame.get("error")
+        elif frame["type"] == "result":
+            return judge(frame, error)
+    return None

@@ -1,0 +1,105 @@
+"""The command line. Only the module of the command in hand is imported, and it imports what is slow late."""
+
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import NoReturn
+
+from sparetime import __version__
+from sparetime.cli.command import Command
+from sparetime.cli.output import safe
+from sparetime.errors import Invalid, SparetimeError
+
+# Each module, with its heading in the help and its commands.
+GROUPS = {
+    "adding": ("Queue work", "add edit"),
+    "looking": ("Look", "ls show next logs"),
+    "steering": ("Steer", "start approve send answer wait cancel retry attach rules"),
+    "reviewing": ("Review", "diff merge pr discard"),
+    "filing": ("Tidy up", "archive unarchive quarantine restore remove"),
+    "claiming": ("Do a task by hand", "begin done fail stall"),
+    "projects": ("Give a project context", "init context compile"),
+    "capacity": ("Watch the queue and the plan", "status usage digest statusline pause resume"),
+    "running": ("Run", "run service doctor demo completion"),
+}
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Invalid(f"{message[:1].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        code = _dispatch(argv)
+        sys.stdout.flush()
+        return code
+    except SparetimeError as error:
+        print(f"Error: {safe(str(error))}", file=sys.stderr)
+        return 2 if isinstance(error, Invalid) else 1
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        print(f"Error: {error}. Put that right, then try again.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def commands() -> dict[str, Command]:
+    return {name: _load(module, name) for module, (_, names) in GROUPS.items() for name in names.split()}
+
+
+def parser_of(name: str, command: Command) -> Parser:
+    parser = Parser(f"sparetime {name}", description=command.description, formatter_class=_FORMAT)
+    command.declare(parser)
+    return parser
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    name = argv[0] if argv else "--help"
+    if "_ARGCOMPLETE" in os.environ:
+        import_module("sparetime.cli.completion").complete(commands())
+    if name in ("-V", "--version"):
+        print(f"sparetime {__version__}")
+        return 0
+    if name in ("-h", "--help", "help"):
+        return _dispatch([argv[1], "--help"]) if argv[1:] else _help()
+    module = next((module for module, (_, names) in GROUPS.items() if name in names.split()), None)
+    if not module:
+        from difflib import get_close_matches
+
+        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, commands(), n=1))
+        raise Invalid(f"There is no command {name[:40]!r}.{hint} See `sparetime --help`.")
+    command = _load(module, name)
+    parser = parser_of(name, command)
+    # Mixing lets an optional argument follow an option, but cannot cope with `--`.
+    parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
+    return command.run(**vars(parse(argv[1:]))) or 0
+
+
+def _load(module: str, name: str) -> Command:
+    members = vars(import_module(f"sparetime.cli.{module}"))
+    command: Command = members.get(f"{name}_") or members[name]
+    return command
+
+
+def _help() -> int:
+    print("Sparetime runs your coding tasks through Claude Code, on plan capacity you would not have used.\n")
+    print("usage: sparetime COMMAND [--help]     sparetime --version")
+    for module, (heading, names) in GROUPS.items():
+        print(f"\n{heading}")
+        for name in names.split():
+            print(f"  {name:12}{_load(module, name).summary}")
+    return 0
+
+
+# A fixed width spares argparse the import of shutil.
+_FORMAT = partial(RawDescriptionHelpFormatter, width=100, max_help_position=28)

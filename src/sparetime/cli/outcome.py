@@ -1,0 +1,61 @@
+"""How a command that moves a task ends: with the task as it stands, or once it has come to rest."""
+
+from sparetime.cli.output import STATE_STYLES, hint, paint, print_json, safe, say
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import Task
+from sparetime.tasks.views import task_json
+
+
+def conclude(queue: Queue, task: Task, wait: bool, as_json: bool) -> int:
+    if wait:
+        from sparetime.cli.progress import see_through
+
+        return outcome(queue, see_through(queue, task), as_json)
+    if as_json:
+        print_json(task_json(queue, task))
+    if task.state == "pending" and task.host == queue.host and not queue.runners.serving():
+        hint("No runner is up. Start one with `sparetime run`, or for good with `sparetime service install`.")
+    elif not as_json and (waiting_for := queue.waiting_for(task)):
+        hint(f"Waiting for: {waiting_for}")
+    return 0
+
+
+def outcome(queue: Queue, task: Task, as_json: bool) -> int:
+    """Exit code 0 means done, or a dry run that is complete."""
+    if as_json:
+        print_json(task_json(queue, task))
+    else:
+        reason = f" ({task.reason})" if task.reason else ""
+        print(f"Task {task.id} is {paint(task.state, STATE_STYLES[task.state])}{safe(reason)}.")
+        for text in (
+            task.detail if task.state != "done" else task.result,
+            changes(task),
+            next_step(queue, task),
+        ):
+            if text:
+                say(text)
+    return 0 if task.state == "done" or task.reason == "dry_run_complete" else 1
+
+
+def changes(task: Task) -> str | None:
+    if not task.files_changed:
+        return None
+    files = f"{task.files_changed} file{'s' * (task.files_changed != 1)}"
+    return f"{files} changed, +{task.lines_added} -{task.lines_removed}"
+
+
+def next_step(queue: Queue, task: Task) -> str | None:
+    if ask := queue.asks.waiting(task.id):
+        how = {"permission": "--allow, --always or --deny", "question": "TEXT", "plan": "--allow, or a note"}
+        return f"Next: sparetime answer {task.id} {how[ask.kind]}"
+    if task.state == "proposed":
+        return f"Next: sparetime approve {task.id}"
+    if (
+        task.files_changed
+        and task.reason != "merged"
+        and (task.state == "done" or task.reason == "dry_run_complete")
+    ):
+        return f"Next: sparetime diff {task.id}, then merge or discard"
+    if task.state in ("unfinished", "failed"):
+        return f"Next: sparetime logs {task.id}, then send or retry"
+    return None

@@ -1,0 +1,112 @@
+"""Live progress on standard error, and the runner that a command starts behind it."""
+
+import logging
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
+
+from sparetime.cli.output import fit, hint, paint, safe
+from sparetime.errors import StoreDown
+from sparetime.tasks.log import Line, Tail
+from sparetime.tasks.moves import AT_REST
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import ANY_HOST, Task
+
+if TYPE_CHECKING:
+    from sparetime.runner.dispatcher import Dispatcher
+
+LEVEL_STYLES = {"ERROR": "red", "WARNING": "yellow"}
+UNSHOWN = ("tool_result", "prompt")
+
+
+def see_through(queue: Queue, task: Task, timeout: float | None = None, run: bool = True) -> Task:
+    """Follows a task until it rests. With `run`, this process runs it whenever no runner is up."""
+    deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+    own: Future[None] | None = None
+    told = None
+    with ExitStack() as stack:
+
+        def going() -> bool:
+            nonlocal task, own, told
+            task = queue.tasks.get(task.id)
+            if task.state in AT_REST or time.monotonic() >= deadline or (own and own.done()):
+                return False
+            served = any(runner.host == queue.host for runner in queue.runners.serving())
+            if run and not own and not served and task.host in (queue.host, ANY_HOST):
+                from sparetime.runner.dispatcher import Dispatcher
+
+                own = stack.enter_context(running(Dispatcher(queue, only=task.id)))
+            waiting_for = queue.waiting_for(task, assume_runner=bool(own))
+            if waiting_for and waiting_for.partition(" (")[0] != told and waiting_for != "A free slot.":
+                told = waiting_for.partition(" (")[0]  # without the countdown
+                hint(f"Waiting for: {waiting_for}")
+            return True
+
+        follow(queue, Tail(queue, task.id), going)
+    return queue.tasks.get(task.id)
+
+
+def follow(
+    queue: Queue, tail: Tail, going: Callable[[], bool], show: Callable[[Line], None] | None = None
+) -> None:
+    with closing(queue.db.listen()) as listener:
+        while True:
+            more = True
+            try:
+                more = going()
+                for line in tail.news():
+                    (show or _show)(line)
+            except StoreDown:
+                pass  # the runner says so, and both go on when it is back
+            if not more:
+                return
+            listener.wait(0.25)
+
+
+@contextmanager
+def running(dispatcher: "Dispatcher") -> Iterator[Future[None]]:
+    """Runs the dispatcher in a thread. A first Ctrl-C or SIGTERM pauses its runs; a second ends at once."""
+    logging.basicConfig(format="[%(asctime)s] [%(levelname)s] %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+    def stop(*_: object) -> None:
+        dispatcher.stop()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    handlers = {
+        each: signal.signal(each, stop) for each in signals if signal.getsignal(each) != signal.SIG_IGN
+    }
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(dispatcher.run)
+        try:
+            yield future
+        finally:
+            dispatcher.stop()
+            future.result()
+            for each, handler in handlers.items():
+                signal.signal(each, handler)
+
+
+def announce(queue: Queue) -> None:
+    from sparetime.confine.probe import sandbox_problem
+
+    hint(f"Running on {queue.host} with {queue.config.slots} slots. The queue is in {queue.db.location}.")
+    if problem := sandbox_problem(queue.env):
+        hint(problem)
+
+
+def _show(line: Line) -> None:
+    if line.kind in UNSHOWN:
+        return
+    text = safe(str(line._replace(text=fit(line.text, 300))))
+    if sys.stderr.isatty():
+        prefix = time.strftime("%H:%M:%S", time.localtime(line.at)) + (
+            f" #{line.task_id}" if line.task_id else ""
+        )
+        style = LEVEL_STYLES.get(line.level, "green" if line.kind == "finish" else None)
+        text = f"{paint(prefix, 'dim', sys.stderr)} {paint(safe(fit(line.text, 160)), style, sys.stderr)}"
+    print(text, file=sys.stderr, flush=True)

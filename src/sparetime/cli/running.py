@@ -1,0 +1,95 @@
+"""Commands that run the queue, and set it up to keep running."""
+
+import os
+import sys
+
+from sparetime.cli.command import JSON, argument, command, flag
+from sparetime.cli.output import confirm, hint, paint, print_json, report, safe
+from sparetime.tasks.queue import Queue
+
+# What a service needs of this shell's environment. It gets no Claude credential.
+FOR_THE_SERVICE = ("PATH", "LANG", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
+OURS = ("SPARETIME_", "TASK_QUEUE_", "QUEUE_WORKER_")
+
+
+@command(
+    flag("--once", "run all that is ready without waiting for spare capacity, then exit"),
+    flag("-y --yes", "with --once: do not ask before spending the reserve"),
+)
+def run(once: bool, yes: bool) -> None:
+    """Run the queue. Ctrl-C pauses the agents, and the next runner resumes them."""
+    from sparetime.cli.progress import announce, follow, running
+    from sparetime.runner.dispatcher import Dispatcher
+    from sparetime.tasks.log import Tail
+
+    queue = Queue()
+    announce(queue)
+    dispatcher = Dispatcher(queue, once=once, on_reserve=once and (yes or _may_spend_reserve(queue)))
+    tail = Tail(queue)
+    with running(dispatcher) as runner:
+        follow(queue, tail, lambda: not runner.done())
+    if once and (left := queue.admission.peek()):
+        hint(f"Task {left.id} still waits for: {queue.waiting_for(left, assume_runner=True)}")
+
+
+def _may_spend_reserve(queue: Queue) -> bool:
+    from sparetime.tasks.outlook import look
+
+    outlook = look(queue, queue.site)
+    if not sys.stdin.isatty() or not queue.admission.first("spare") or queue.config.billing == "api":
+        return True
+    return confirm(f"{outlook.reason} Run every spare task now, even on the capacity kept for you?")
+
+
+@command(argument("action", "install, status or uninstall", choices=("install", "status", "uninstall")), JSON)
+def service(action: str, as_json: bool) -> None:
+    """Keep the runner up across logins and reboots, with systemd or launchd."""
+    from sparetime.runner import service
+
+    path = None
+    if action == "install":
+        env = {
+            name: value
+            for name, value in os.environ.items()
+            if name in FOR_THE_SERVICE or name.startswith(OURS)
+        }
+        path = service.install(
+            [sys.executable, "-m", "sparetime", "run"], env, Queue().home.data / "service.log"
+        )
+    elif action == "uninstall":
+        path = service.uninstall()
+    status = service.status()
+    done = f"{'Wrote' if action == 'install' else 'Removed'} {path}\n" if path else ""
+    report({"file": path and str(path), "status": status}, done + status, as_json)
+
+
+@command(JSON)
+def doctor(as_json: bool) -> int:
+    """Check the binary, login, billing, sandbox, git, store and runner."""
+    from sparetime.runner.doctor import examine
+
+    findings = examine(os.environ)
+    if as_json:
+        print_json([finding._asdict() for finding in findings])
+    for name, ok, detail in () if as_json else findings:
+        print(f"{paint('ok ', 'green') if ok else paint('FIX', 'red')}  {name:8} {safe(detail)}")
+    return 0 if all(finding.ok for finding in findings) else 1
+
+
+@command(flag("--once", "stay in the terminal, and exit when the tour is over"))
+def demo(once: bool) -> None:
+    """Try Sparetime on a sample project, with a scripted model. It needs no account."""
+    from sparetime.demo.tour import tour
+
+    tour()
+
+
+@command(argument("shell", "bash, zsh or fish", choices=("bash", "zsh", "fish")))
+def completion(shell: str) -> None:
+    """Print the shell's completion script.
+
+    In ~/.bashrc or ~/.zshrc: eval "$(sparetime completion bash)"
+    """
+    from sparetime.cli.completion import script
+
+    print(script(shell))

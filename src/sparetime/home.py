@@ -1,0 +1,55 @@
+"""Where Sparetime keeps things on this machine, and what the machine is called."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from sparetime.errors import Unavailable
+
+
+class Home(NamedTuple):
+    data: Path
+    config_file: Path
+
+    @classmethod
+    def locate(cls, env: Mapping[str, str]) -> "Home":
+        if chosen := env.get("SPARETIME_HOME"):
+            folder = Path(chosen).expanduser().resolve()
+            return cls(folder, folder / "config.toml")
+        import platformdirs
+
+        settings = platformdirs.user_config_path("sparetime")
+        return cls(platformdirs.user_data_path("sparetime").resolve(), settings / "config.toml")
+
+    @property
+    def database(self) -> Path:
+        return self.data / "sparetime.db"
+
+    @property
+    def run(self) -> Path:
+        """What belongs to live processes: locks, wake-up pipes, each run's launch files."""
+        return self.data / "run"
+
+    def workspace(self, task_id: int) -> Path:
+        return self.data / "workspaces" / str(task_id)
+
+    def create(self) -> None:
+        try:
+            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.run.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise Unavailable(
+                f"Cannot use {self.data}: {error.strerror}. Set SPARETIME_HOME to a folder you can write."
+            ) from error
+
+    def host_name(self, env: Mapping[str, str]) -> str:
+        """Kept from first use: a laptop's name changes with its network, and would strand its tasks."""
+        if chosen := env.get("SPARETIME_HOST", "").strip():
+            return chosen
+        kept = self.data / "host"
+        if kept.exists() and (name := kept.read_text().strip()):
+            return name
+        name = os.uname().nodename.partition(".")[0] or "localhost"
+        kept.write_text(name + "\n")
+        return name

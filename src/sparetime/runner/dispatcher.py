@@ -1,0 +1,190 @@
+"""The runner: admits tasks while it has free slots, and sees to the chores around them."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from sparetime.agent.live import Crew
+from sparetime.bell import Bell
+from sparetime.config import load_config
+from sparetime.errors import SparetimeError
+from sparetime.runner.awake import Awake, on_mains
+from sparetime.runner.gauge import Gauge
+from sparetime.runner.notifier import Notifier
+from sparetime.runner.seat import take_seat, vacant
+from sparetime.runner.settle import SECOND_LOGIN_TRY_SECONDS, release
+from sparetime.runner.workflow import Workflows
+from sparetime.tasks.admission import Offer
+from sparetime.tasks.moves import AT_REST
+from sparetime.tasks.outlook import look, queue_wide
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.runners import HEARTBEAT_SECONDS, Runner
+from sparetime.tasks.runs import Run, Superseded
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 2
+STAY_AWAKE_FOR_SECONDS = 6 * 3600
+
+
+class Dispatcher:
+    """With `once`, it runs what is ready and returns. With `only`, it sees that one task through."""
+
+    def __init__(
+        self, queue: Queue, *, once: bool = False, on_reserve: bool = False, only: int | None = None
+    ) -> None:
+        self.bell = Bell()
+        """Rung at every write to the store, by any process."""
+        self.ready = threading.Event()
+        self.chores: list[Callable[[], None]] = []
+        """More to do at each heartbeat."""
+        self._queue = queue
+        self._once = once
+        self._on_reserve = on_reserve
+        self._only = only
+        self._serving = not once and only is None
+        self._stopping = threading.Event()
+        self._awake = Awake()
+
+    def stop(self) -> None:
+        """Pauses every run after its current tool call; `run` then returns. Safe in a signal handler."""
+        self._stopping.set()
+
+    def run(self) -> None:
+        queue = self._queue
+        with ExitStack() as stack:
+            seat = stack.enter_context(take_seat(queue))
+            self._offer = Offer(seat.name, self._only, self._on_reserve)
+            crew = Crew(
+                queue=queue, mark=seat.mark, patient=self._serving, bell=self.bell, stopping=self._stopping
+            )
+            self._gauge, notifier = Gauge(crew), Notifier(queue)
+            self._workflows = Workflows(crew, seat.name)
+            listener = queue.db.listen()
+            stack.callback(listener.close)
+            stack.enter_context(self._workflows.launched())
+            stack.callback(self._awake.want, False)
+            stack.callback(_surviving, notifier.catch_up)
+            self._tend()
+            if self._once:
+                self._gauge.review_login()
+            else:
+                stack.enter_context(self._repeating(self._gauge.review_login, self._gauge.refresh_reading))
+            stack.enter_context(self._repeating(notifier.catch_up))
+            self.ready.set()
+            tended = time.monotonic()
+            while True:
+                if time.monotonic() - tended > HEARTBEAT_SECONDS:
+                    tended = time.monotonic()
+                    _surviving(self._tend)
+                nap = _surviving(self._dispatch, otherwise=None if self._stopping.is_set() else POLL_SECONDS)
+                if nap is None:
+                    return
+                listener.wait(nap)
+                self.bell.ring()
+
+    def _dispatch(self) -> float | None:
+        """Starts what can start. Returns how long to wait for news, or None when it is time to leave."""
+        queue = self._queue
+        if self._stopping.is_set():
+            return 0.1 if self._mine() else None
+        self._gauge.review_holds()
+        if not self._on_reserve and queue.admission.first("spare"):
+            self._gauge.look_for_user()
+        while run := queue.admission.admit(self._offer):
+            self._workflows.start(run)
+            self._awake.want(queue.config.keep_awake)
+        if not self._serving and not self._mine() and self._nothing_left():
+            return None
+        moments = [queue.admission.next_release(), *(hold.until for hold in queue.holds.on(queue.site))]
+        return max(0.01, min([POLL_SECONDS, *(moment - queue.now() for moment in moments if moment)]))
+
+    def _nothing_left(self) -> bool:
+        queue = self._queue
+        if self._only:
+            task = queue.tasks.find(self._only)
+            return not task or task.state in AT_REST
+        if not queue.admission.peek():
+            return True
+        if hold := queue_wide(queue.holds.on(queue.site)):
+            return not hold.until or hold.until - queue.now() > SECOND_LOGIN_TRY_SECONDS
+        busy = sum(run.host == queue.host for run in queue.runs.live())
+        if busy >= queue.config.slots:  # with another runner's tasks
+            return False
+        # A run may have ended since the last offer, and freed what waited for it.
+        if run := queue.admission.admit(self._offer):
+            self._workflows.start(run)
+        return not run
+
+    def _tend(self) -> None:
+        queue = self._queue
+        runner = Runner(self._offer.runner, *queue.site, queue.config.slots, self._serving, queue.now())
+        with queue.db.write():
+            queue.runners.announce(runner)
+        self._recover()
+        self._workflows.prune()
+        if queue.runs.live():
+            self._gauge.look_for_user()
+        self._awake.want(queue.config.keep_awake and self._work_is_near())
+        for chore in (self._reload_config, *self.chores):
+            _surviving(chore)
+
+    def _recover(self) -> None:
+        """DBOS resumes this seat's workflows by itself. This is for the runs that no workflow will finish."""
+        queue = self._queue
+        with suppress(Superseded):
+            for run in self._workflows.unattended(self._mine()):
+                release(queue, run)
+            for run in queue.runs.live():
+                if queue.runners.seat(run.runner).exists() and not queue.runners.alive(run.runner):
+                    with vacant(queue, run.runner) as free:
+                        if free:
+                            release(queue, run)
+
+    def _reload_config(self) -> None:
+        self._queue.config = load_config(self._queue.home.config_file)
+
+    def _work_is_near(self) -> bool:
+        queue = self._queue
+        if self._mine():
+            return True
+        starts = [queue.admission.next_release()]
+        if queue.admission.peek():
+            starts.append(look(queue, queue.site, estimate=True).next_start)
+        return any(start and start - queue.now() < STAY_AWAKE_FOR_SECONDS for start in starts) and on_mains()
+
+    def _mine(self) -> list[Run]:
+        return [run for run in self._queue.runs.live() if run.runner == self._offer.runner]
+
+    @contextmanager
+    def _repeating(self, *chores: Callable[[], None]) -> Iterator[None]:
+        """Slow chores get a thread, so that they never delay a start."""
+        over = threading.Event()
+
+        def repeat() -> None:
+            while True:
+                for chore in chores:
+                    _surviving(chore)
+                if over.wait(1):
+                    return self._queue.db.close()
+
+        thread = threading.Thread(target=repeat, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            over.set()
+            thread.join(5)
+
+
+def _surviving(chore: Callable[[], float | None], otherwise: float | None = None) -> float | None:
+    """The loop's boundary: a night's work must outlast any one error."""
+    try:
+        return chore()
+    except SparetimeError as error:
+        log.warning("%s", error)
+    except Exception:
+        log.exception("The runner met an unexpected error, and goes on.")
+    return otherwise

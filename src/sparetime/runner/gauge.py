@@ -1,0 +1,111 @@
+"""Keeps readings fresh while work waits, as cheaply as it can, and lifts the holds that are over."""
+
+import asyncio
+from contextlib import suppress
+
+from sparetime.agent.binary import NoBinary, find_claude, paid_source
+from sparetime.agent.endings import FINISHED
+from sparetime.agent.live import Crew
+from sparetime.agent.probe import Sounding, sound
+from sparetime.capacity.windows import FRESH_FOR, MINUTE
+from sparetime.runner.activity import note_user_activity
+from sparetime.runner.disk import disk_problem
+from sparetime.tasks.outlook import budget_left, midnight, next_allowed, queue_wide
+
+# Asking more often than this gets the usage request itself throttled.
+ASK_EVERY = 15 * MINUTE
+FIRST_RETRY, LONGEST_RETRY = 5 * MINUTE, 60 * MINUTE
+FIRST_LOGIN_RETRY, LONGEST_LOGIN_RETRY = 5, 2 * MINUTE
+LOOK_FOR_USER_EVERY = 20
+# A forecast that sees no start for days is still checked against a reading now and then.
+LONGEST_WITHOUT_PROBE = 6 * 60 * MINUTE
+
+
+class Gauge:
+    def __init__(self, crew: Crew) -> None:
+        self._crew = crew
+        self._queue = crew.queue
+        self._looked_for_user = 0.0
+        self._login_due = 0.0
+        self._login_pause = FIRST_LOGIN_RETRY
+
+    def review_holds(self) -> None:
+        """Those whose cause can be checked without starting anything."""
+        queue, site = self._queue, self._queue.site
+        kinds = {hold.kind for hold in queue.holds.on(site)}
+        if "binary" in kinds:
+            with suppress(NoBinary):
+                find_claude(queue.env)
+                queue.holds.lift("binary", site)
+        if "disk" in kinds and not disk_problem(queue.home):
+            queue.holds.lift("disk", site)
+        if queue.config.billing == "api" and budget_left(queue) <= 0:
+            queue.holds.place("budget", site, "Today's budget is spent.", midnight(queue.now(), 1))
+        elif "budget" in kinds:
+            queue.holds.lift("budget", site)
+
+    def look_for_user(self) -> None:
+        if abs(self._queue.now() - self._looked_for_user) > LOOK_FOR_USER_EVERY:
+            self._looked_for_user = self._queue.now()
+            note_user_activity(self._queue)
+
+    def review_login(self) -> None:
+        """Tries the login again, ever more slowly, while work waits for it."""
+        queue = self._queue
+        held = {hold.kind for hold in queue.holds.on(queue.site)}
+        if not held or not held <= {"login", "billing"} or not queue.admission.peek():
+            self._login_pause = FIRST_LOGIN_RETRY
+            return
+        if queue.now() < self._login_due:
+            return
+        sounding = self._sound(request=True)
+        self._login_due, self._login_pause = (
+            queue.now() + self._login_pause,
+            min(2 * self._login_pause, LONGEST_LOGIN_RETRY),
+        )
+        if sounding.read or (sounding.ending and sounding.ending.reason not in held):
+            for kind in held:
+                queue.holds.lift(kind, queue.site)
+
+    def refresh_reading(self) -> None:
+        """Only while spare work waits: first the free request, and a probe only if nothing fresh is known."""
+        queue, now = self._queue, self._queue.now()
+        if queue.config.billing != "plan" or next_allowed(queue.config.hours, now) > now:
+            return
+        if queue_wide(queue.holds.on(queue.site)) or not queue.admission.first("spare"):
+            return
+        latest = queue.readings().latest()
+        age = now - latest.at if latest.five_hour and latest.seven_day else float("inf")
+        memo = f"gauge:{queue.config.login}"
+        due, pause = queue.memos.get(memo, (0, FIRST_RETRY))
+        if age < ASK_EVERY or now < due:
+            return
+        queue.memos.set(memo, (now + pause, min(2 * pause, LONGEST_RETRY)))
+        sounding = self._sound(request=age > FRESH_FOR and self._worth_a_probe(latest.at))
+        if sounding.read or sounding.ending == FINISHED:
+            queue.memos.set(memo, (now + MINUTE, FIRST_RETRY))
+        elif source := paid_source(sounding.account or {}):
+            queue.holds.place(
+                "billing", queue.site, f"Claude Code would bill {source}, not your plan. Remove it."
+            )
+        elif sounding.ending and sounding.ending.reason == "login":
+            queue.holds.place("login", queue.site, sounding.ending.detail or "")
+            queue.memos.set(memo, (0, FIRST_RETRY))
+
+    def _worth_a_probe(self, read_at: float) -> bool:
+        """Usage only rises until a reset, so nothing can start before the last reading said that it could."""
+        queue, readings = self._queue, self._queue.readings()
+        start = readings.policy().expected_start(
+            read_at, queue.config.slots, last_user_activity=readings.user_seen_at()
+        )
+        return queue.now() >= min(start or 0, read_at + LONGEST_WITHOUT_PROBE)
+
+    def _sound(self, request: bool) -> Sounding:
+        started = self._crew.turnstile.enter()
+        try:
+            return asyncio.run(sound(self._queue, self._crew.env("gauge"), request))
+        except NoBinary as error:
+            self._queue.holds.place("binary", self._queue.site, str(error))
+            return Sounding()
+        finally:
+            started.set()

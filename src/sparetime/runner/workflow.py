@@ -1,0 +1,87 @@
+"""A run as a durable DBOS workflow. After a crash it goes on at the step that it had reached."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
+
+from sparetime.agent.conversation import converse
+from sparetime.agent.endings import AGAIN, FINISHED, Ending
+from sparetime.agent.live import Crew, LiveRun
+from sparetime.runner.settle import settle
+from sparetime.runner.steps import GONE, check, guarded, prepare
+from sparetime.tasks.runs import Run
+
+# Raise this when the steps or their order change. Runs begun under another version are paused and begin anew.
+VERSION = "1"
+ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+
+
+class Workflows:
+    def __init__(self, crew: Crew, seat: str) -> None:
+        self._crew = crew
+        self._seat = seat
+        self._workflow = DBOS.workflow(name="run")(lambda run_id: self._run(run_id))
+
+    def _run(self, run_id: int) -> None:
+        ending = self._step(run_id, "prepare", prepare)
+        while ending == AGAIN:
+            ending = self._step(run_id, "converse", converse)
+            if ending == FINISHED:
+                ending = self._step(run_id, "check", check)
+        if ending != GONE:
+            self._step(run_id, "settle", lambda live: settle(live, ending))
+
+    def _step(self, run_id: int, name: str, work: Callable[[LiveRun], Ending]) -> Ending:
+        return Ending._make(DBOS.run_step({"name": name}, lambda: list(guarded(self._crew, run_id, work))))
+
+    def start(self, run: Run) -> None:
+        with SetWorkflowID(_workflow_id(run)):
+            DBOS.start_workflow(self._workflow, run.id)
+
+    def unattended(self, runs: list[Run]) -> list[Run]:
+        """Those of these runs that no workflow is seeing to."""
+        listed = (
+            DBOS.list_workflows(
+                workflow_ids=list(map(_workflow_id, runs)),
+                app_version=VERSION,
+                load_input=False,
+                load_output=False,
+            )
+            if runs
+            else []
+        )
+        going = {workflow.workflow_id for workflow in listed if workflow.status not in ENDED}
+        return [run for run in runs if _workflow_id(run) not in going]
+
+    def prune(self) -> None:
+        ended = DBOS.list_workflows(status=ENDED, executor_id=self._seat, load_input=False, load_output=False)
+        if ended:
+            DBOS.delete_workflows([workflow.workflow_id for workflow in ended])
+
+    @contextmanager
+    def launched(self) -> Iterator[None]:
+        queue = self._crew.queue
+        own_file = f"sqlite:///{queue.home.run / self._seat}.dbos"
+        config: DBOSConfig = {
+            "name": "sparetime",
+            "system_database_url": queue.env.get("SPARETIME_DATABASE_URL") or own_file,
+            "application_version": VERSION,
+            "executor_id": self._seat,
+            "serializer": DBOSPortableJSONSerializer(),
+            "log_level": "CRITICAL",
+            "use_listen_notify": False,
+            "notification_listener_polling_interval_sec": 3600,  # no workflow waits for a DBOS message
+            "sys_db_pool_size": queue.config.slots + 3,
+        }
+        DBOS(config=config)
+        try:
+            DBOS.launch()
+            yield
+        finally:
+            DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=0)
+
+
+def _workflow_id(run: Run) -> str:
+    """The start time keeps a queue that was deleted and begun again clear of the old one's workflows."""
+    return f"run-{run.id}-{run.started_at:.0f}"

@@ -1,0 +1,142 @@
+"""What every driver offers: plain SQL with `:named` values, one write lock, and a wake-up."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+from sparetime.errors import SparetimeError
+
+Clock = Callable[[], float]
+
+
+class Listener(Protocol):
+    """Hears of writes by any process. A wake-up is only a hint, so always wait with a timeout."""
+
+    def wait(self, timeout: float) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class _ThreadState(threading.local):
+    connection: Any = None
+    writing = False
+
+
+class Database(ABC):
+    """Safe to share between threads: each gets its own connection."""
+
+    shared: bool
+    """Whether other machines can use this database too."""
+
+    location: str
+    """Where it is, in words that are safe to print."""
+
+    ports: tuple[int, ...] = ()
+
+    def __init__(self, clock: Clock) -> None:
+        self.now = clock
+        self._thread = _ThreadState()
+
+    def rows(self, sql: str, /, **values: Any) -> list[Any]:
+        """Runs one statement. A list or tuple stands for its items, as in `id IN (:ids)`."""
+        for name, items in list(values.items()):
+            if isinstance(items, list | tuple):
+                spread = {f"{name}_{index}": item for index, item in enumerate(items)}
+                sql = sql.replace(f"(:{name})", f"({', '.join(f':{key}' for key in spread) or 'NULL'})")
+                values |= spread
+        try:
+            if self._thread.connection is None:
+                self._thread.connection = self._connect()
+            return self._execute(self._thread.connection, sql, values)
+        except Exception as error:
+            if explained := self._explain(error):
+                self.close()  # which also rolls back; the next call connects afresh
+                raise explained from error
+            raise
+
+    def row(self, sql: str, /, **values: Any) -> Any:
+        return next(iter(self.rows(sql, **values)), None)
+
+    def value(self, sql: str, /, **values: Any) -> Any:
+        row = self.row(sql, **values)
+        return None if row is None else row[0]
+
+    def column(self, sql: str, /, **values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, **values)]
+
+    def insert(self, table: str, /, **values: Any) -> int:
+        """Adds a row to a table with an `id`, and returns that id."""
+        names, marks = ", ".join(values), ", ".join(f":{name}" for name in values)
+        return int(self.value(f"INSERT INTO {table} ({names}) VALUES ({marks}) RETURNING id", **values))
+
+    def update(self, table: str, id: int, /, **values: Any) -> None:
+        changes = ", ".join(f"{name} = :{name}" for name in values)
+        self.rows(f"UPDATE {table} SET {changes} WHERE id = :id", id=id, **values)
+
+    def upsert(self, table: str, key: str, /, **values: Any) -> None:
+        names, marks = ", ".join(values), ", ".join(f":{name}" for name in values)
+        changes = ", ".join(f"{name} = excluded.{name}" for name in values)
+        self.rows(
+            f"INSERT INTO {table} ({names}) VALUES ({marks}) ON CONFLICT ({key}) DO UPDATE SET {changes}",
+            **values,
+        )
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """One transaction under the store's single write lock, so ids are committed in order. It nests."""
+        if self._thread.writing:
+            yield
+            return
+        self._thread.writing = True
+        try:
+            self._begin()
+            yield
+            self._commit()
+        except BaseException:
+            self._abandon()
+            raise
+        finally:
+            self._thread.writing = False
+
+    def close(self) -> None:
+        """Closes the calling thread's connection."""
+        connection, self._thread.connection = self._thread.connection, None
+        if connection is not None:
+            connection.close()
+
+    def _abandon(self) -> None:
+        if self._thread.connection is not None:
+            self._thread.connection.rollback()
+
+    def prefer(self, index: str) -> str:
+        """What to write after a table's name for a planner that would not find this index by itself."""
+        return ""
+
+    @abstractmethod
+    def listen(self) -> Listener: ...
+
+    @abstractmethod
+    def has_table(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def define(self, sql: str) -> None:
+        """Runs a schema statement, in which `SERIAL_KEY` is a primary key that is never reused."""
+
+    @abstractmethod
+    def _connect(self) -> Any: ...
+
+    @abstractmethod
+    def _execute(self, connection: Any, sql: str, values: Mapping[str, Any]) -> list[Any]: ...
+
+    @abstractmethod
+    def _begin(self) -> None: ...
+
+    @abstractmethod
+    def _commit(self) -> None:
+        """Commits, and wakes every listener."""
+
+    @abstractmethod
+    def _explain(self, error: Exception) -> SparetimeError | None:
+        """The user's version of a driver's error, or None if it is a bug of ours."""

@@ -1,0 +1,254 @@
+-- Times are Unix seconds. Flags are 0 or 1. Lists of names are joined with commas.
+
+CREATE TABLE migrations (
+    version    INTEGER PRIMARY KEY,
+    applied_at DOUBLE PRECISION NOT NULL
+);
+
+CREATE TABLE memos (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
+
+-- tasks/records.py says what each column means.
+CREATE TABLE tasks (
+    id            SERIAL_KEY,
+    uuid          TEXT NOT NULL UNIQUE,
+    state         TEXT NOT NULL CHECK (state IN
+                      ('proposed', 'pending', 'running', 'unfinished', 'done', 'failed', 'cancelled')),
+    reason        TEXT,
+    detail        TEXT,
+    title         TEXT NOT NULL,
+    dir           TEXT NOT NULL,
+    host          TEXT NOT NULL,
+    priority      INTEGER NOT NULL CHECK (priority BETWEEN 1 AND 5),
+    start         TEXT NOT NULL CHECK (start IN ('spare', 'now', 'manual')),
+    due_at        DOUBLE PRECISION,
+    every         TEXT,
+    zone          TEXT,
+    tags          TEXT NOT NULL DEFAULT '',
+    source        TEXT,
+    agent         TEXT,
+    type          TEXT,
+    archived      INTEGER NOT NULL DEFAULT 0,
+    quarantined   INTEGER NOT NULL DEFAULT 0,
+    terminal      INTEGER NOT NULL DEFAULT 0,
+
+    position      DOUBLE PRECISION NOT NULL,
+    resuming      INTEGER NOT NULL DEFAULT 0,
+    not_before    DOUBLE PRECISION,
+    blockers      INTEGER NOT NULL DEFAULT 0 CHECK (blockers >= 0),
+    folder        TEXT,
+    claimed_by    TEXT,
+
+    level         TEXT NOT NULL,
+    add_caps      TEXT NOT NULL DEFAULT '',
+    remove_caps   TEXT NOT NULL DEFAULT '',
+    mode          TEXT NOT NULL CHECK (mode IN ('auto', 'ask', 'plan')),
+    may_ask       INTEGER NOT NULL DEFAULT 1,
+    plan_approved INTEGER NOT NULL DEFAULT 0,
+    model         TEXT,
+    effort        TEXT,
+    check_command TEXT,
+    dry_run       INTEGER NOT NULL DEFAULT 0,
+    max_minutes   INTEGER NOT NULL,
+    max_usd       DOUBLE PRECISION,
+    retries       INTEGER,
+
+    repo          TEXT,
+    base          TEXT,
+    branch        TEXT,
+    start_commit  TEXT,
+    tip           TEXT,
+    set_up        INTEGER NOT NULL DEFAULT 0,
+    files_changed INTEGER NOT NULL DEFAULT 0,
+    lines_added   INTEGER NOT NULL DEFAULT 0,
+    lines_removed INTEGER NOT NULL DEFAULT 0,
+
+    session_id    TEXT,
+    resumable     INTEGER NOT NULL DEFAULT 0,
+    briefed       INTEGER NOT NULL DEFAULT 0,
+    mid_turn      INTEGER NOT NULL DEFAULT 0,
+    attempts      INTEGER NOT NULL DEFAULT 0,
+    failed_checks INTEGER NOT NULL DEFAULT 0,
+    refusal       TEXT,
+    seconds_used  DOUBLE PRECISION NOT NULL DEFAULT 0,
+    tokens        BIGINT NOT NULL DEFAULT 0,
+    cost_usd      DOUBLE PRECISION NOT NULL DEFAULT 0,
+    session_usd   DOUBLE PRECISION NOT NULL DEFAULT 0,
+
+    created_at    DOUBLE PRECISION NOT NULL,
+    updated_at    DOUBLE PRECISION NOT NULL,
+    started_at    DOUBLE PRECISION,
+    finished_at   DOUBLE PRECISION,
+
+    -- Long texts come last, so that SQLite reads a row without them.
+    report        TEXT,
+    result        TEXT,
+    prompt        TEXT NOT NULL,
+
+    CHECK ((finished_at IS NOT NULL) = (state IN ('done', 'failed', 'cancelled'))),
+    CHECK (state <> 'unfinished' OR reason IS NOT NULL),
+    CHECK (claimed_by IS NULL OR state = 'running')
+);
+
+-- Holds only what could start, in the order it would, so that a blocked backlog costs nothing.
+CREATE INDEX tasks_ready ON tasks (start, priority, resuming DESC, position, host, folder, session_id, model)
+    WHERE state = 'pending' AND quarantined = 0 AND blockers = 0 AND not_before IS NULL;
+CREATE INDEX tasks_in_line ON tasks (state, terminal, archived, priority, position, id) WHERE state = 'pending';
+CREATE INDEX tasks_later ON tasks (not_before) WHERE not_before IS NOT NULL;
+CREATE INDEX tasks_by_state ON tasks (state, terminal, archived, id);
+CREATE INDEX tasks_listed ON tasks (terminal, archived, id);
+CREATE INDEX tasks_by_dir ON tasks (dir, id);
+CREATE INDEX tasks_by_agent ON tasks (agent, id) WHERE agent IS NOT NULL;
+CREATE INDEX tasks_by_type ON tasks (type, id) WHERE type IS NOT NULL;
+CREATE INDEX tasks_quarantined ON tasks (id) WHERE quarantined = 1;
+
+-- Every other name that a task has had: session ids, imported ids, idempotency keys.
+CREATE TABLE task_keys (
+    key     TEXT PRIMARY KEY,
+    task_id BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE
+);
+CREATE INDEX task_keys_by_task ON task_keys (task_id);
+
+CREATE TABLE tags (
+    task_id BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+    tag     TEXT NOT NULL,
+    PRIMARY KEY (task_id, tag)
+);
+CREATE INDEX tags_by_name ON tags (tag, task_id);
+
+-- A row outlives its parent, so that a removed parent can still be named.
+CREATE TABLE dependencies (
+    task_id   BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+    parent_id BIGINT NOT NULL CHECK (parent_id <> task_id),
+    met       INTEGER NOT NULL,
+    tip       TEXT,
+    PRIMARY KEY (task_id, parent_id)
+);
+CREATE INDEX dependencies_by_parent ON dependencies (parent_id);
+
+-- Runs and events outlive their task: they are the record of what was spent and done.
+CREATE TABLE runs (
+    id         SERIAL_KEY,
+    task_id    BIGINT NOT NULL,
+    runner     TEXT NOT NULL,
+    host       TEXT NOT NULL,
+    login      TEXT NOT NULL,
+    folder     TEXT,
+    spare      INTEGER NOT NULL,
+    stop       TEXT,
+    started_at DOUBLE PRECISION NOT NULL,
+    ended_at   DOUBLE PRECISION,
+    outcome    TEXT,
+    reason     TEXT,
+    tokens     BIGINT NOT NULL DEFAULT 0,
+    cost_usd   DOUBLE PRECISION NOT NULL DEFAULT 0,
+    CHECK ((ended_at IS NULL) = (outcome IS NULL))
+);
+CREATE UNIQUE INDEX one_run_per_task ON runs (task_id) WHERE ended_at IS NULL;
+CREATE UNIQUE INDEX one_run_per_folder ON runs (host, folder) WHERE ended_at IS NULL;
+CREATE INDEX runs_by_task ON runs (task_id, id);
+CREATE INDEX runs_by_end ON runs (ended_at);
+
+CREATE TABLE events (
+    id      SERIAL_KEY,
+    task_id BIGINT,
+    at      DOUBLE PRECISION NOT NULL,
+    actor   TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    state   TEXT,
+    note    TEXT NOT NULL,
+    data    TEXT
+);
+CREATE INDEX events_by_task ON events (task_id, id);
+CREATE INDEX events_by_time ON events (at);
+
+CREATE TABLE messages (
+    id           SERIAL_KEY,
+    task_id      BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+    uuid         TEXT,
+    kind         TEXT NOT NULL CHECK (kind IN ('follow-up', 'check', 'answer')),
+    author       TEXT NOT NULL,
+    created_at   DOUBLE PRECISION NOT NULL,
+    delivered_at DOUBLE PRECISION,
+    withdrawn    INTEGER NOT NULL DEFAULT 0,
+    text         TEXT NOT NULL
+);
+CREATE INDEX messages_by_task ON messages (task_id, id);
+
+CREATE TABLE entries (
+    id      SERIAL_KEY,
+    task_id BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+    at      DOUBLE PRECISION NOT NULL,
+    kind    TEXT NOT NULL,
+    data    TEXT NOT NULL
+);
+CREATE INDEX entries_by_task ON entries (task_id, id);
+CREATE INDEX entries_by_time ON entries (at);
+
+CREATE TABLE asks (
+    id          SERIAL_KEY,
+    task_id     BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+    kind        TEXT NOT NULL CHECK (kind IN ('permission', 'question', 'plan')),
+    tool        TEXT,
+    call_id     TEXT,
+    signature   TEXT,
+    reason      TEXT NOT NULL,
+    deferred    INTEGER NOT NULL DEFAULT 0,
+    created_at  DOUBLE PRECISION NOT NULL,
+    decision    TEXT CHECK (decision IN ('allow', 'always', 'deny', 'withdrawn')),
+    answered_at DOUBLE PRECISION,
+    used_at     DOUBLE PRECISION,
+    answer      TEXT,
+    text        TEXT NOT NULL,
+    input       TEXT NOT NULL,
+    CHECK ((decision IS NULL) = (answered_at IS NULL))
+);
+CREATE UNIQUE INDEX one_open_ask_per_task ON asks (task_id) WHERE decision IS NULL;
+CREATE INDEX asks_by_task ON asks (task_id, id);
+
+CREATE TABLE rules (
+    id         SERIAL_KEY,
+    project    TEXT NOT NULL,
+    tool       TEXT NOT NULL,
+    signature  TEXT NOT NULL,
+    created_at DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX rules_by_project ON rules (project, tool);
+
+-- scope is '' for everyone, or names a host or a login. model is '' for every model.
+CREATE TABLE holds (
+    kind   TEXT NOT NULL,
+    scope  TEXT NOT NULL,
+    model  TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    since  DOUBLE PRECISION NOT NULL,
+    until  DOUBLE PRECISION,
+    PRIMARY KEY (kind, scope, model)
+);
+
+CREATE TABLE runners (
+    name    TEXT PRIMARY KEY,
+    host    TEXT NOT NULL,
+    login   TEXT NOT NULL,
+    slots   INTEGER NOT NULL,
+    serving INTEGER NOT NULL,
+    seen_at DOUBLE PRECISION NOT NULL
+);
+
+-- Shares are 0 to 1. by_user and by_agents split the week's rise since the reading before.
+CREATE TABLE readings (
+    id              SERIAL_KEY,
+    login           TEXT NOT NULL,
+    at              DOUBLE PRECISION NOT NULL,
+    source          TEXT NOT NULL,
+    five_hour       DOUBLE PRECISION,
+    five_hour_reset DOUBLE PRECISION,
+    seven_day       DOUBLE PRECISION,
+    seven_day_reset DOUBLE PRECISION,
+    by_user         DOUBLE PRECISION NOT NULL,
+    by_agents       DOUBLE PRECISION NOT NULL,
+    models          TEXT
+);
+CREATE INDEX readings_by_time ON readings (login, at);

@@ -1,0 +1,204 @@
+"""The one place that decides what runs next. The same conditions say why a task waits."""
+
+import uuid
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sparetime.tasks.due import describe
+from sparetime.tasks.holds import Site
+from sparetime.tasks.intake import book_next
+from sparetime.tasks.outlook import Outlook, look, queue_wide
+from sparetime.tasks.records import ANY_HOST, RUNNER, Task
+from sparetime.tasks.runs import Run
+
+if TYPE_CHECKING:
+    from sparetime.tasks.listing import Row
+    from sparetime.tasks.queue import Queue
+
+# What must be true of a pending task before it can start, by the name of the obstacle.
+CONDITIONS = {
+    "quarantine": "quarantined = 0",
+    "dependency": "blockers = 0",
+    "manual": "start <> 'manual'",
+    "time": "not_before IS NULL",
+    "folder": "(folder IS NULL OR (host, folder) NOT IN"
+    " (SELECT host, folder FROM runs WHERE ended_at IS NULL AND folder IS NOT NULL))",
+    "conversation": "(session_id IS NULL OR session_id NOT IN"
+    " (SELECT session_id FROM tasks WHERE state = 'running' AND session_id IS NOT NULL))",
+}
+READY = " AND ".join(["state = 'pending'", *CONDITIONS.values()])
+OBSTACLE = "CASE WHEN state <> 'pending' THEN NULL {} END".format(
+    " ".join(f"WHEN NOT ({condition}) THEN '{name}'" for name, condition in CONDITIONS.items())
+)
+LINE = "priority, resuming DESC, position"
+
+
+class Offer(NamedTuple):
+    """What a runner is willing to take."""
+
+    runner: str
+    only: int | None = None  # this one task
+    on_reserve: bool = False  # spare tasks too, whatever the policy says
+
+
+class Admission:
+    def __init__(self, queue: "Queue") -> None:
+        self._queue = queue
+        self._db = queue.db
+
+    def peek(self, only: int | None = None) -> Task | None:
+        """The task that this host would start next, capacity and holds aside."""
+        return self.first("now", only) or self.first("spare", only)
+
+    def first(self, start: str, only: int | None = None, closed_models: tuple[str, ...] = ()) -> Task | None:
+        self.release_due()
+        where = [READY, "start = :start", "host IN (:hosts)", *(["id = :only"] if only else [])]
+        models: dict[str, Any] = {f"closed{index}": f"%{name}%" for index, name in enumerate(closed_models)}
+        where += [f"lower(coalesce(model, :usual)) NOT LIKE :{name}" for name in models]
+        found = self._db.value(
+            f"SELECT id FROM tasks {self._db.prefer('tasks_ready')} WHERE {' AND '.join(where)}"
+            f" ORDER BY {LINE} LIMIT 1",
+            start=start,
+            hosts=[self._queue.host, ANY_HOST],
+            only=only,
+            usual=self.usual_model() if models else "",
+            **models,
+        )
+        return self._queue.tasks.get(found) if found else None
+
+    def admit(self, offer: Offer) -> Run | None:
+        """Claims the best task that may start. It looks first, so that an idle runner takes no lock."""
+        if not self._choose(offer):
+            return None
+        with self._db.write():
+            return self._start(task, offer) if (task := self._choose(offer)) else None
+
+    def reason_to_pause(self, run: Run, model: str | None) -> tuple[str, str] | None:
+        """Why a run should stop after its current tool call: a word, and a sentence."""
+        queue = self._queue
+        model = model or self.usual_model()
+        if hold := next((hold for hold in queue.holds.on(queue.site) if hold.stops(model)), None):
+            return hold.kind, hold.detail
+        if not run.spare:
+            return None
+        outlook = look(queue, queue.site)
+        older = [
+            other for other in queue.runs.live() if other.spare and other.login == run.login and other < run
+        ]
+        if len(older) >= outlook.spare_slots:
+            return (
+                "capacity",
+                "There is room for fewer agents now." if outlook.spare_slots else outlook.reason,
+            )
+        if any(family in model.lower() for family in outlook.models_kept):
+            return "capacity", "What is left of this model's week is kept for you."
+        return None
+
+    def release_due(self) -> None:
+        """Lets in the tasks whose time has come, so that the index of ready tasks needs no clock."""
+        now = self._db.now()
+        if (earliest := self.next_release()) is not None and earliest <= now:
+            with self._db.write():
+                self._db.rows("UPDATE tasks SET not_before = NULL WHERE not_before <= :now", now=now)
+
+    def next_release(self) -> float | None:
+        earliest: float | None = self._db.value(
+            "SELECT min(not_before) FROM tasks WHERE not_before IS NOT NULL"
+        )
+        return earliest
+
+    def usual_model(self) -> str:
+        """The model that Claude Code last chose here for a task that names none."""
+        return str(self._queue.memos.get(f"model:{self._queue.host}", ""))
+
+    def _choose(self, offer: Offer) -> Task | None:
+        queue = self._queue
+        holds, live = queue.holds.on(queue.site), queue.runs.live()
+        if queue_wide(holds) or sum(run.host == queue.host for run in live) >= queue.config.slots:
+            return None
+        held = tuple(hold.model for hold in holds)
+        task = self.first("now", offer.only, held) or self.first("spare", offer.only, held)
+        if not task or task.start == "now" or offer.on_reserve:
+            return task
+        outlook = look(queue, queue.site)
+        if sum(run.spare for run in live if run.login == queue.site.login) >= outlook.spare_slots:
+            return None
+        return self.first("spare", offer.only, held + outlook.models_kept) if outlook.models_kept else task
+
+    def _start(self, task: Task, offer: Offer) -> Run:
+        queue = self._queue
+        if task.every:
+            book_next(queue, task)
+        # Claude Code refuses an id that it has seen, so one that never became a conversation is dropped.
+        session_id = task.session_id if task.resumable else str(uuid.uuid4())
+        note = f"{'Resumed' if task.briefed else 'Started'} on {queue.host}."
+        queue.tasks.move(task.id, "run", RUNNER, note, resuming=False, session_id=session_id)
+        spare = task.start == "spare" and not offer.on_reserve
+        return queue.runs.open(
+            task_id=task.id, runner=offer.runner, folder=task.folder, spare=spare, **queue.site._asdict()
+        )
+
+
+class Waiting:
+    """Says what pending tasks wait for. Make one for each listing: it remembers what its rows share."""
+
+    def __init__(self, queue: "Queue", assume_runner: bool) -> None:
+        self._queue = queue
+        self._assume_runner = assume_runner
+        self._shared = cache(self._for_a_runner)
+        self._outlook = cache(self._look)
+
+    def explain(self, row: "Row") -> str:
+        match row.waiting_for:
+            case "quarantine":
+                return f"Release from quarantine: `sparetime restore {row.id}`."
+            case "dependency":
+                return self._for_parents(row.id)
+            case "manual":
+                return f"Your start: `sparetime start {row.id}`."
+            case "time":
+                when = describe(row.not_before or 0, self._queue.now())
+                return f"Its due time, {when}." if row.not_before == row.due_at else f"Its next try, {when}."
+            case "folder":
+                return self._for_folder(row.id)
+            case "conversation":
+                return "Its conversation, which another task is using."
+        return self._shared(row.host, row.start, row.model)
+
+    def _for_parents(self, task_id: int) -> str:
+        unmet = [parent for parent in self._queue.dependencies.parents(task_id) if not parent.met]
+        unmet.sort(key=lambda parent: parent.state in ("pending", "running"))
+        named = [f"{parent.id} ({parent.state or 'removed'})" for parent in unmet[:5]]
+        more = f" and {len(unmet) - 5} more" if len(unmet) > 5 else ""
+        return f"Task{'s' * (len(unmet) > 1)} {', '.join(named)}{more}."
+
+    def _for_folder(self, task_id: int) -> str:
+        owner = self._queue.db.value(
+            "SELECT r.task_id FROM runs r JOIN tasks t ON t.host = r.host AND t.folder = r.folder"
+            " WHERE r.ended_at IS NULL AND t.id = :id",
+            id=task_id,
+        )
+        return f"Its folder, which task {owner} is using." if owner else "Its folder."
+
+    def _for_a_runner(self, host: str, start: str, model: str | None) -> str:
+        queue, now = self._queue, self._queue.now()
+        runners = [runner for runner in queue.runners.serving() if host in (runner.host, ANY_HOST)]
+        site = Site(runners[0].host, runners[0].login) if runners else queue.site
+        model = model or queue.admission.usual_model()
+        if hold := next((hold for hold in queue.holds.on(site) if hold.stops(model)), None):
+            return f"The queue is held. {hold.explain(now)}"
+        here = host in (queue.host, ANY_HOST)
+        if not runners and here and not self._assume_runner:
+            return "A runner: start one with `sparetime run`."
+        if not runners and not here:
+            return f"A runner on host {host}, where none is up."
+        if start == "spare":
+            outlook = self._outlook(site)
+            if not outlook.spare_slots:
+                return f"Spare capacity. {outlook.explain(now)}"
+            if any(family in model.lower() for family in outlook.models_kept):
+                return "Spare capacity. What is left of this model's week is kept for you."
+        return "A free slot."
+
+    def _look(self, site: Site) -> Outlook:
+        return look(self._queue, site, estimate=True)

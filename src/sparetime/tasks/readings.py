@@ -1,0 +1,135 @@
+"""The stored history of plan usage, and the policy that learns from it."""
+
+import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sparetime.capacity.last_hour import LastHour
+from sparetime.capacity.policy import Forecasting, Policy
+from sparetime.capacity.windows import RESET_JITTER, Reading, Window
+
+if TYPE_CHECKING:
+    from sparetime.tasks.queue import Queue
+
+# The server's clock and ours differ, and a request right at the reset is often still refused.
+RESET_MARGIN_SECONDS = 5
+# An idle terminal repeats old values, so only a rise in its status line is news.
+SECOND_HAND = "statusline"
+
+
+class Stored(NamedTuple):
+    at: float
+    source: str
+    five_hour: float | None
+    five_hour_reset: float | None
+    seven_day: float | None
+    seven_day_reset: float | None
+    by_user: float  # the share of the week that the user used since the reading before
+    by_agents: float
+
+
+class Readings:
+    def __init__(self, queue: "Queue", login: str) -> None:
+        self._queue = queue
+        self._db = queue.db
+        self._login = login
+
+    def policy(self) -> Policy:
+        config = self._queue.config
+        policy: Policy = Forecasting(config.reserve / 100)
+        if config.policy == "last-hour":
+            policy = LastHour(config.last_hour_min_left / 100, config.last_hour_minutes, config.reserve / 100)
+        policy.restore(self._queue.memos.get(f"policy:{self._login}", {}))
+        return policy
+
+    def record(
+        self,
+        source: str,
+        five_hour: Window | None,
+        seven_day: Window | None,
+        models: Mapping[str, Window] | None = None,
+    ) -> bool:
+        """Stores what is news in a reading, and holds the queue at a spent limit. False if nothing was."""
+        with self._db.write():
+            now, before = self._db.now(), self.latest()
+            windows = [None if window and window.ended(now) else window for window in (five_hour, seven_day)]
+            if source == SECOND_HAND:
+                windows = _risen(windows, before)
+            if not any(windows) and not models:
+                return False
+            self._learn(Reading(now, *windows), before, source, models)
+            self._hold_if_spent("five-hour", windows[0])
+            self._hold_if_spent("weekly", windows[1])
+            for family, window in (models or {}).items():
+                self._hold_if_spent(f"weekly {family.title()}", window, family)
+            return True
+
+    def latest(self) -> Reading:
+        """The newest sight of each window, unless it has reset since. `at` is 0 if there was none."""
+        now = self._db.now()
+        sights = [self._newest(f"{name}, {name}_reset", name) for name in ("five_hour", "seven_day")]
+        windows = [Window(*sight[1:]) if sight else None for sight in sights]
+        at = max((sight[0] for sight in sights if sight), default=0.0)
+        return Reading(at, *(window if window and not window.ended(now) else None for window in windows))
+
+    def models(self) -> dict[str, Window]:
+        """The weekly windows of single families of models, such as opus, that have not reset."""
+        stored = self._queue.memos.get(f"models:{self._login}", {})
+        windows = {family: Window(*window) for family, window in stored.items()}
+        return {family: window for family, window in windows.items() if not window.ended(self._db.now())}
+
+    def since(self, start: float) -> list[Stored]:
+        sql = f"SELECT {', '.join(Stored._fields)} FROM readings WHERE login = :login AND at >= :start"
+        return [
+            Stored._make(row) for row in self._db.rows(f"{sql} ORDER BY at", login=self._login, start=start)
+        ]
+
+    def user_seen_at(self) -> float | None:
+        seen: float | None = self._queue.memos.get(f"user:{self._login}")
+        return seen
+
+    def saw_user(self, at: float) -> None:
+        if at > (self.user_seen_at() or 0):
+            self._queue.memos.set(f"user:{self._login}", at)
+
+    def _learn(
+        self, reading: Reading, before: Reading, source: str, models: Mapping[str, Window] | None
+    ) -> None:
+        policy, since = self.policy(), before.at or reading.at
+        ours = [run for run in self._queue.runs.since(since) if run.login == self._login]
+        seconds = sum((run.ended_at or reading.at) - max(run.started_at, since) for run in ours)
+        split = policy.observe(reading, agent_seconds=seconds, user_active=(self.user_seen_at() or 0) > since)
+        self._queue.memos.set(f"policy:{self._login}", policy.state())
+        if models:
+            self._queue.memos.set(f"models:{self._login}", self.models() | dict(models))
+        shares = split.user / policy.windows_per_week, split.agents / policy.windows_per_week
+        windows = (*(reading.five_hour or (None, None)), *(reading.seven_day or (None, None)))
+        stored = Stored._make((reading.at, source, *windows, *shares))
+        by_model = json.dumps(models) if models else None
+        self._db.insert("readings", login=self._login, models=by_model, **stored._asdict())
+
+    def _newest(self, columns: str, known: str) -> Any:
+        where = f"login = :login AND {known} IS NOT NULL ORDER BY at DESC, id DESC LIMIT 1"
+        return self._db.row(f"SELECT at, {columns} FROM readings WHERE {where}", login=self._login)
+
+    def _hold_if_spent(self, name: str, window: Window | None, model: str = "") -> None:
+        if self._queue.config.billing == "plan" and window and window.used >= 1 and window.resets_at:
+            until = window.resets_at + RESET_MARGIN_SECONDS
+            if until > self._db.now():
+                self._queue.holds.place(
+                    "limit", self._queue.site, f"The {name} limit is spent.", until, model
+                )
+
+
+def _risen(windows: list[Window | None], before: Reading) -> list[Window | None]:
+    """Nothing, unless one window is ahead of what is known. The other then counts too, but cannot fall."""
+    pairs = list(zip(windows, before[1:], strict=True))
+    if not any(new and _ahead(new, old) for new, old in pairs):
+        return [None, None]
+    return [old if new and old and _ahead(old, new) else new for new, old in pairs]
+
+
+def _ahead(window: Window, other: Window | None) -> bool:
+    if other is None or window.continues(other):
+        return other is None or window.used > other.used
+    return (window.resets_at or 0) > (other.resets_at or 0) + RESET_JITTER

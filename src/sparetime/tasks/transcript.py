@@ -1,0 +1,58 @@
+"""A task's conversation, entry by entry, stored as it streams."""
+
+import json
+from typing import Any, NamedTuple
+
+from sparetime.store.database import Database
+
+
+class Entry(NamedTuple):
+    """
+    kind                data
+    prompt              text, uuid; the first one also has context
+    text, thinking      text, uuid
+    tool                id, name, input
+    tool_result         id, text, is_error
+    check, setup        command, exit_code, text
+    notice, error       text
+    compact             trigger, pre_tokens
+
+    What a subagent did also has `parent`, the id of the tool call that started it.
+    """
+
+    id: int
+    task_id: int
+    at: float
+    kind: str
+    data: dict[str, Any]
+
+
+class Transcript:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def append(self, task_id: int, kind: str, /, **data: Any) -> None:
+        present = json.dumps({name: value for name, value in data.items() if value is not None})
+        with self._db.write():
+            self._db.insert("entries", task_id=task_id, at=self._db.now(), kind=kind, data=present)
+
+    def cursor(self) -> int:
+        return int(self._db.value("SELECT max(id) FROM entries") or 0)
+
+    def of_task(self, task_id: int, after: int = 0, limit: int = 1_000_000) -> list[Entry]:
+        where = "task_id = :task AND id > :after ORDER BY id LIMIT :limit"
+        return self._select(where, task=task_id, after=after, limit=limit)
+
+    def tail(self, task_id: int, limit: int, before: int | None = None) -> list[Entry]:
+        where = "task_id = :task AND id < :before ORDER BY id DESC LIMIT :limit"
+        return self._select(where, task=task_id, before=before or 2**62, limit=limit)[::-1]
+
+    def since(self, cursor: int, limit: int = 1000) -> list[Entry]:
+        return self._select("id > :cursor ORDER BY id LIMIT :limit", cursor=cursor, limit=limit)
+
+    def between(self, start: float, end: float) -> list[Entry]:
+        return self._select("at >= :start AND at < :end ORDER BY at, id", start=start, end=end)
+
+    def _select(self, where: str, **values: Any) -> list[Entry]:
+        rows = self._db.rows(f"SELECT {', '.join(Entry._fields)} FROM entries WHERE {where}", **values)
+        return [Entry._make((*row[:-1], json.loads(row[-1]))) for row in rows]
