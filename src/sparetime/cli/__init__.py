@@ -23,6 +23,9 @@ GROUPS = {
     "claiming": ("Do a task by hand", "begin done fail stall"),
     "projects": ("Give a project context", "init context compile"),
     "capacity": ("Watch the queue and the plan", "status usage digest statusline pause resume"),
+    "serving": ("Open the dashboard", "serve token"),
+    "agents": ("Work with other agents", "mcp import export plugin"),
+    "pages": ("Let a web page drive tasks", "page"),
     "running": ("Run", "run service doctor demo completion"),
 }
 
@@ -51,6 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def web() -> int:
+    return main(["serve", *sys.argv[1:]])
 
 
 def commands() -> dict[str, Command]:

@@ -71,6 +71,7 @@ def follow(
 def running(dispatcher: "Dispatcher") -> Iterator[Future[None]]:
     """Runs the dispatcher in a thread. A first Ctrl-C or SIGTERM pauses its runs; a second ends at once."""
     logging.basicConfig(format="[%(asctime)s] [%(levelname)s] %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("claude_agent_sdk").setLevel(logging.CRITICAL)  # a run's ending says all that it would
     signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
     def stop(*_: object) -> None:

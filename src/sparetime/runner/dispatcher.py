@@ -11,6 +11,7 @@ from sparetime.bell import Bell
 from sparetime.config import load_config
 from sparetime.errors import SparetimeError
 from sparetime.runner.awake import Awake, on_mains
+from sparetime.runner.companions import companions
 from sparetime.runner.gauge import Gauge
 from sparetime.runner.notifier import Notifier
 from sparetime.runner.seat import take_seat, vacant
@@ -38,8 +39,6 @@ class Dispatcher:
         self.bell = Bell()
         """Rung at every write to the store, by any process."""
         self.ready = threading.Event()
-        self.chores: list[Callable[[], None]] = []
-        """More to do at each heartbeat."""
         self._queue = queue
         self._once = once
         self._on_reserve = on_reserve
@@ -73,6 +72,8 @@ class Dispatcher:
             else:
                 stack.enter_context(self._repeating(self._gauge.review_login, self._gauge.refresh_reading))
             stack.enter_context(self._repeating(notifier.catch_up))
+            if self._serving:
+                stack.enter_context(companions(queue))
             self.ready.set()
             tended = time.monotonic()
             while True:
@@ -128,8 +129,7 @@ class Dispatcher:
         if queue.runs.live():
             self._gauge.look_for_user()
         self._awake.want(queue.config.keep_awake and self._work_is_near())
-        for chore in (self._reload_config, *self.chores):
-            _surviving(chore)
+        _surviving(self._reload_config)
 
     def _recover(self) -> None:
         """DBOS resumes this seat's workflows by itself. This is for the runs that no workflow will finish."""

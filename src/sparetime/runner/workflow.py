@@ -1,7 +1,9 @@
 """A run as a durable DBOS workflow. After a crash it goes on at the step that it had reached."""
 
+import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
 
@@ -62,16 +64,16 @@ class Workflows:
     @contextmanager
     def launched(self) -> Iterator[None]:
         queue = self._crew.queue
-        own_file = f"sqlite:///{queue.home.run / self._seat}.dbos"
         config: DBOSConfig = {
             "name": "sparetime",
-            "system_database_url": queue.env.get("SPARETIME_DATABASE_URL") or own_file,
+            "system_database_url": queue.env.get("SPARETIME_DATABASE_URL")
+            or _own_file(queue.home.run / f"{self._seat}.dbos"),
             "application_version": VERSION,
             "executor_id": self._seat,
             "serializer": DBOSPortableJSONSerializer(),
             "log_level": "CRITICAL",
             "use_listen_notify": False,
-            "notification_listener_polling_interval_sec": 3600,  # no workflow waits for a DBOS message
+            "notification_listener_polling_interval_sec": 0.2,  # DBOS sleeps this out as it stops
             "sys_db_pool_size": queue.config.slots + 3,
         }
         DBOS(config=config)
@@ -80,6 +82,12 @@ class Workflows:
             yield
         finally:
             DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=0)
+
+
+def _own_file(path: Path) -> str:
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")  # a third of the disk flushes for each step
+    return f"sqlite:///{path}"
 
 
 def _workflow_id(run: Run) -> str:

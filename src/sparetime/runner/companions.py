@@ -1,0 +1,11 @@
+"""What runs beside a runner that stays up."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sparetime.tasks.queue import Queue
+
+
+@contextmanager
+def companions(queue: Queue) -> Iterator[None]:
+    yield
