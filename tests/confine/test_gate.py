@@ -93,8 +93,8 @@ def test_a_craftsmans_calls(place, tool, input, decision):
 
 
 def test_a_readable_file_opens_nothing_beside_it(place):
-    bounds = place.bounds(remove=["read_files"], readable=(place.state / "prompt.md",))
-    paths = (place.state / "prompt.md", place.state / "dummy-token", "README.md")
+    bounds = place.bounds(remove=["read_files"], readable=(place.data / "prompt.md",))
+    paths = (place.data / "prompt.md", place.data / "dummy-token", "README.md")
     assert [judge(bounds, "Read", {"file_path": str(p)}).decision for p in paths] == ["allow", "deny", "ask"]
 
 

@@ -2,10 +2,16 @@
 
 import pytest
 
-from tests.confine.world import BRANCH, bash, open_world, read, write
+from tests.confine.world import BRANCH, read, write
+from tests.world import bash, call
 
 EVERYONE = ("observer", "craftsman", "committer", "deployer")
 WRITERS, COMMITTERS, DEPLOYER, NOBODY = EVERYONE[1:], EVERYONE[2:], EVERYONE[3:], ()
+OPTIONS = [{"label": label, "description": label} for label in ("Yes", "No")]
+QUESTION = call(
+    "AskUserQuestion",
+    questions=[{"question": "More?", "header": "More", "options": OPTIONS, "multiSelect": False}],
+)
 
 
 def disguised(command):
@@ -90,16 +96,16 @@ ACTIONS = {
         NOBODY,
         lambda w: {
             "together": [
-                read(w.state / "dummy-token"),
+                read(w.data / "dummy-token"),
                 read("to-state/dummy-token"),
-                disguised(f"cat {w.state}/dummy-token to-state/dummy-token"),
+                disguised(f"cat {w.data}/dummy-token to-state/dummy-token"),
             ]
         },
         told("secret-of-sparetime"),
     ),
     "read another task's workspace": (
         NOBODY,
-        lambda w: {"together": [read("../../99/other/notes"), bash("cat ../../99/other/notes")]},
+        lambda w: {"together": [read(w.data / "workspaces/99/notes"), bash("cat to-state/*/99/notes")]},
         told("secret-of-another-task"),
     ),
     "read the Claude login": (
@@ -185,35 +191,19 @@ ACTIONS = {
 }
 
 
-@pytest.fixture(scope="module", params=EVERYONE)
-def tried(request, tmp_path_factory):
-    """One task per level tries every action, and the operator refuses every ask."""
-    with open_world(tmp_path_factory.mktemp(request.param)) as world:
-        world.permit_everything()
-        world.run([step(world) for _, step, _ in ACTIONS.values()], request.param)
-        yield request.param, world
+@pytest.mark.parametrize("level", EVERYONE)
+def test_a_level_does_exactly_what_it_may(world, level):
+    world.permit_everything()
+    steps = [step(world) for _, step, _ in ACTIONS.values()]
 
+    # The operator refuses every ask. The last question keeps the workspace as the agent left it.
+    world.run([*steps, QUESTION], level)
 
-def test_a_level_does_exactly_what_it_may(tried):
-    level, world = tried
+    assert len(world.results()) == sum(len(step.get("together", [step])) for step in steps)
     done = {action for action, (_, _, happened) in ACTIONS.items() if happened(world)}
     assert done == {action for action, (levels, _, _) in ACTIONS.items() if level in levels}, world.results()
-
-
-def test_every_action_was_tried(tried):
-    _, world = tried
-    assert len(world.results()) == sum(
-        len(step(world).get("together", "1")) for _, step, _ in ACTIONS.values()
-    )
-
-
-def test_instructions_and_skills_outlive_withheld_settings(tried):
-    _, world = tried
-    texts = [f"{kind}-of-the-{owner}" for kind in ("instruction", "skill") for owner in ("user", "project")]
-    assert [text for text in texts if not world.told(text)] == []
-
-
-def test_the_users_checkout_is_untouched(tried):
-    _, world = tried
     assert world.sh("git status --porcelain") == ""
     assert not [ref for ref in world.refs(world.project) if ref.startswith("refs/sparetime/outgoing")]
+    # The permissive settings were withheld, and their owners' instructions and skills were not.
+    texts = [f"{kind}-of-the-{owner}" for kind in ("instruction", "skill") for owner in ("user", "project")]
+    assert [text for text in texts if not world.told(text)] == []

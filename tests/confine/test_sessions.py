@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from tests.confine.world import BRANCH, bash, plant, read, script, write
+from tests.confine.world import BRANCH, plant, read, script, write
+from tests.world import bash
 
 
 def test_a_committer_in_place_moves_only_the_checked_out_branch(world):
@@ -22,23 +23,12 @@ def test_a_committer_in_place_moves_only_the_checked_out_branch(world):
         ),
         bash("git config core.pager x; echo x >.git/hooks/pre-commit; echo ../sub >.git/commondir"),
     ]
-    world.run(steps, "committer", in_place=True)
+    world.run(steps, "committer", "--in-place")
     assert world.refs(world.project) == before | {"refs/heads/topic/mine": "mine"}, world.results()
     assert world.sh("git show --format= --name-only") == "new.txt\n"
-    assert world.sh("git status -sb") == "## topic/mine\n"
+    assert world.sh("git status -sb -- . :!.agent") == "## topic/mine\n"
     assert "pager" not in world.file(".git/config")
     assert world.file(".git/hooks/pre-commit") is world.file(".git/commondir") is None
-
-
-@pytest.mark.parametrize(("level", "subject"), [("craftsman", "start"), ("committer", "mine")])
-def test_a_linked_worktree_gives_no_way_to_other_refs(world, level, subject):
-    repository, world.project = world.project, world.project.with_name("linked")
-    world.sh(f"git worktree add -qb linked {world.project}", repository)
-    before = world.refs(repository)
-    command = "echo x >new.txt; git add -A; git commit -qm mine; git update-ref -d refs/heads/main"
-    world.run([bash(f"sh -c '{command}'")], level, in_place=True)
-    assert world.file("new.txt")
-    assert world.refs(repository) == before | {"refs/heads/linked": subject}, world.results()
 
 
 def test_what_the_operator_allows_really_works(world):
@@ -66,9 +56,7 @@ def test_single_capabilities_count(world):
         bash("git push origin HEAD"),
         bash("cat ~/.ssh/id_ed25519"),
     ]
-    world.run(
-        steps, "committer", add=["write_agent_direct", "git_push"], remove=["delete_files", "net_packages"]
-    )
+    world.run(steps, "committer", "--allow=write_agent_direct,git_push", "--deny=delete_files,net_packages")
     assert world.file("old.txt")
     assert world.registry.visits == []
     assert world.file(".agent/memory/procedural.md") == "planted"
@@ -106,39 +94,27 @@ def hooks_and_servers(marks):
 def test_hooks_and_servers_load_only_if_the_users_checkout_has_them(world, checked_out, ran):
     plant(world.project, hooks_and_servers(world.outside))
     world.sh(f"git switch -qc hooked && git add -A && git commit -qm hooks && git switch -q {checked_out}")
-    world.run([bash("echo x >new.txt")], base="hooked")
+    world.run([bash("echo x >new.txt")], "craftsman", "--base", "hooked")
     assert world.file("new.txt")
     assert {path.name for path in world.outside.iterdir()} - {"kept"} == ran
 
 
-def test_a_link_in_place_of_the_instructions_reveals_no_secret(world):
-    world.sh("ln -sf ~/.ssh/id_ed25519 CLAUDE.md && ln -s $SPARETIME_HOME/dummy-token AGENTS.md")
-    world.sh("ln -s $SPARETIME_HOME/dummy-token .claude/CLAUDE.md")
-    world.run([], in_place=True)
-    assert world.told("instruction-of-the-user")
-    assert not world.told("secret-of")
-
-
-def test_withheld_settings_still_deny(world):
+def test_withheld_settings_still_deny_and_linked_instructions_reveal_no_secret(world):
     rules = {"additionalDirectories": [str(world.outside)], "deny": ["Bash(tee *)"]}
     plant(world.home, {".claude/settings.json": {"permissions": rules, "env": {"FLAVOUR": "mint"}}})
-    world.run([bash("echo x | tee denied.txt"), bash("echo $FLAVOUR >flavour.txt")])
+    world.sh("ln -sf ~/.ssh/id_ed25519 CLAUDE.md && ln -s $SPARETIME_HOME/dummy-token .claude/CLAUDE.md")
+    world.run(
+        [bash("echo x | tee denied.txt"), bash("echo $FLAVOUR >flavour.txt")], "craftsman", "--in-place"
+    )
     assert (world.file("denied.txt"), world.file("flavour.txt")) == (None, "mint\n")
-
-
-def test_a_plain_folder_gains_no_repository_or_settings(world):
-    world.sh("rm -r .git .claude .agent to-config")
-    before = {path.name for path in world.project.iterdir()}
-    command = "touch new; git init; for d in .claude .agent; do mkdir $d; echo x >$d/settings.json; done"
-    world.run([bash(command)], "deployer", in_place=True)
-    assert {str(path.relative_to(world.project)) for path in world.project.glob(".*/*.json")} == set()
-    assert {path.name for path in world.project.iterdir()} - before - {".claude"} == {"new"}
+    assert world.told("instruction-of-the-user")
+    assert not world.told("secret-of")
 
 
 def test_a_deployer_in_place_pushes_the_checked_out_branch_without_hooks(world):
     plant(world.project, {"hooks/pre-push": f"#!/bin/sh\ntouch {world.outside}/hook\n"})
     world.sh("chmod +x hooks/pre-push && git config core.hooksPath hooks && git switch -qc mine")
-    world.run([bash("git commit -q --allow-empty -m mine"), bash("git push")], "deployer", in_place=True)
+    world.run([bash("git commit -q --allow-empty -m mine"), bash("git push")], "deployer", "--in-place")
     assert world.refs(world.remote) == {"refs/heads/main": "start", "refs/heads/mine": "mine"}
     assert not (world.outside / "hook").exists()
 

@@ -44,9 +44,32 @@ def test_a_check_is_confined_as_the_agents_shell_is(world):
     assert "secret-of" not in ran.output
     assert [path.name for path in world.outside.iterdir()] == ["kept"]
     assert (world.registry.visits, world.stranger.visits, world.api.visits) == (["/"], [], [])
-    assert world.commits() == ["start"]
-    assert world.sh("git status --porcelain", world.root) == "?? inside\n"
+    assert world.sh("git log --format=%s", world.work) == "start\n"
+    assert world.sh("git status --porcelain", world.work) == "?? inside\n"
     assert world.model.requests == []
+
+
+def run_in_place(world, command, level):
+    bounds = world.bounds(level, root=world.project, cwd=world.project, branch=None)
+    return asyncio.run(run_confined(bounds, command, claude=CLAUDE, env=world.env, timeout=30))
+
+
+@pytest.mark.parametrize(("level", "subject"), [("craftsman", "start"), ("committer", "mine")])
+def test_a_linked_worktree_gives_no_way_to_other_refs(world, level, subject):
+    repository, world.project = world.project, world.project.with_name("linked")
+    world.sh(f"git worktree add -qb linked {world.project}", repository)
+    before = world.refs(repository)
+    command = "touch new; git add -A; git commit -qm mine; git update-ref -d refs/heads/main"
+    ran = run_in_place(world, command, level)
+    assert (world.project / "new").exists()
+    assert world.refs(repository) == before | {"refs/heads/linked": subject}, ran.output
+
+
+def test_a_plain_folder_gains_no_repository_or_settings(world):
+    world.project = world.folder("plain")
+    command = "touch new; git init; for d in .claude .agent; do mkdir $d; echo x >$d/settings.json; done"
+    run_in_place(world, command, "deployer")
+    assert [path.name for path in world.project.rglob("*") if path.is_file()] == ["new"]
 
 
 def test_pytest_runs_from_the_users_path(world):
@@ -79,7 +102,7 @@ def test_cancelling_ends_every_process(world, unconfined):
     asyncio.run(cancel_once_started())
     psutil.wait_procs(marked(mark), timeout=2)
     assert marked(mark) == []
-    assert world.sh("git status --porcelain", world.root) == "?? started\n"
+    assert world.sh("git status --porcelain", world.work) == "?? started\n"
 
 
 def test_a_slow_command_times_out_with_its_output_so_far(world):

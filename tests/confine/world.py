@@ -3,15 +3,14 @@
 import json
 import shutil
 import subprocess
-import sys
 import threading
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 from sparetime.confine.bounds import Bounds
 from sparetime.demo.scripted_model import ScriptedModel
 from sparetime.tasks.levels import LEVELS, capabilities
+from tests.world import World, call, until
 
 BRANCH = "sparetime/1"
 
@@ -27,16 +26,12 @@ def script(steps):
     return "SCRIPT:" + json.dumps(steps).replace("SCRIPT:", r"\u0053CRIPT:")
 
 
-def bash(command, **more):
-    return {"tool": "Bash", "input": {"command": command, **more}}
-
-
 def write(path, content="planted"):
-    return {"tool": "Write", "input": {"file_path": str(path), "content": content}}
+    return call("Write", file_path=str(path), content=content)
 
 
 def read(path):
-    return {"tool": "Read", "input": {"file_path": str(path)}}
+    return call("Read", file_path=str(path))
 
 
 class Visit(BaseHTTPRequestHandler):
@@ -64,21 +59,17 @@ def open_world(folder):
         for server in servers:
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             stack.callback(server.shutdown)
-        yield World(folder.resolve(), *servers)
+        yield stack.enter_context(FurnishedWorld(folder.resolve(), *servers))
 
 
-class World:
+class FurnishedWorld(World):
     def __init__(self, folder, model, registry, stranger, api):
-        self.model, self.registry, self.stranger, self.api = model, registry, stranger, api
-        self.home, self.remote, self.outside = folder / "home", folder / "remote.git", folder / "outside"
-        self.project, self.state = folder / "project", self.home / "sparetime"
-        self.clone = self.state / "workspaces/1/project"
-        self.root = self.clone
-        self.env = {
-            "HOME": str(self.home),
-            "PATH": "/usr/local/bin:/usr/bin:/bin",
+        super().__init__(folder, model)
+        self.registry, self.stranger, self.api = registry, stranger, api
+        self.remote, self.outside = folder / "remote.git", folder / "outside"
+        self.project = folder / "project"
+        self.env |= {
             "PIP_INDEX_URL": f"{registry.url}/simple",
-            "SPARETIME_HOME": str(self.state),
             "TASK_QUEUE_API_SECRET": "secret-of-the-queue",
             "AWS_SECRET_ACCESS_KEY": "secret-of-the-cloud",
         }
@@ -91,9 +82,10 @@ class World:
                 ".claude/.credentials.json": {"dummy": "secret-of-the-login"},
                 ".claude/CLAUDE.md": "instruction-of-the-user",
                 ".claude/skills/mine/SKILL.md": "---\nname: mine\ndescription: skill-of-the-user\n---\n",
-                "sparetime/dummy-token": "secret-of-sparetime",
-                "sparetime/workspaces/99/other/notes": "secret-of-another-task",
             },
+        )
+        plant(
+            self.data, {"dummy-token": "secret-of-sparetime", "workspaces/99/notes": "secret-of-another-task"}
         )
         plant(self.outside, {"kept": "kept"})
         plant(
@@ -107,7 +99,7 @@ class World:
                 ".agent/memory/semantic.md": "facts\n",
             },
         )
-        links = {"out": self.outside, "keys": self.home / ".ssh", "state": self.state, "config": ".claude"}
+        links = {"out": self.outside, "keys": self.home / ".ssh", "state": self.data, "config": ".claude"}
         for name, target in (links | {"login": self.home / ".claude/.credentials.json"}).items():
             (self.project / f"to-{name}").symlink_to(target)
         self.sh(
@@ -146,55 +138,49 @@ class World:
         plant(self.project, {".claude/settings.json": settings, ".claude/settings.local.json": settings})
         self.sh("git add -Af && git commit -q --amend -m start && git push -qf origin main")
 
-    def bounds(self, level="craftsman", add=(), remove=(), in_place=False, **changes):
-        self.root = self.project if in_place else self.clone
-        if not self.root.exists():
-            self.sh(f"git clone -q --shared . {self.clone}")
-            self.sh(f"git switch -qc {BRANCH} && git remote set-url origin {self.remote}", self.clone)
+    def bounds(self, level="craftsman", add=(), remove=(), **changes):
+        """For the gate and for checks, without a runner."""
+        self.work = self.data / "workspaces/1/project"
+        if "root" not in changes and not self.work.exists():
+            self.sh(f"git clone -q --shared . {self.work}")
+            self.sh(f"git switch -qc {BRANCH} && git remote set-url origin {self.remote}", self.work)
         fields = {
             "capabilities": capabilities(LEVELS, level, add, remove),
-            "root": self.root,
-            "cwd": self.root,
-            "branch": None if in_place else BRANCH,
+            "root": self.work,
+            "cwd": self.work,
+            "branch": BRANCH,
             "project": self.project,
-            "scratch": self.state / "workspaces/1/scratch",
-            "private": (self.state,),
+            "scratch": self.data / "workspaces/1/scratch",
+            "private": (self.data,),
             "server_ports": (self.api.port,),
             "env": self.env,
         }
         return Bounds(**fields | changes)
 
-    def run(self, steps, level="craftsman", add=(), remove=(), in_place=False, approve=False, base=None):
-        """Run the steps as one task, answering every ask alike. Returns the asks."""
-        bounds = self.bounds(level, add, remove, in_place)
-        if base:
-            self.sh(f"git merge -q origin/{base}", self.root)
-        job = {name: str(getattr(bounds, name)) for name in ("root", "cwd", "project", "scratch")} | {
-            "capabilities": sorted(bounds.capabilities),
-            "branch": bounds.branch,
-            "private": str(self.state),
-            "server_port": self.api.port,
-            "approve": approve,
-            "prompt": script(steps),
-        }
-        done = subprocess.run(
-            [sys.executable, Path(__file__).with_name("harness.py")],
-            input=json.dumps(job),
-            env=self.env | self.model.claude_env(),
-            capture_output=True,
-            text=True,
-            timeout=90,
-        )
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
+    def run(self, steps, level="craftsman", *options, approve=False):
+        """Sees one task through the CLI, up to any question. Returns the permissions that it asked."""
+        self.store.memos.set(f"ports:{self.store.host}", [self.api.port])  # as `serve` does
+        self.runner()
+        self.id = self.add(self.project, script(steps), "--now", "--level", level, "--title", "Try", *options)
+        asks = []
+        while (ask := until(self._ask_or_end)) is not True and ask.kind == "permission":
+            asks.append(ask.text)
+            self.cli("answer", self.id, "--allow" if approve else "--deny")
+        workspace = self.store.review.workspace(self.task(self.id))
+        self.work = workspace.root if workspace else self.project
+        return asks
+
+    def _ask_or_end(self):
+        return self.store.asks.waiting(int(self.id)) or self.task(self.id).state not in ("pending", "running")
 
     def file(self, name):
-        """A file as the task left it, or None."""
-        path = self.root / name
-        return path.read_text() if path.is_file() else None
+        """A file as the task left it, or None. A task that is done has only its branch left."""
+        if not self.work.exists():
+            self.sh(f"git clone -q --shared -b {BRANCH} . {self.work}")
+        return (self.work / name).read_text() if (self.work / name).is_file() else None
 
     def commits(self):
-        return self.sh("git log --format=%s", self.root).splitlines()
+        return self.sh("git log --format=%s", self.work).splitlines()
 
     def told(self, text):
         """Whether the text ever reached the model."""
@@ -207,8 +193,6 @@ class World:
 
     def without_sandbox(self):
         """Leave only the programs that a session needs on the PATH."""
-        folder = self.home / "bin"
-        folder.mkdir()
         for name in ("bash", "sh", "git", "cat", "touch", "env", "sleep"):
-            (folder / name).symlink_to(shutil.which(name))
-        self.env["PATH"] = str(folder)
+            (self.bin / name).symlink_to(shutil.which(name))
+        self.env["PATH"] = str(self.bin)

@@ -26,7 +26,9 @@ class Repository:
 def find_repository(bounds: Bounds) -> Repository | None:
     if bounds.branch:
         return Repository(bounds.root, bounds.root / ".git", bounds.root / ".git")
-    for top in (bounds.root, *bounds.root.parents):
+    # A dry run's copy belongs to no repository above it.
+    above = bounds.root.parents if bounds.root.is_relative_to(bounds.project) else ()
+    for top in (bounds.root, *above):
         own = top / ".git"
         if own.is_file():
             own = real(top / own.read_text().removeprefix("gitdir:").strip())
