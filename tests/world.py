@@ -40,8 +40,8 @@ def git(folder, *args):
 
 
 class World:
-    def __init__(self, root, model):
-        self.root, self.model = root, model
+    def __init__(self, root, model, quiet=False):
+        self.root, self.model, self._quiet = root, model, quiet
         self.home, self.data, self.bin = root / "home", root / "sparetime", root / "bin"
         for folder in (self.home, self.data, self.bin):
             folder.mkdir()
@@ -63,7 +63,8 @@ class World:
         for process in self._started:
             process.kill()
             process.wait()
-            print(process.log.read_text())  # shown if the test failed
+            if not self._quiet:
+                print(process.log.read_text())  # shown if the test failed
         for queue in self._queues:
             queue.db.close()
 

@@ -1,0 +1,73 @@
+"""Fills a queue with a believable history, far faster than adding tasks one by one could."""
+
+import random
+import uuid
+
+VERBS = ("Validate", "Refactor", "Document", "Speed up", "Test", "Simplify", "Migrate", "Log")
+THINGS = ("signup input", "the cart total", "order export", "search ranking", "the retry loop", "invoices")
+STATES = ("done",) * 14 + ("pending",) * 3 + ("failed", "unfinished", "cancelled")
+PROJECTS = 20
+BATCH = 400
+
+
+def project(queue, number):
+    """The folder of one of the twenty projects. Each has a twentieth of the tasks."""
+    return queue.home.data.parent / "projects" / f"project-{number}"
+
+
+def fill(queue, count, seed=0, **fixed):
+    """Adds `count` tasks. Pending ones wait for Start, so a runner leaves them be; `fixed` sets columns."""
+    rng, now = random.Random(seed), queue.now()
+    for number in range(PROJECTS):
+        project(queue, number).mkdir(parents=True, exist_ok=True)
+    for start in range(0, count, BATCH):
+        ages = range(count - start, max(0, count - start - BATCH), -1)
+        tasks = [_task(queue, rng, age, now - 60 * age, fixed) for age in ages]
+        with queue.db.write():
+            last = queue.db.value("SELECT coalesce(max(id), 0) FROM tasks")
+            for task in tasks:
+                queue.db.insert("tasks", **task)
+            new = {"last": last}
+            queue.db.rows("UPDATE tasks SET position = id WHERE id > :last", **new)
+            queue.db.rows(
+                "INSERT INTO tags SELECT id, tags FROM tasks WHERE id > :last AND tags <> ''", **new
+            )
+            queue.db.rows(
+                "INSERT INTO events (task_id, at, actor, kind, state, note)"
+                " SELECT id, created_at, 'operator', 'add', state, title FROM tasks WHERE id > :last ORDER BY id",
+                **new,
+            )
+    if queue.db.shared:
+        queue.db.rows("ANALYZE")
+
+
+def _task(queue, rng, age, at, fixed):
+    state, title = fixed.get("state") or rng.choice(STATES), f"{rng.choice(VERBS)} {rng.choice(THINGS)}"
+    folder, ran = str(project(queue, age % PROJECTS)), state != "pending"
+    return {
+        "uuid": str(uuid.uuid4()),
+        "state": state,
+        "reason": "uncertain" if state == "unfinished" else None,
+        "title": title,
+        "prompt": f"{title}. Keep the public interface as it is, and add a test for each case.",
+        "result": f"{title}: done, with tests." if state == "done" else None,
+        "dir": folder,
+        "folder": folder,
+        "host": queue.host,
+        "priority": rng.choice((1, 2, 3, 3, 3, 3, 4, 5)),
+        "start": "spare" if ran else "manual",
+        "position": 0,
+        "level": "craftsman",
+        "mode": "auto",
+        "max_minutes": 120,
+        "tags": rng.choice(("", "", "api", "ui", "docs")),
+        "agent": rng.choice((None, None, "developer", "research")),
+        "type": rng.choice((None, None, "fix", "build")),
+        "tokens": rng.randrange(200_000) * ran,
+        "cost_usd": round(rng.random(), 4) * ran,
+        "created_at": at,
+        "updated_at": at,
+        "started_at": at + 1 if ran else None,
+        "finished_at": at + 30 if state in ("done", "failed", "cancelled") else None,
+        **fixed,
+    }
