@@ -1,0 +1,83 @@
+"""Real Chromium for tests. Import both fixtures: `from tests.browser import browser, page`."""
+
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+AXE = Path(__file__).parents[1] / "ui/node_modules/axe-core/axe.min.js"
+PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+WAIT_MS = 30_000
+
+
+@contextmanager
+def chromium():
+    """The Chromium on PATH, or else the one that Playwright has installed."""
+    path = next(filter(None, map(shutil.which, PROGRAMS)), None)
+    expect.set_options(timeout=WAIT_MS)
+    with sync_playwright() as playwright:
+        started = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        yield started
+        started.close()
+
+
+@contextmanager
+def watched_page(browser, **options):
+    """A page that reaches loopback only, and fails on a console error or a request to anywhere else.
+
+    A test that provokes an error names a part of its text: `page.expected_errors.append("401")`.
+    """
+    context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options})
+    context.set_default_timeout(WAIT_MS)
+    errors = []
+
+    def block(route):
+        errors.append(f"Request beyond loopback: {route.request.url}")
+        route.abort()
+
+    context.route(lambda url: not _is_local(url), block)
+    context.on("console", lambda line: line.type == "error" and errors.append(f"{line.text} {line.location}"))
+    context.on("weberror", lambda thrown: errors.append(str(thrown.error)))
+    opened = context.new_page()
+    opened.expected_errors = []
+    try:
+        yield opened
+    finally:
+        context.close()
+    assert [error for error in errors if not any(part in error for part in opened.expected_errors)] == []
+
+
+# Playwright keeps an event loop running in this thread, so it must not outlive the module that uses it.
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    with watched_page(browser) as opened:
+        yield opened
+
+
+def accessibility_faults(page):
+    """axe-core's serious and critical findings on the page as it stands."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
+    found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+    return [
+        f"{fault['id']}: {node['html'][:160]} {node['failureSummary']}"
+        for fault in found
+        for node in fault["nodes"]
+        if fault["impact"] in ("serious", "critical")
+    ]
+
+
+def _is_local(url):
+    host = urlsplit(url).hostname
+    return host is None or host in LOOPBACK or host.endswith(".localhost")

@@ -1,0 +1,65 @@
+// Bundles the targets named on the command line, or all whose entry exists, into the Python package.
+import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { build } from "esbuild";
+
+const ROOT = resolve(import.meta.dirname, "..");
+const STATIC = resolve(ROOT, "../src/sparetime/web/static");
+const FORMATS = { app: "esm", plugin: "esm", embed: "esm", runtime: "iife" };
+const BANNER = "/* Generated from ui/ by `npm run build`. Third-party licences: licenses.txt */";
+const SHARED = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  minify: true,
+  target: ["es2022", "chrome111", "firefox115", "safari16.4"],
+  logLevel: "warning",
+};
+
+/** `import css from "./sheet.css?text"` gives the bundled sheet as a string, for a shadow root. */
+const cssAsText = {
+  name: "css-as-text",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path, suffix }) => {
+      if (suffix !== "?text") return undefined;
+      const { outputFiles } = await build({ ...SHARED, entryPoints: [path], write: false });
+      return { contents: outputFiles[0].text, loader: "text" };
+    });
+  },
+};
+
+function entryOf(target) {
+  return ["ts", "tsx"].map((ext) => join(ROOT, "src", target, `index.${ext}`)).find(existsSync);
+}
+
+function licences() {
+  const manifest = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return Object.keys(manifest(ROOT).dependencies)
+    .map((name) => {
+      const folder = join(ROOT, "node_modules", name);
+      const files = readdirSync(folder).filter((file) => /^licen[sc]e/i.test(file));
+      const texts = files.sort().map((file) => readFileSync(join(folder, file), "utf8").trim());
+      return `${name} ${manifest(folder).version}\n${"=".repeat(80)}\n${texts.join("\n\n")}\n`;
+    })
+    .join("\n\n");
+}
+
+const named = process.argv.slice(2);
+for (const target of named.length ? named : Object.keys(FORMATS).filter(entryOf)) {
+  if (!(target in FORMATS && entryOf(target))) {
+    console.error(`There is no entry for "${target}". The targets are ${Object.keys(FORMATS).join(", ")}.`);
+    process.exit(2);
+  }
+  await build({
+    ...SHARED,
+    entryPoints: { [target]: entryOf(target) },
+    format: FORMATS[target],
+    outdir: STATIC,
+    banner: { js: BANNER, css: BANNER },
+    plugins: [cssAsText],
+  });
+  if (target === "app") {
+    for (const file of ["index.html", "icon.svg"])
+      copyFileSync(join(ROOT, "src/app", file), join(STATIC, file));
+    writeFileSync(join(STATIC, "licenses.txt"), licences());
+  }
+}

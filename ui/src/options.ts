@@ -1,0 +1,70 @@
+import type { Transport } from "./api/transport";
+
+export const VIEWS = [
+  "home",
+  "list",
+  "board",
+  "cards",
+  "calendar",
+  "usage",
+  "logs",
+  "files",
+  "memory",
+] as const;
+export type ViewName = (typeof VIEWS)[number];
+
+export type ActionName =
+  | "add"
+  | "edit"
+  | "approve"
+  | "start"
+  | "reorder"
+  | "beside"
+  | "send"
+  | "answer"
+  | "merge"
+  | "pr"
+  | "discard"
+  | "retry"
+  | "cancel"
+  | "archive"
+  | "unarchive"
+  | "quarantine"
+  | "restore"
+  | "override"
+  | "remove"
+  | "erase"
+  | "pause";
+
+export type Theme = "light" | "dark" | "system";
+export type Grouping = "state" | "agent";
+
+export interface MountOptions {
+  transport: Transport;
+  /** Default: "system". */
+  theme?: Theme;
+  /** Where the view, the filters and the open task are kept. Default: "memory". */
+  routing?: "url" | "memory";
+  /** The sidebar with the name, the theme switch and the login. Without it, several views become tabs. */
+  chrome?: boolean;
+  /** Shows and adds tasks of this folder only. */
+  project?: string;
+  /** The first view. Default: the first of `views`. */
+  view?: ViewName;
+  /** A task to open at once. */
+  task?: string;
+  /** How the list is grouped at first. Default: "state". */
+  group?: Grouping;
+  /** Default: all. */
+  views?: readonly ViewName[];
+  /** Default: all. */
+  actions?: readonly ActionName[];
+}
+
+export interface Handle {
+  setTheme(theme: Theme): void;
+  /** Opens a task, or with no id closes the open one. */
+  openTask(id?: string): void;
+  refresh(): void;
+  unmount(): void;
+}
