@@ -142,3 +142,18 @@ def test_the_weekly_meter_stands_in_for_an_unknown_five_hour_window():
     split = policy.observe(reading, agent_seconds=0, user_active=True)
     assert split.user / policy.windows_per_week == pytest.approx(0.03)
     assert see(policy, MONDAY + 2 * HOUR + 5, 0.31, 0.13).user == 0
+
+
+def test_a_weekly_tick_seen_alone_during_a_run_is_not_taken_for_the_user():
+    policy = timed_agent(0.3)
+    weekly_only = Reading(MONDAY + 61 * MINUTE, None, Window(0.04, RESET))
+    assert policy.observe(weekly_only, agent_seconds=60, user_active=False).user == 0
+    split = see(policy, MONDAY + 62 * MINUTE, 0.31, 0.04, agents=60)
+    assert (split.user, split.agents) == (0, pytest.approx(0.01))
+
+
+def test_a_repeated_value_of_a_window_that_has_ended_is_ignored():
+    policy = Forecasting()
+    see(policy, MONDAY + HOUR, 0.1, 0.1)
+    assert see(policy, MONDAY + HOUR + 5, 0.8, 0.1, window_end=MONDAY).user == 0
+    assert see(policy, MONDAY + HOUR + 10, 0.1, 0.1).user == 0

@@ -27,6 +27,8 @@ LARGE_REQUEST = 0.03
 AGENT_HOURS_TO_JUDGE = 0.5
 # Over a longer interval a five-hour window may have ended with use that no reading showed.
 CONTINUOUS = 10 * MINUTE
+# A larger fall within one window is real, such as a limit that was raised.
+LARGEST_DIP = 0.025
 
 
 class Split(NamedTuple):
@@ -47,9 +49,12 @@ class Meter:
     def __init__(self) -> None:
         self.five_hour: Window | None = None
         self.seven_day: Window | None = None
-        self.five_hour_at = self.seven_day_at = self.at = 0.0
+        self.five_hour_at = self.seven_day_at = 0.0
         self.user_active_at: float | None = None
         self.unexplained_at: float | None = None
+        # Rises are measured from this reading, and agents have run this long since.
+        self._base = Reading(0.0, None, None)
+        self._hours_since_base = 0.0
         self._five_hour_risen = PRIOR_WINDOWS
         self._seven_day_risen = PRIOR_WINDOWS / PRIOR_WINDOWS_PER_WEEK
         self._agent_hours = PRIOR_AGENT_HOURS
@@ -69,49 +74,62 @@ class Meter:
 
     def record(self, reading: Reading, agent_seconds: float, user_active: bool) -> Split:
         """Takes in a reading. The split covers no time if there is nothing to compare it with."""
-        at = reading.at
-        if at < self.at or (reading.five_hour is None and reading.seven_day is None):
-            return Split(at, at, 0.0, 0.0)
-        five_hour = _steadied(reading.five_hour, self.five_hour)
-        seven_day = _steadied(reading.seven_day, self.seven_day)
-        first = self.five_hour is None and self.seven_day is None
-        since, rise = self._measure(at, five_hour, seven_day)
-        agents = self._agents_part(rise, agent_seconds / HOUR, user_active, at - self.at <= FRESH_FOR)
-
+        base, at = self._base, reading.at
+        self._hours_since_base += agent_seconds / HOUR
+        recent = at - base.at <= FRESH_FOR
         # After a long gap, the use may lie anywhere in it.
-        when = at if at - self.at <= FRESH_FOR else (self.at + at) / 2
-        if self.five_hour is not None and self.five_hour.ended(at):
-            self.unexplained_at = None
+        when = at if recent or not base.at else (base.at + at) / 2
         if user_active:
-            self.user_active_at = at if first else when
-        elif rise - agents > ROUNDING / 2 and not first:
-            self.unexplained_at = when
+            self.user_active_at = max(when, self.user_active_at or when)
+        if at < max(self.five_hour_at, self.seven_day_at):
+            return Split(at, at, 0.0, 0.0)
 
-        self.at = at
+        reading = self._take_in(reading)
+        # Weekly ticks are coarse, so a reading without the five-hour window waits for one with it.
+        finer_soon = base.five_hour is not None and at - base.at <= CONTINUOUS
+        if reading.five_hour is None and (reading.seven_day is None or finer_soon):
+            return Split(at, at, 0.0, 0.0)
+
+        since, rise = self._measure(base, reading)
+        user_seen = user_active or (self.user_active_at or 0.0) > base.at
+        agents = self._agents_part(rise, self._hours_since_base, user_seen, recent)
+        if base.at and not user_seen and rise - agents > ROUNDING / 2:
+            self.unexplained_at = when
+        self._base, self._hours_since_base = reading, 0.0
+        return Split(since, at, rise - agents, agents)
+
+    def _take_in(self, reading: Reading) -> Reading:
+        """Keeps the windows that can be believed, and returns them."""
+        at = reading.at
+        five_hour = _believed(reading.five_hour, self.five_hour, at)
+        seven_day = _believed(reading.seven_day, self.seven_day, at)
         if five_hour is not None:
+            if self.five_hour is not None and self.five_hour.ended(at):
+                # A sign of the user lapses with the window that showed it.
+                self.unexplained_at = None
             self.five_hour, self.five_hour_at = five_hour, at
         if seven_day is not None:
             self.seven_day, self.seven_day_at = seven_day, at
-        return Split(since, at, rise - agents, agents)
+        return Reading(at, five_hour, seven_day)
 
-    def _measure(self, at: float, five_hour: Window | None, seven_day: Window | None) -> tuple[float, float]:
-        """The use that this reading reveals, and the time from which that is all the use there was."""
-        fine = _rise(self.five_hour, five_hour) if self.five_hour_at == self.at else None
-        coarse = _rise(self.seven_day, seven_day) if self.seven_day_at == self.at else None
-        same_window = bool(five_hour and self.five_hour and five_hour.continues(self.five_hour))
-        same_week = bool(seven_day and self.seven_day and seven_day.continues(self.seven_day))
-        if fine is not None and (same_window or at - self.at <= CONTINUOUS):
+    def _measure(self, base: Reading, reading: Reading) -> tuple[float, float]:
+        """The time from which all use is accounted for, and that use."""
+        at, five_hour, seven_day = reading
+        fine, coarse = _rise(base.five_hour, five_hour), _rise(base.seven_day, seven_day)
+        same_window = bool(five_hour and base.five_hour and five_hour.continues(base.five_hour))
+        same_week = bool(seven_day and base.seven_day and seven_day.continues(base.seven_day))
+        if fine is not None and (same_window or at - base.at <= CONTINUOUS):
             if coarse is not None and same_week:
                 self._learn_week_size(fine, coarse)
-            return self.at, fine
+            return base.at, fine
         if seven_day is None:
             return at, 0.0
         if coarse is not None and same_week:
             if fine is None:
-                return self.at, coarse * self.windows_per_week
-            # One tick of the weekly meter may be rounding; the five-hour meter is surer.
-            return self.at, max(fine, (coarse - ROUNDING / 2) * self.windows_per_week)
-        if seven_day.resets_at is not None and self.at <= seven_day.resets_at - WEEK < at:
+                return base.at, coarse * self.windows_per_week
+            # One tick of the weekly meter may be rounding, where the five-hour meter has shown the use.
+            return base.at, max(fine, (coarse - ROUNDING / 2) * self.windows_per_week)
+        if seven_day.resets_at is not None and base.at <= seven_day.resets_at - WEEK < at:
             # The end of the last week went unseen, so only this week is accounted for.
             return seven_day.resets_at - WEEK, seven_day.used * self.windows_per_week
         return at, 0.0
@@ -144,19 +162,22 @@ class Meter:
         return {
             "five_hour": self.five_hour and list(self.five_hour),
             "seven_day": self.seven_day and list(self.seven_day),
-            "read_at": [self.five_hour_at, self.seven_day_at, self.at],
+            "read_at": [self.five_hour_at, self.seven_day_at],
+            "base": [self._base.at, *(window and list(window) for window in self._base[1:])],
             "user_at": [self.user_active_at, self.unexplained_at],
             "risen": [self._five_hour_risen, self._seven_day_risen],
-            "agents": [self._agent_hours, self._agent_use, self._unseen],
+            "agents": [self._agent_hours, self._agent_use, self._unseen, self._hours_since_base],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self.five_hour = state["five_hour"] and Window(*state["five_hour"])
         self.seven_day = state["seven_day"] and Window(*state["seven_day"])
-        self.five_hour_at, self.seven_day_at, self.at = state["read_at"]
+        self.five_hour_at, self.seven_day_at = state["read_at"]
+        at, five_hour, seven_day = state["base"]
+        self._base = Reading(at, five_hour and Window(*five_hour), seven_day and Window(*seven_day))
         self.user_active_at, self.unexplained_at = state["user_at"]
         self._five_hour_risen, self._seven_day_risen = state["risen"]
-        self._agent_hours, self._agent_use, self._unseen = state["agents"]
+        self._agent_hours, self._agent_use, self._unseen, self._hours_since_base = state["agents"]
 
 
 def _rise(before: Window | None, after: Window | None) -> float | None:
@@ -167,8 +188,10 @@ def _rise(before: Window | None, after: Window | None) -> float | None:
     return after.used
 
 
-def _steadied(window: Window | None, before: Window | None) -> Window | None:
-    """Sources round and lag differently. A small dip is held level, so that no rise counts twice."""
-    if window and before and 0 < before.used - window.used < 2.5 * ROUNDING and window.continues(before):
+def _believed(window: Window | None, before: Window | None, at: float) -> Window | None:
+    if window is None or window.ended(at):
+        return None
+    # Sources round and lag differently. A small dip is held level, so that no rise counts twice.
+    if before and window.continues(before) and 0 < before.used - window.used < LARGEST_DIP:
         return Window(before.used, window.resets_at)
     return window

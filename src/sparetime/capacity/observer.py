@@ -8,7 +8,7 @@ from sparetime.capacity.forecast import Habits
 from sparetime.capacity.meter import Meter, Split
 from sparetime.capacity.windows import FRESH_FOR, HOUR, MINUTE, WEEK, Reading, Window
 
-STATE_VERSION = 1
+STATE_VERSION = 2
 # The next reply of a running agent reads the new five-hour window, so a reset need not pause it.
 RESET_GRACE = 2 * MINUTE
 
@@ -68,7 +68,7 @@ class Observer:
         meter = self._meter
         five_hour, seven_day = meter.five_hour, meter.seven_day
         if five_hour is None and seven_day is None:
-            return "Plan usage is unknown: there is no reading yet."
+            return "Plan usage is unknown: there is no current reading."
         if five_hour is None or seven_day is None:
             return f"Usage of the {'weekly' if five_hour else 'five-hour'} window is unknown."
         if now - min(meter.five_hour_at, meter.seven_day_at) > FRESH_FOR:

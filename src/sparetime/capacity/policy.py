@@ -23,8 +23,7 @@ from sparetime.capacity.windows import (
 STEP_ASIDE = 20 * MINUTE
 
 # Each reserve covers the user's expected use plus this many standard deviations.
-WEEK_DEVIATIONS = 1.5
-FIVE_HOUR_DEVIATIONS = 2.0
+DEVIATIONS = 1.5
 
 # History does not foresee a crunch, so this share of the week is held back for as long as agents
 # could still burn it later. More is held at first, and let go evenly over the first half of the week.
@@ -32,14 +31,15 @@ CUSHION = 0.2
 OPENING_CUSHION = 0.4
 # Agents are counted on for this share of their top speed in the hours that the user leaves free.
 CATCH_UP = 0.7
+# With their pauses and the stepping aside, sessions last this much longer than the use alone suggests.
+SESSION_STRETCH = 1.8
 
 # A five-hour window keeps enough for a session that starts now, at this multiple of the user's pace,
 # and lasts to its reset. The cap leaves room to open a window, since only an open one runs down.
 SESSION_PACE = 2.5
-SESSION_CAP = 0.85
-# With this many times more spare than agents can burn before the weekly reset, the cap is lower.
-HURRY = 2.0
-HURRIED_SESSION_CAP = 0.5
+SESSION_CAP = 0.92
+# With more spare than agents can burn before the weekly reset, the cap is lower.
+HURRIED_SESSION_CAP = 0.65
 
 # A run is not paused at once, so each slot needs room for this long.
 STOPPING_TIME = 3 * MINUTE
@@ -106,7 +106,7 @@ class Forecasting(Observer):
     ) -> float | None:
         """When a slot should open if the user keeps to their habits.
 
-        None if usage is unknown, or if no slot opens before the end of the next plan week.
+        None if usage is unknown, or if the user is expected to need all of this plan week and the next.
         """
         windows = self._windows(now)
         if isinstance(windows, str):
@@ -146,7 +146,7 @@ class Forecasting(Observer):
         burnable = self._burnable(now, week_end, max_slots)
         keep_week = self._seven_day_reserve(now, week_end, burnable)
         week_room = (1 - seven_day.used - keep_week) * size
-        keep_window = self._five_hour_reserve(now, window_end, hurried=week_room > HURRY * burnable)
+        keep_window = self._five_hour_reserve(now, window_end, hurried=week_room > burnable)
         window_room = 1 - five_hour.used - keep_window
 
         slots, margin = 0, 0.0 if running else START_MARGIN
@@ -168,20 +168,20 @@ class Forecasting(Observer):
     def _burnable(self, now: float, end: float, max_slots: int) -> float:
         """What agents can count on burning by `end`. Five-hour windows bound their speed."""
         speed = min(self._meter.agent_rate * max_slots, HOUR / FIVE_HOURS)
-        busy_hours = self._habits.expected(now, end) / self._habits.pace
+        busy_hours = SESSION_STRETCH * self._habits.expected(now, end) / self._habits.pace
         return CATCH_UP * speed * max(0.0, (end - now) / HOUR - busy_hours)
 
     def _seven_day_reserve(self, now: float, end: float, burnable: float) -> float:
         size = self._meter.windows_per_week
         first_half_left = max(0.0, 2 * (end - now) / WEEK - 1)
         cushion = min(burnable / size, CUSHION + OPENING_CUSHION * first_half_left)
-        need = self._habits.need(now, end, WEEK_DEVIATIONS) / size
+        need = self._habits.need(now, end, DEVIATIONS) / size
         return min(1.0, need + cushion + ROUNDING + self._extra_reserve)
 
     def _five_hour_reserve(self, now: float, end: float, hurried: bool) -> float:
         session = SESSION_PACE * self._habits.pace * (end - now) / HOUR
         session = min(session, HURRIED_SESSION_CAP if hurried else SESSION_CAP)
-        need = self._habits.need(now, end, FIVE_HOUR_DEVIATIONS)
+        need = self._habits.need(now, end, DEVIATIONS)
         return min(1.0, max(need, session, 1 - FIVE_HOUR_SPENT) + self._extra_reserve)
 
     def _slots_for(self, room: float, seconds_left: float, running: int) -> int:
