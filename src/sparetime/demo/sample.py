@@ -1,0 +1,60 @@
+"""Fills a queue for `sparetime demo`. The runner does the work for real; only the model is scripted."""
+
+import json
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from sparetime.confine.probe import sandbox_problem
+from sparetime.context.scaffold import scaffold
+from sparetime.demo.sample_project import FILES
+from sparetime.demo.sample_tasks import PROPOSAL, SAMPLES
+from sparetime.demo.sample_usage import add_history
+from sparetime.errors import Invalid
+from sparetime.tasks.drafts import Draft
+from sparetime.tasks.queue import Queue
+from sparetime.workspace.git import execute
+
+PLAN = ("five_hour", "five_hour_reset", "seven_day", "seven_day_reset")
+
+
+def seed(queue: Queue, folder: Path) -> None:
+    """The queue's environment must name a running scripted model, which learns the tasks' scripts here."""
+    _tell_model(queue, "/scripts", {sample.prompt: sample.steps for sample in SAMPLES})
+    latest = add_history(queue)
+    _tell_model(queue, "/plan", {name: getattr(latest, name) for name in PLAN} | {"cost_per_reply": 0.004})
+    _make_project(queue, folder)
+    # Without a sandbox a check has to ask, and no diff would be ready to merge.
+    no_check = {"check": ""} if sandbox_problem(queue.env) else {}
+    ids: dict[str, str] = {}
+    for sample in SAMPLES:
+        settings = sample.settings | no_check | {"depends_on": [ids[sample.after]] if sample.after else []}
+        columns = {"state": "proposed", "source": "reviewer"} if sample is PROPOSAL else {}
+        draft = Draft(str(folder), sample.prompt, sample.title, **settings)
+        ids[sample.title] = str(queue.add(draft, **columns).task.id)
+
+
+def _make_project(queue: Queue, folder: Path) -> None:
+    for name, text in FILES.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    scaffold(folder)
+    env = {"PATH": queue.env.get("PATH", ""), "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}
+    for command in (
+        ("init", "--initial-branch=main"),
+        ("config", "user.name", "Sparetime demo"),
+        ("config", "user.email", "demo@example.com"),
+        ("add", "."),
+        ("commit", "--message", "Start the shop"),
+    ):
+        execute(["git", *command], folder, env)
+
+
+def _tell_model(queue: Queue, path: str, body: object) -> None:
+    model = urlsplit(queue.env.get("ANTHROPIC_BASE_URL", ""))
+    if model.hostname != "127.0.0.1":
+        raise Invalid("The sample runs on the scripted model only. Start it with `sparetime demo`.")
+    with closing(HTTPConnection(model.netloc)) as connection:
+        connection.request("POST", path, json.dumps(body))
+        connection.getresponse().read()
