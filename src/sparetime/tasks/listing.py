@@ -11,6 +11,13 @@ if TYPE_CHECKING:
     from sparetime.tasks.queue import Queue
 
 PROMPT_PREVIEW = 300
+MAX_CHOICES = 1000
+
+NEEDS = {
+    "answer": "id IN (SELECT task_id FROM asks WHERE decision IS NULL)",
+    "review": "files_changed > 0 AND state IN ('done', 'failed', 'unfinished')"
+    " AND coalesce(reason, '') <> 'merged'",
+}
 
 
 class Row(NamedTuple):
@@ -50,6 +57,7 @@ class Filter(NamedTuple):
     archived: bool | None = False  # None for both
     quarantined: bool | None = None
     terminal: bool | None = False
+    needs: str | None = None  # a key of NEEDS
 
 
 class Listing:
@@ -61,20 +69,44 @@ class Listing:
         self, filter: Filter, limit: int | None, before: int | None = None, whole: bool = True
     ) -> list[Row]:
         """Newest first. Without `whole`, prompts and results are cut short."""
-        where, values = conditions(filter)
-        if before:
-            where += " AND id < :before"
-        return self._rows(f"{where} ORDER BY id DESC", limit, whole, before=before, **values)
+        return self._rows(self.select(filter, limit, [before] if before else (), whole=whole))
 
-    def line(
-        self, filter: Filter, limit: int | None, after: int | None = None, whole: bool = True
-    ) -> list[Row]:
+    def line(self, filter: Filter, limit: int | None, whole: bool = True) -> list[Row]:
         """Pending tasks by priority, then first in, first out."""
-        where, values = conditions(filter._replace(states=["pending"]))
-        order = "priority, position, id"
+        return self._rows(self.select(filter, limit, in_line=True, whole=whole))
+
+    def select(
+        self,
+        filter: Filter,
+        limit: int | None,
+        after: Sequence[float] = (),
+        in_line: bool = False,
+        whole: bool = False,
+        extra: Sequence[str] = (),
+        assume_runner: bool = False,
+    ) -> list[Any]:
+        """Tuples of a `Row`'s fields, then the `extra` columns. `after` is the sort key of the row before."""
+        self._queue.admission.release_due()
+        if in_line and "pending" not in (filter.states or STATES):
+            return []
+        where, values = conditions(filter._replace(states=["pending"]) if in_line else filter)
+        key, direction, beyond = ("priority, position, id", "", ">") if in_line else ("id", "DESC", "<")
         if after:
-            where += f" AND ({order}) > (SELECT {order} FROM tasks WHERE id = :after)"
-        return self._rows(f"{where} ORDER BY {order}", limit, whole, after=after, **values)
+            where += f" AND ({key}) {beyond} (:after)"
+        texts = [name if whole else f"substr({name}, 1, {PROMPT_PREVIEW})" for name in ("result", "prompt")]
+        columns = ", ".join([*Row._fields[:-3], *texts, OBSTACLE, *extra])
+        found = self._db.rows(
+            f"SELECT {columns} FROM tasks WHERE {where} ORDER BY {key} {direction} LIMIT :limit",
+            limit=limit or 2**62,
+            after=after,
+            **values,
+        )
+        explain, end = Waiting(self._queue, assume_runner).explain, len(Row._fields)
+        state = Row._fields.index("state")
+        return [
+            (*row[: end - 1], explain(Row._make(row[:end])), *row[end:]) if row[state] == "pending" else row
+            for row in found
+        ]
 
     def by_state(self, filter: Filter, each: int | None) -> tuple[list[Row], bool]:
         """Up to `each` tasks of every state: the head of the line, and the newest of the rest."""
@@ -88,7 +120,8 @@ class Listing:
         return rows, cut
 
     def one(self, task_id: int, assume_runner: bool = False) -> Row | None:
-        return next(iter(self._rows("id = :id", 1, False, assume_runner, id=task_id)), None)
+        wanted = Filter(ids=[task_id], archived=None, terminal=None)
+        return next(iter(self._rows(self.select(wanted, 1, assume_runner=assume_runner))), None)
 
     def head(self) -> int | None:
         return next((row.id for row in self.line(Filter(), 1, whole=False)), None)
@@ -108,20 +141,46 @@ class Listing:
         counted = self._db.rows(f"SELECT state, count(*) FROM tasks WHERE {where} GROUP BY state", **values)
         return dict.fromkeys(STATES, 0) | dict(counted)
 
-    def _rows(
-        self, where: str, limit: int | None, whole: bool, assume_runner: bool = False, **values: Any
-    ) -> list[Row]:
-        self._queue.admission.release_due()
-        texts = [name if whole else f"substr({name}, 1, {PROMPT_PREVIEW})" for name in ("result", "prompt")]
-        columns = ", ".join([*Row._fields[:-3], *texts, OBSTACLE])
-        found = self._db.rows(
-            f"SELECT {columns} FROM tasks WHERE {where} LIMIT :limit", limit=limit or 2**62, **values
+    def folders(self) -> list[str]:
+        return self._distinct("tasks", "dir")
+
+    def knows_folder(self, folder: str) -> bool:
+        return bool(self._db.row("SELECT 1 FROM tasks WHERE dir = :folder LIMIT 1", folder=folder))
+
+    def choices(self, project: str | None = None) -> dict[str, list[str]]:
+        """The values that a filter could take."""
+        sources = {"projects": "dir", "agents": "agent", "types": "type", "tags": "tag"}
+        if not project:
+            return {
+                name: self._distinct("tags" if column == "tag" else "tasks", column)
+                for name, column in sources.items()
+            }
+        where, values = conditions(Filter(project=project, archived=None, terminal=None))
+        inside = f"tasks LEFT JOIN tags ON task_id = id WHERE {where}"
+        return {
+            name: self._db.column(
+                f"SELECT DISTINCT {column} FROM {inside} AND {column} IS NOT NULL"
+                f" ORDER BY 1 LIMIT {MAX_CHOICES}",
+                **values,
+            )
+            for name, column in sources.items()
+        }
+
+    def _distinct(self, table: str, column: str) -> list[str]:
+        """Hops along the column's index from one value to the next, where DISTINCT would read every row."""
+        least = f"SELECT min({column}) FROM {table} WHERE {column}"
+        return self._db.column(
+            f"WITH RECURSIVE found (name) AS ({least} IS NOT NULL"
+            f" UNION ALL SELECT ({least} > name) FROM found WHERE name IS NOT NULL)"
+            f" SELECT name FROM found WHERE name IS NOT NULL LIMIT {MAX_CHOICES}"
         )
-        waiting, make = Waiting(self._queue, assume_runner), Row._make
-        return [
-            make((*row[:-1], waiting.explain(row))) if row.state == "pending" else row
-            for row in map(make, found)
-        ]
+
+    def _rows(self, found: list[Any]) -> list[Row]:
+        return list(map(Row._make, found))
+
+
+def is_inside(folder: str, project: str) -> bool:
+    return f"{folder}/".startswith(project.rstrip("/") + "/")
 
 
 def conditions(filter: Filter) -> tuple[str, dict[str, Any]]:
@@ -145,6 +204,8 @@ def conditions(filter: Filter) -> tuple[str, dict[str, Any]]:
     if filter.tag:
         where.append("id IN (SELECT task_id FROM tags WHERE tag = :tag)")
         values["tag"] = filter.tag.lower()
+    if filter.needs:
+        where.append(NEEDS[filter.needs])
     if filter.ids is not None:
         where.append("id IN (:ids)")
         values["ids"] = list(filter.ids)

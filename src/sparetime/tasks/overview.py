@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 DIGEST_TASKS = 200
 
 
-def status(queue: "Queue") -> dict[str, Any]:
+def status(queue: "Queue", project: str | None = None) -> dict[str, Any]:
     outlook = look(queue, queue.site, estimate=True)
     live = queue.runs.live()
     hosts: dict[str, dict[str, Any]] = {}
@@ -28,7 +28,7 @@ def status(queue: "Queue") -> dict[str, Any]:
             "seen_at": runner.seen_at,
         }
     return {
-        "counts": queue.listing.counts(Filter()),
+        "counts": queue.listing.counts(Filter(project=project)),
         "state": outlook.state,
         "reason": outlook.reason,
         "next_start": outlook.next_start,

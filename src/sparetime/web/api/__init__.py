@@ -1,0 +1,58 @@
+"""The routes under /api. They parse, call the queue and render; whoever mounts them says who may call."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.openapi.utils import get_openapi
+
+from sparetime import __version__
+from sparetime.bell import Bell
+from sparetime.tasks.queue import Queue
+from sparetime.web.api import actions, lists, projects, review, stream, tasks, whole
+from sparetime.web.api.caller import Caller
+from sparetime.web.api.routing import Json, api_router
+from sparetime.web.problems import explain_errors
+
+__all__ = ["EVERYTHING", "ONE_PROJECT", "Caller", "mount", "specification"]
+
+described = api_router()
+
+
+@described.get("/openapi.json", include_in_schema=False)
+def openapi() -> Json:
+    return specification()
+
+
+ONE_PROJECT = (lists.router, tasks.router, actions.router, review.router, stream.router)
+"""The routes that keep to the caller's project, if it has one. The others refuse such a caller."""
+
+EVERYTHING = (*ONE_PROJECT, whole.router, projects.router, described)
+
+
+def mount(
+    app: FastAPI,
+    bell: Bell,
+    authenticate: Callable[[Request], Caller],
+    routers: Sequence[APIRouter] = EVERYTHING,
+    prefix: str = "/api",
+) -> None:
+    """Once for each app. `authenticate` runs in the event loop, so it must be quick; it raises to refuse."""
+    app.state.bell, app.state.authenticate = bell, authenticate
+    explain_errors(app)
+    for router in routers:
+        app.include_router(router, prefix=prefix)
+
+
+def specification() -> dict[str, Any]:
+    routes = APIRouter(prefix="/api")
+    for router in EVERYTHING:
+        routes.include_router(router)
+    spec = get_openapi(
+        title="Sparetime",
+        version=__version__,
+        description="Ids are strings, times are Unix seconds, and shares run from 0 to 1.",
+        routes=routes.routes,
+    )
+    spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    return spec | {"security": [{"token": []}]}

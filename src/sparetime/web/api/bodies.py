@@ -1,0 +1,113 @@
+"""What callers send. Only the types are checked here; the queue checks the values, for every door."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from sparetime.tasks.drafts import MAX_LIST, Draft
+from sparetime.web.api.shapes import Effort, Mode, Start, State
+
+_DEFAULT = Draft("", "")
+
+Id = Annotated[str, BeforeValidator(lambda id: str(id) if type(id) is int else id, str | int)]
+Names = Annotated[list[str], Field(max_length=MAX_LIST)]
+Text = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class Settings(Body):
+    title: str | None = None
+    level: str = _DEFAULT.level
+    add_caps: Names = []
+    remove_caps: Names = []
+    priority: int = _DEFAULT.priority
+    """From 1, which runs first, to 5."""
+    start: Start = "spare"
+    due: str | float | None = None
+    """Unix seconds, an ISO time, or words such as "tomorrow 9am"."""
+    every: str | None = None
+    """A cron expression, or words such as "weekdays at 9"."""
+    run_policy: Literal["this_session", "next_session", "tonight"] | None = None
+    """queue-worker's way to give `due`: now, after the five-hour window resets, or at 02:00."""
+    tags: Names = []
+    depends_on: Annotated[list[Id], Field(max_length=MAX_LIST)] = []
+    mode: Mode = "auto"
+    model: str | None = None
+    effort: Effort | None = None
+    check: str | None = None
+    """Null is the project's default, and the empty text is no check."""
+    max_minutes: int = _DEFAULT.max_minutes
+    max_usd: float | None = None
+    retries: int | None = None
+    host: str | None = None
+    base: str | None = None
+    in_place: bool = False
+    dry_run: bool = False
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True)
+
+
+class NewTask(Settings):
+    dir: str
+    prompt: str
+    session_id: str | None = None
+    """A Claude Code conversation to continue."""
+
+
+class Changes(Settings):
+    """Only the settings that are present change."""
+
+    dir: str = ""
+    prompt: str = ""
+
+
+class Note(Body):
+    note: Text = ""
+
+
+class Override(Body):
+    state: State
+    note: Text
+
+
+class Starting(Body):
+    mode: Mode | None = None
+
+
+class Place(Body):
+    before: Id | None = None
+    """The pending task to go just ahead of. Null is the front of the line."""
+
+
+class FollowUp(Body):
+    text: str
+
+
+class Answer(Body):
+    decision: Literal["allow", "always", "deny"] | None = None
+    text: str | None = None
+    """Alone, it answers a question, and denies anything else with that reason."""
+    ask_id: Annotated[Id, Field(pattern=r"^[0-9]{1,18}$")] | None = None
+    """If given, the answer is refused when another ask has taken this one's place."""
+
+
+class Failure(Body):
+    detail: Text = ""
+
+
+class Stall(Failure):
+    reason: Literal["timeout", "checkpoint", "dry_run_complete", "uncertain"]
+
+
+class Resuming(Body):
+    force: bool = False
+    """Also lift the holds at a plan limit."""
+
+
+class ProposalName(Body):
+    project: str
+    name: str

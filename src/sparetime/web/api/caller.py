@@ -1,0 +1,60 @@
+"""Who is calling, and which tasks they can see."""
+
+import os
+from typing import Annotated, NamedTuple
+
+from fastapi import Depends, Request
+
+from sparetime.errors import Forbidden, NotFound
+from sparetime.tasks.drafts import existing_folder
+from sparetime.tasks.listing import Filter, is_inside
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import OPERATOR, Actor, Task
+from sparetime.tasks.table import Key
+
+
+class Caller(NamedTuple):
+    queue: Queue
+    actor: Actor = OPERATOR
+    project: str | None = None
+    """A resolved folder. To this caller, tasks outside it do not exist."""
+
+    def sees(self, folder: str) -> bool:
+        return not self.project or is_inside(folder, self.project)
+
+    def task(self, key: Key) -> Task:
+        task = self.queue.tasks.find(key)
+        if not task or not self.sees(task.dir):
+            raise NotFound(f"Task {str(key)[:80]} not found. It may have been removed.")
+        return task
+
+    def id(self, key: Key) -> int:
+        return self.task(key).id
+
+    def folder(self, dir: str) -> str:
+        """Where this caller may put a task."""
+        if "\0" not in dir and not self.sees(os.path.realpath(os.path.expanduser(dir))):
+            raise Forbidden(f"This view is limited to {self.project}. Choose a folder inside it.")
+        return str(existing_folder(dir))
+
+    def narrow(self, filter: Filter) -> Filter:
+        """To what both the filter and the caller's project allow."""
+        if not self.project or (filter.project and self.sees(filter.project)):
+            return filter
+        apart = filter.project and not is_inside(self.project, filter.project)
+        return filter._replace(project=self.project, ids=[] if apart else filter.ids)
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
+async def _unlimited(request: Request) -> Caller:
+    if (caller := await _caller(request)).project:
+        raise Forbidden(f"This view is limited to {caller.project}. Use the dashboard for the whole queue.")
+    return caller
+
+
+Who = Annotated[Caller, Depends(_caller)]
+Unlimited = Annotated[Caller, Depends(_unlimited)]

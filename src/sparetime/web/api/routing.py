@@ -1,0 +1,58 @@
+"""A router whose routes authenticate before they read a byte of the body."""
+
+import json
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from inspect import iscoroutinefunction
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
+
+from sparetime.web.api.shapes import Problem
+
+Json = dict[str, Any]
+
+
+class Guarded(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        if not iscoroutinefunction(endpoint):
+            endpoint = _rendering(endpoint, options.get("status_code") or 200)
+        super().__init__(path, endpoint, **options)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            request.state.caller = request.app.state.authenticate(request)
+            return await handle(request)
+
+        return guarded
+
+
+def api_router() -> APIRouter:
+    return APIRouter(
+        route_class=Guarded,
+        responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+
+
+def encode(value: Any) -> str:
+    """As ASCII, since file names and tool output can hold lone surrogates, which UTF-8 cannot."""
+    return json.dumps(value, separators=(",", ":"), check_circular=False)
+
+
+def _rendering(endpoint: Callable[..., Any], status: int) -> Callable[..., Response]:
+    """Response models only describe, and the tests hold replies to them: checking a long list is slow."""
+
+    @wraps(endpoint)
+    def render(**arguments: Any) -> Response:
+        reply = endpoint(**arguments)
+        return (
+            reply
+            if isinstance(reply, Response)
+            else Response(encode(reply), status, None, "application/json")
+        )
+
+    return render

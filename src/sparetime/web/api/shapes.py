@@ -1,0 +1,287 @@
+"""What the API says of tasks. `tasks/views.py` makes these; the models describe them."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+State = Literal["proposed", "pending", "running", "done", "unfinished", "failed", "cancelled"]
+Start = Literal["spare", "now", "manual"]
+Mode = Literal["auto", "ask", "plan"]
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
+AskKind = Literal["permission", "question", "plan"]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+
+class Problem(Shape):
+    detail: str
+
+
+class Ok(Shape):
+    ok: Literal[True]
+
+
+class AskSummary(Shape):
+    id: str
+    kind: AskKind
+    summary: str
+
+
+class Ask(AskSummary):
+    task_id: str
+    tool: str | None
+    reason: str
+    text: str
+    """The exact command, diff, question or plan."""
+    input: dict[str, Any]
+    created_at: float
+    decision: Literal["allow", "always", "deny", "withdrawn"] | None
+    answer: str | None
+
+
+class Report(Shape):
+    outcome: str
+    summary: str
+    learned: list[str]
+    attention: list[str]
+
+
+class Common(Shape):
+    id: str
+    uuid: str
+    state: State
+    reason: str | None
+    detail: str | None
+    waiting_for: str | None
+    title: str
+    dir: str
+    repo: str | None
+    host: str
+    level: str
+    priority: int
+    position: float
+    """Pending tasks stand in line by priority, then by this."""
+    start: Start
+    mode: Mode
+    model: str | None
+    branch: str | None
+    session_id: str | None
+    every: str | None
+    tags: list[str]
+    source: str | None
+    agent: str | None
+    type: str | None
+    claimed_by: str | None
+    archived: bool
+    quarantined: bool
+    terminal: bool
+    dry_run: bool
+    files_changed: int
+    lines_added: int
+    lines_removed: int
+    cost_usd: float
+    due_at: float | None
+    not_before: float | None
+    created_at: float
+    updated_at: float
+    started_at: float | None
+    finished_at: float | None
+    prompt: str
+    result: str | None
+
+
+class TaskRow(Common):
+    """A task in a list. Its prompt and result are cut to 300 characters."""
+
+    ask: AskSummary | None
+
+
+class Task(Common):
+    ask: Ask | None
+    report: Report | None
+    zone: str | None
+    effort: Effort | None
+    check: str | None
+    add_caps: list[str]
+    remove_caps: list[str]
+    depends_on: list[str]
+    max_minutes: int
+    max_usd: float | None
+    retries: int | None
+    in_place: bool
+    base: str | None
+    tip: str | None
+    attempts: int
+    seconds_used: float
+    tokens: int
+
+
+class AddedTask(Task):
+    edits_left_out: bool
+    """The checkout has uncommitted edits, which the task will not see."""
+
+
+class TaskPage(Shape):
+    tasks: list[TaskRow]
+    next: str | None
+    """Pass it as `after` for the next page. Null on the last."""
+    cursor: str
+    """Start the stream here to have every change since this page."""
+
+
+class Counts(Shape):
+    proposed: int
+    pending: int
+    running: int
+    done: int
+    unfinished: int
+    failed: int
+    cancelled: int
+
+
+class Level(Shape):
+    name: str
+    capabilities: list[str]
+
+
+class NamedAgent(Shape):
+    name: str
+    dir: str | None
+    level: str
+
+
+class Choices(Shape):
+    projects: list[str]
+    agents: list[str]
+    types: list[str]
+    tags: list[str]
+    levels: list[Level]
+    capabilities: dict[str, str]
+    """What each allows, in words."""
+    named_agents: list[NamedAgent]
+    """Those in the config."""
+    project: str | None
+    """The one folder that this caller is limited to."""
+
+
+class Event(Shape):
+    id: str
+    task_id: str | None
+    at: float
+    actor: str
+    kind: str
+    state: State | None
+    note: str
+    data: dict[str, Any]
+
+
+class EntryData(Shape):
+    """Which fields are present depends on the entry's kind."""
+
+    model_config = ConfigDict(extra="allow")
+
+    text: str = ""
+    uuid: str = ""
+    context: str = ""
+    id: str = ""
+    name: str = ""
+    input: dict[str, Any] = {}
+    is_error: bool = False
+    command: str = ""
+    exit_code: int = 0
+    trigger: str = ""
+    pre_tokens: int = 0
+    parent: str = ""
+    """The tool call that started the subagent that did this."""
+
+
+class Entry(Shape):
+    id: str
+    task_id: str
+    at: float
+    kind: Literal[
+        "prompt", "text", "thinking", "tool", "tool_result", "check", "setup", "notice", "error", "compact"
+    ]
+    data: EntryData
+
+
+class Transcript(Shape):
+    entries: list[Entry]
+    """Oldest first."""
+    more: bool
+    """There are earlier ones, or with `after`, later ones."""
+
+
+class Message(Shape):
+    id: str
+    task_id: str
+    uuid: str | None
+    kind: Literal["follow-up", "check", "answer"]
+    author: str
+    created_at: float
+    delivered_at: float | None
+    withdrawn: bool
+    text: str
+
+
+class Relative(Shape):
+    id: str
+    title: str | None
+    state: State | None
+    """Null once it has been removed."""
+
+
+class Dependencies(Shape):
+    parents: list[Relative]
+    children: list[Relative]
+
+
+class Context(Shape):
+    context: str
+
+
+class FileChange(Shape):
+    path: str
+    status: Literal["added", "modified", "deleted", "renamed"]
+    added: int
+    removed: int
+    binary: bool
+    old_path: str | None
+
+
+class Diff(Shape):
+    files: list[FileChange]
+    diff: str
+    truncated: bool
+
+
+class MergedTask(Task):
+    commit: str
+    into: str
+
+
+class PullRequest(Shape):
+    url: str
+
+
+class Ready(Shape):
+    """The first message of a stream."""
+
+    type: Literal["ready"]
+    cursor: str
+    resumed: bool
+    """If not, the stream begins now, and whatever is on show must be loaded again."""
+
+
+class Change(Shape):
+    type: Literal["change"]
+    event: Event
+    task: TaskRow | None
+    """The task as it is now. Null if it is removed, or the event concerns the whole queue."""
+
+
+class Said(Shape):
+    type: Literal["entry"]
+    entry: Entry

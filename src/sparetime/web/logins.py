@@ -1,0 +1,77 @@
+"""What proves that a caller is the operator: the token, a login link, the password, or a session."""
+
+import hmac
+import json
+import secrets
+from pathlib import Path
+
+from sparetime.store.database import Clock
+from sparetime.web.address import Address, write_private
+
+LINK_SECONDS = 3600
+SESSION_SECONDS = 30 * 86400
+MAX_SESSIONS = 200
+
+
+def login_link(server: Address, now: float) -> str:
+    """Signed with the token, which so stays out of logs and the browser's history."""
+    until = str(int(now + LINK_SECONDS))
+    return f"{server.url}/login?code={until}.{_signed(server.token, f'link {until}')}"
+
+
+class Logins:
+    def __init__(self, file: Path, token: str, password: str | None, clock: Clock) -> None:
+        self.has_password = bool(password)
+        self.cookie = f"sparetime_{_signed(token, 'cookie')[:8]}"
+        """Browsers share cookies across ports, so each queue needs a name of its own."""
+        self._file = file
+        self._token = token
+        self._password = password
+        self._now = clock
+        self._sessions = _stored(file)
+
+    def is_token(self, given: str) -> bool:
+        return self._same(given, self._token)
+
+    def is_password(self, given: str) -> bool:
+        return bool(self._password and self._same(given, self._password))
+
+    def is_link(self, code: str) -> bool:
+        until, _, signature = code.partition(".")
+        return self._same(signature, _signed(self._token, f"link {until}")) and int(until) > self._now()
+
+    def is_session(self, session: str) -> bool:
+        return self._sessions.get(self._digest(session), 0) > self._now()
+
+    def open_session(self) -> str:
+        session = secrets.token_urlsafe(32)
+        self._sessions[self._digest(session)] = self._now() + SESSION_SECONDS
+        self._save()
+        return session
+
+    def close_session(self, session: str) -> None:
+        if self._sessions.pop(self._digest(session), None):
+            self._save()
+
+    def _digest(self, session: str) -> str:
+        """A new token or password changes every digest, and so ends every session."""
+        return _signed(self._token, f"session {self._password} {session}")
+
+    def _same(self, given: str, secret: str) -> bool:
+        return hmac.compare_digest(_signed(self._token, given), _signed(self._token, secret))
+
+    def _save(self) -> None:
+        live = [(digest, until) for digest, until in self._sessions.items() if until > self._now()]
+        self._sessions = dict(live[-MAX_SESSIONS:])
+        write_private(self._file, json.dumps(self._sessions))
+
+
+def _signed(token: str, text: str) -> str:
+    return hmac.digest(token.encode(), text.encode(errors="surrogatepass"), "sha256").hex()
+
+
+def _stored(file: Path) -> dict[str, float]:
+    try:
+        return dict(json.loads(file.read_text()))
+    except (FileNotFoundError, ValueError):  # losing it only means logging in again
+        return {}
