@@ -57,6 +57,8 @@ TUNING = {
     "new shift": Persona(office(), (Spell(FOR_GOOD, NIGHTS),)),
     "light": Persona((Habit(EVERY_DAY, 19, 1.5, 0.3, 0.1),)),
     "two devices": Persona(office(), elsewhere=0.4),
+    "sprinter": Persona(tuple(Habit(WEEKDAYS, hour, 1, 0.5, 0.45) for hour in (10, 16))),
+    "deadlines": Persona(EVENINGS, (Spell(3, (Habit(EVERY_DAY, 10, 12, 1.0, 0.15),)),) * 2),
 }
 
 # These had no part in choosing them.
@@ -65,10 +67,10 @@ HELD_OUT = {
     "night shift": Persona(NIGHTS),
     "weekender": Persona((Habit(WEEKEND, 10, 8, 0.8, 0.15),)),
     "very heavy": Persona((Habit((*WEEKDAYS, 5), 8, 10, 0.95, 0.14),)),
-    "sprinter": Persona(tuple(Habit(WEEKDAYS, hour, 1, 0.5, 0.45) for hour in (10, 16))),
     "traveller": Persona(office(), (Spell(10, office(8)), Spell(7, ()))),
     "new job": Persona(EVENINGS, (Spell(FOR_GOOD, HEAVY),)),
-    "deadlines": Persona(EVENINGS, (Spell(3, (Habit(EVERY_DAY, 10, 12, 1.0, 0.15),)),) * 2),
+    "release week": Persona(office(-4, 0.09), (Spell(5, (Habit(EVERY_DAY, 5, 10, 1.0, 0.14),)),)),
+    "student": Persona((Habit(EVERY_DAY, 15, 3, 0.4, 0.12), Habit(EVERY_DAY, 22, 3, 0.3, 0.18))),
     "outages": Persona(office(5), outages=5),
     "laptop": Persona(office(), asleep=(0, 1, 2, 3, 4, 5, 6, 23)),
 }

@@ -25,13 +25,13 @@ OVERALL_WEIGHT = 0.5
 PRIOR_WEIGHT = 48.0
 PRIOR_BURST_WEIGHT = 1.0
 # The share of the prior that stays as an hour's floor for each time that hour has been seen.
-UNFAMILIAR = 0.25
+UNFAMILIAR = 0.15
 # People start early and finish late, so each hour lends this share to each neighbour.
 BLUR = 0.2
 # The share of its weight that an hour's history keeps each time that hour is seen again.
 WEEKLY_MEMORY = 0.88
 # The share of a day's excess over habit that is expected again at that hour on the next days.
-SURPRISE_CARRY = 0.35
+SURPRISE_CARRY = 0.25
 # Forecast errors within about this many hours belong to one burst.
 BURST_HOURS = 8.0
 BURST_MEMORY_WINDOWS = 20.0

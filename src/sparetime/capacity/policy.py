@@ -23,14 +23,15 @@ from sparetime.capacity.windows import (
 STEP_ASIDE = 20 * MINUTE
 
 # Each reserve covers the user's expected use plus this many standard deviations.
-DEVIATIONS = 1.5
+DEVIATIONS = 1.2
 
-# History does not foresee a crunch, so this share of the week is held back for as long as agents
-# could still burn it later. More is held at first, and let go evenly over the first half of the week.
-CUSHION = 0.2
-OPENING_CUSHION = 0.4
+# History does not foresee a crunch, so this many five-hour windows are held back for as long as agents
+# could still burn them later.
+CUSHION = 2.1
+# This share of the week is held as well at first, and let go evenly over the first half of the week.
+OPENING_CUSHION = 0.35
 # Agents are counted on for this share of their top speed in the hours that the user leaves free.
-CATCH_UP = 0.7
+CATCH_UP = 0.75
 # With their pauses and the stepping aside, sessions last this much longer than the use alone suggests.
 SESSION_STRETCH = 1.8
 
@@ -39,7 +40,7 @@ SESSION_STRETCH = 1.8
 SESSION_PACE = 2.5
 SESSION_CAP = 0.92
 # With more spare than agents can burn before the weekly reset, the cap is lower.
-HURRIED_SESSION_CAP = 0.65
+HURRIED_SESSION_CAP = 0.7
 
 # A run is not paused at once, so each slot needs room for this long.
 STOPPING_TIME = 3 * MINUTE
@@ -174,7 +175,7 @@ class Forecasting(Observer):
     def _seven_day_reserve(self, now: float, end: float, burnable: float) -> float:
         size = self._meter.windows_per_week
         first_half_left = max(0.0, 2 * (end - now) / WEEK - 1)
-        cushion = min(burnable / size, CUSHION + OPENING_CUSHION * first_half_left)
+        cushion = min(burnable / size, CUSHION / size + OPENING_CUSHION * first_half_left)
         need = self._habits.need(now, end, DEVIATIONS) / size
         return min(1.0, need + cushion + ROUNDING + self._extra_reserve)
 
