@@ -11,7 +11,7 @@ const SHARED = {
   absWorkingDir: ROOT,
   bundle: true,
   minify: true,
-  target: ["es2022", "chrome111", "firefox115", "safari16.4"],
+  target: ["es2022", "chrome123", "firefox128", "safari17.5"],
   logLevel: "warning",
 };
 

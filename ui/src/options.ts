@@ -36,16 +36,19 @@ export type ActionName =
   | "erase"
   | "pause";
 
-export type Theme = "light" | "dark" | "system";
+export const THEMES = ["system", "light", "dark"] as const;
+export type Theme = (typeof THEMES)[number];
 export type Grouping = "state" | "agent";
 
 export interface MountOptions {
   transport: Transport;
   /** Default: "system". */
   theme?: Theme;
+  /** Called when the reader switches the theme in the sidebar. */
+  onTheme?: (theme: Theme) => void;
   /** Where the view, the filters and the open task are kept. Default: "memory". */
   routing?: "url" | "memory";
-  /** The sidebar with the name, the theme switch and the login. Without it, several views become tabs. */
+  /** The sidebar with the name, the theme switch and the login. Without it, the default, views are tabs. */
   chrome?: boolean;
   /** Shows and adds tasks of this folder only. */
   project?: string;

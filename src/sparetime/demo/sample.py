@@ -4,6 +4,7 @@ import json
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from sparetime.confine.probe import sandbox_problem
@@ -29,8 +30,10 @@ def seed(queue: Queue, folder: Path) -> None:
     no_check = {"check": ""} if sandbox_problem(queue.env) else {}
     ids: dict[str, str] = {}
     for sample in SAMPLES:
-        settings = sample.settings | no_check | {"depends_on": [ids[sample.after]] if sample.after else []}
-        columns = {"state": "proposed", "source": "reviewer"} if sample is PROPOSAL else {}
+        settings: dict[str, Any] = (
+            sample.settings | no_check | {"depends_on": [ids[sample.after]] if sample.after else []}
+        )
+        columns: dict[str, Any] = {"state": "proposed", "source": "reviewer"} if sample is PROPOSAL else {}
         draft = Draft(str(folder), sample.prompt, sample.title, **settings)
         ids[sample.title] = str(queue.add(draft, **columns).task.id)
 

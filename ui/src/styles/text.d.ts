@@ -2,3 +2,4 @@ declare module "*.css?text" {
   const css: string;
   export default css;
 }
+declare module "*.css";

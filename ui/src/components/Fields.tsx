@@ -1,0 +1,66 @@
+import type { ComponentChildren, SelectHTMLAttributes } from "preact";
+import { label } from "../text/words";
+
+export function Field({
+  name,
+  hint,
+  children,
+}: {
+  name: string;
+  hint?: string;
+  children: ComponentChildren;
+}) {
+  return (
+    <div class="field">
+      {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is among the children. */}
+      <label>
+        <span>{name}</span>
+        {children}
+      </label>
+      {hint && <small>{hint}</small>}
+    </div>
+  );
+}
+
+/** Values with their texts. */
+export type Options = readonly (readonly [value: string, text: string])[];
+
+export function labelled(values: readonly string[]): Options {
+  return values.map((value) => [value, label(value)]);
+}
+
+interface SelectProps extends Pick<SelectHTMLAttributes<HTMLSelectElement>, "name" | "aria-label" | "class"> {
+  options: Options;
+  value: string;
+  onPick: (value: string) => void;
+}
+
+export function Select({ options, value, onPick, ...rest }: SelectProps) {
+  const known = options.some(([each]) => each === value);
+  return (
+    <select value={value} onChange={(event) => onPick(event.currentTarget.value)} {...rest}>
+      {[...options, ...(known ? [] : [[value, value]])].map(([each, text]) => (
+        <option key={each} value={each}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** Named values, leaving out those that are empty. */
+export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
+  return (
+    <dl class="facts">
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          Boolean(value) && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

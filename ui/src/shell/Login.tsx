@@ -1,0 +1,37 @@
+import { useState } from "preact/hooks";
+import { Button } from "../components/Button";
+import { Field } from "../components/Fields";
+import { Icon } from "../components/Icon";
+import { Sentence } from "../components/Markdown";
+import { Problem } from "../components/Notices";
+import { useApp } from "../state/app";
+
+export function Login({ why }: { why: string }) {
+  const { options, live } = useApp();
+  const [error, setError] = useState<Error>();
+  const logIn = (event: SubmitEvent) => {
+    event.preventDefault();
+    const password = new FormData(event.target as HTMLFormElement).get("password");
+    options.transport.request("POST", "/login", { password }).then(() => live.connect(), setError);
+  };
+  return (
+    <main class="login">
+      <form class="stack" onSubmit={logIn}>
+        <h1 class="brand">
+          <Icon name="logo" />
+          Sparetime
+        </h1>
+        <Field name="Password or token">
+          <input name="password" type="password" autocomplete="current-password" required autofocus />
+        </Field>
+        <Problem error={error} />
+        <Button type="submit" look="primary">
+          Log in
+        </Button>
+        <p class="note">
+          <Sentence text={why} />
+        </p>
+      </form>
+    </main>
+  );
+}

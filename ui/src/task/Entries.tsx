@@ -1,0 +1,133 @@
+import type { ComponentChildren } from "preact";
+import type { Entry } from "../api/types";
+import { Output } from "../components/Code";
+import { Exact } from "../components/Exact";
+import { Fold } from "../components/Fold";
+import { Markdown, Sentence } from "../components/Markdown";
+import { Banner } from "../components/Notices";
+import { label } from "../text/words";
+
+const MAIN_INPUTS = ["command", "file_path", "pattern", "url", "query", "description", "outcome"];
+const LONGEST_GIST = 200;
+
+const asJson = (value: unknown) => JSON.stringify(value, null, 2);
+
+/** Results by the id of their call. Each is shown inside its call, and not as an entry of its own. */
+export function resultsOf(entries: Entry[]): Map<string | undefined, Entry> {
+  return new Map(entries.filter(({ kind }) => kind === "tool_result").map((entry) => [entry.data.id, entry]));
+}
+
+interface Props {
+  entries: Entry[];
+  results: ReturnType<typeof resultsOf>;
+  raw?: boolean;
+}
+
+export function Entries({ entries, results, raw }: Props) {
+  return (
+    <>
+      {entries
+        .filter(({ kind }) => raw || kind !== "tool_result")
+        .map((entry) => (
+          <div key={entry.id} class={`entry ${entry.kind} ${entry.data.parent ? "nested" : ""}`}>
+            {raw ? (
+              <Output text={asJson(entry)} />
+            ) : (
+              <Said entry={entry} result={results.get(entry.data.id)} />
+            )}
+          </div>
+        ))}
+    </>
+  );
+}
+
+export function Prompt({ text, caption }: { text: string; caption?: string }) {
+  return (
+    <div class="said">
+      {caption && <p class="note">{caption}</p>}
+      <Markdown text={text} />
+    </div>
+  );
+}
+
+/** A run of the task's check or setup command. */
+export function CommandRun({ entry: { kind, data }, open }: { entry: Entry; open?: boolean }) {
+  const verdict = data.exit_code ? (
+    <span class="chip red">failed with {data.exit_code}</span>
+  ) : (
+    <span class="chip green">passed</span>
+  );
+  return (
+    <Step name={label(kind)} gist={data.command} verdict={verdict} open={open}>
+      <Output text={data.text || "It printed nothing."} />
+    </Step>
+  );
+}
+
+export function gistOf({ data }: Entry): string {
+  const main = MAIN_INPUTS.map((name) => data.input?.[name]).find((value) => typeof value === "string");
+  return (main ?? data.text ?? "").slice(0, LONGEST_GIST);
+}
+
+function Said({ entry, result }: { entry: Entry; result?: Entry }) {
+  const { text = "", name = "" } = entry.data;
+  switch (entry.kind) {
+    case "prompt":
+      return <Prompt text={text} />;
+    case "text":
+      return <Markdown text={text} />;
+    case "thinking":
+      return (
+        <Step name="Thinking" gist={gistOf(entry)}>
+          <Markdown text={text} />
+        </Step>
+      );
+    case "tool":
+      return (
+        <Step
+          name={label(name.replace(/^mcp__(sparetime__)?/, "").replace("__", ": "))}
+          gist={gistOf(entry)}
+          verdict={result?.data.is_error && <span class="chip red">error</span>}
+        >
+          <Output text={asJson(entry.data.input)} />
+          {result?.data.text && <Output text={result.data.text} />}
+        </Step>
+      );
+    case "check":
+    case "setup":
+      return <CommandRun entry={entry} />;
+    case "error":
+      return <Banner tone="red" text={text} />;
+    default:
+      return (
+        <p class="note">
+          <Sentence text={entry.kind === "compact" ? "The conversation was compacted here." : text} />
+        </p>
+      );
+  }
+}
+
+interface StepProps {
+  name: string;
+  gist?: string;
+  verdict?: ComponentChildren;
+  open?: boolean;
+  children: ComponentChildren;
+}
+
+function Step({ name, gist = "", verdict, open, children }: StepProps) {
+  const summary = (
+    <>
+      <strong>{name}</strong>
+      <span class="mono clip">
+        <Exact text={gist} />
+      </span>
+      {verdict}
+    </>
+  );
+  return (
+    <Fold class="step" summary={summary} open={open}>
+      {children}
+    </Fold>
+  );
+}

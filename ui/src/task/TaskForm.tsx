@@ -1,0 +1,157 @@
+import { useState } from "preact/hooks";
+import type { Shapes, Task } from "../api/types";
+import { Dialog } from "../components/Dialog";
+import { Field, labelled, type Options, Select } from "../components/Fields";
+import { Fold } from "../components/Fold";
+import { Problem } from "../components/Notices";
+import { useApp } from "../state/app";
+import { useFilter } from "../state/filter";
+import { useGet } from "../state/get";
+import { ANYTHING } from "../state/live";
+import { FolderPicker } from "./FolderPicker";
+import { changesBetween, list, MODES, type Setting, type Settings, STARTS, settingsOf } from "./settings";
+
+const PRIORITIES = Object.entries({ 1: "1, first", 2: "2", 3: "3, normal", 4: "4", 5: "5, last" });
+const EFFORTS: Options = [["", "Default"], ...labelled(["low", "medium", "high", "xhigh", "max"])];
+
+export function EditTask({ id }: { id: string }) {
+  const { closeDialog } = useApp();
+  const { data, error } = useGet("/api/tasks/{id}", { id }, { frozen: true });
+  if (data) return <TaskForm task={data} />;
+  return error ? (
+    <Dialog title={`Edit task ${id}`} onClose={closeDialog}>
+      <Problem error={error} />
+    </Dialog>
+  ) : null;
+}
+
+export function TaskForm({ task }: { task?: Task }) {
+  const app = useApp();
+  const { project } = useFilter().filter;
+  const choices = useGet("/api/choices", {}, { about: ANYTHING }).data;
+  const [before] = useState(() => settingsOf(task));
+  const [edits, setEdits] = useState<Partial<Settings>>(
+    task ? {} : { prompt: app.drafts.get("prompt") ?? "" },
+  );
+  const dir = task?.dir ?? project ?? app.drafts.get("dir") ?? choices?.projects[0] ?? "";
+  const settings = { ...before, dir, ...edits };
+
+  const change = (changes: Partial<Settings>) => {
+    if (!task && changes.prompt !== undefined) app.drafts.set("prompt", changes.prompt);
+    setEdits((earlier) => ({ ...earlier, ...changes }));
+  };
+  const add = async () => {
+    const body = { ...changesBetween(before, settings), dir: settings.dir, prompt: settings.prompt };
+    const added = await app.api.post("/api/tasks", {}, body);
+    app.drafts.set("dir", added.dir).delete("prompt");
+    const caveat = added.edits_left_out ? " It will not see your uncommitted edits." : "";
+    app.toast.set({ text: `Added task ${added.id}.${caveat}` });
+  };
+  const save = ({ id }: Task) => app.api.patch("/api/tasks/{id}", { id }, changesBetween(before, settings));
+  const submit = task
+    ? { label: "Save", run: () => app.commit(save(task), `Task ${task.id} is saved.`) }
+    : { label: "Add task", run: () => app.commit(add()) };
+
+  const input = (name: Setting, text: string, placeholder = "", step?: string) => (
+    <Field name={text}>
+      <input
+        {...(step ? { type: "number", step } : { type: "text" })}
+        placeholder={placeholder}
+        value={settings[name]}
+        onInput={(event) => change({ [name]: event.currentTarget.value })}
+      />
+    </Field>
+  );
+  const select = (name: Setting, text: string, options: Options) => (
+    <Field name={text}>
+      <Select options={options} value={settings[name]} onPick={(value) => change({ [name]: value })} />
+    </Field>
+  );
+  const toggle = (name: Setting, text: string) => (
+    <Tick text={text} on={settings[name] === "true"} onToggle={(on) => change({ [name]: String(on) })} />
+  );
+  return (
+    <Dialog wide title={task ? `Edit task ${task.id}` : "New task"} onClose={app.closeDialog} submit={submit}>
+      <Field name="Prompt">
+        <textarea
+          rows={5}
+          required
+          placeholder="What should be done, and how would you tell that it is?"
+          value={settings.prompt}
+          onInput={(event) => change({ prompt: event.currentTarget.value })}
+        />
+      </Field>
+      {input("title", "Title", "The prompt's first line")}
+      {!app.options.project && (
+        <FolderPicker value={settings.dir} known={choices?.projects} onPick={(dir) => change({ dir })} />
+      )}
+      <div class="fields">
+        {select("start", "Start", Object.entries(STARTS))}
+        {select("level", "Level", labelled(choices?.levels.map(({ name }) => name) ?? []))}
+        {select("mode", "Mode", Object.entries(MODES))}
+        {select("priority", "Priority", PRIORITIES)}
+        {input("due", "Not before", "tomorrow 9am")}
+        {input("every", "Repeat", "weekdays at 9")}
+        {input("check", "Check command", "The project's")}
+        {input("tags", "Tags", "bug, docs")}
+      </div>
+      <Fold summary="More settings">
+        <div class="stack tight">
+          <div class="fields">
+            {input("depends_on", "After tasks", "12, 15")}
+            {input("model", "Model", "Default")}
+            {select("effort", "Effort", EFFORTS)}
+            {input("base", "Base branch", "The current one")}
+            {input("max_minutes", "Minutes at most", "", "1")}
+            {input("max_usd", "Dollars at most", "No limit", "any")}
+            {input("retries", "Retries", "Passing faults only", "1")}
+            {input("host", "Host", "This one, or any")}
+          </div>
+          {toggle("in_place", "Work in the folder itself, with no branch")}
+          {toggle("dry_run", "Dry run: work on a copy and only show the diff")}
+        </div>
+      </Fold>
+      <Fold summary="What it may do">
+        {choices && <Capabilities choices={choices} settings={settings} onChange={change} />}
+      </Fold>
+    </Dialog>
+  );
+}
+
+function Capabilities(props: {
+  choices: Shapes["Choices"];
+  settings: Settings;
+  onChange: (changes: Partial<Settings>) => void;
+}) {
+  const { choices, settings, onChange } = props;
+  const ofLevel = choices.levels.find(({ name }) => name === settings.level)?.capabilities ?? [];
+  const granted = [...ofLevel, ...list(settings.add_caps)].filter(
+    (name) => !list(settings.remove_caps).includes(name),
+  );
+  const grant = (names: string[]) =>
+    onChange({
+      add_caps: names.filter((name) => !ofLevel.includes(name)).join(),
+      remove_caps: ofLevel.filter((name) => !names.includes(name)).join(),
+    });
+  return (
+    <>
+      {Object.entries(choices.capabilities).map(([name, text]) => (
+        <Tick
+          key={name}
+          text={text}
+          on={granted.includes(name)}
+          onToggle={(on) => grant(on ? [...granted, name] : granted.filter((other) => other !== name))}
+        />
+      ))}
+    </>
+  );
+}
+
+function Tick({ text, on, onToggle }: { text: string; on: boolean; onToggle: (on: boolean) => void }) {
+  return (
+    <label class="line tick">
+      <input type="checkbox" checked={on} onChange={() => onToggle(!on)} />
+      {text}
+    </label>
+  );
+}

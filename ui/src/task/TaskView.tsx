@@ -1,0 +1,130 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Task } from "../api/types";
+import { Button } from "../components/Button";
+import { Banner, Problem } from "../components/Notices";
+import { Scroll } from "../components/Scroll";
+import { Tabs } from "../components/Tabs";
+import { useApp, useRoute } from "../state/app";
+import { useGet } from "../state/get";
+import { NO_TASK } from "../state/router";
+import { APPROVE, CANCEL, DISCARD, MERGE, RESTORE, RETRY, START } from "../tasks/actions";
+import { ActionButton, ActionMenu, available } from "../tasks/Controls";
+import { noteOn, Standing } from "../tasks/states";
+import { label } from "../text/words";
+import { Changes } from "./Changes";
+import { Conversation } from "./Conversation";
+import { Details } from "./Details";
+import { Checks, CompiledContext, History } from "./Records";
+import { ReviewBar } from "./ReviewBar";
+
+export function TaskView({ id }: { id: string }) {
+  const { router } = useApp();
+  const { review } = useRoute();
+  const { data: task, error } = useGet("/api/tasks/{id}", { id });
+  const pane = useBorrowedFocus();
+  return (
+    <section ref={pane} class="pane task" aria-label={`Task ${id}`} tabIndex={-1}>
+      <div class="bar">
+        <Button look="quiet" icon="left" label="Back" shortcut="Escape" onClick={() => router.go(NO_TASK)} />
+        {task && <Heading task={task} reviewing={Boolean(review)} />}
+      </div>
+      {task ? (
+        <Body key={task.id} task={task} error={error} />
+      ) : (
+        <div class="padded grow">
+          <Problem error={error} />
+        </div>
+      )}
+      {review && <ReviewBar id={id} task={task} />}
+    </section>
+  );
+}
+
+/** Takes the focus from the row that opened the task, and gives it back. A host page keeps its own. */
+function useBorrowedFocus() {
+  const pane = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const root = pane.current?.closest<HTMLElement>(".sparetime");
+    const opener = root?.querySelector<HTMLElement>(":focus");
+    if (opener) pane.current?.focus();
+    return () => queueMicrotask(() => opener && (opener.isConnected ? opener : root)?.focus());
+  }, []);
+  return pane;
+}
+
+function Heading({ task, reviewing }: { task: Task; reviewing: boolean }) {
+  const app = useApp();
+  const candidates = task.ask || reviewing ? [] : [RESTORE, APPROVE, START, MERGE, RETRY];
+  const next = candidates.find((action) => available(app, action, task));
+  return (
+    <>
+      <Standing task={task} />
+      <h1 class="grow clip" title={task.title}>
+        {task.title} <span class="faint">#{task.id}</span>
+      </h1>
+      {task.state === "running" && <ActionButton action={CANCEL} task={task} />}
+      {next === MERGE && <ActionButton action={DISCARD} task={task} />}
+      {next && <ActionButton primary action={next} task={task} />}
+      <ActionMenu task={task} shortcut="." />
+    </>
+  );
+}
+
+function Body({ task, error }: { task: Task; error?: Error }) {
+  const asked = useRoute().tab;
+  const [raw, setRaw] = useState(false);
+  const panels = {
+    changes: !task.in_place && <Changes task={task} />,
+    checks: task.check && <Checks task={task} />,
+    history: <History id={task.id} />,
+    context: !task.terminal && <CompiledContext id={task.id} />,
+    details: <Details task={task} />,
+  };
+  const [tab, panel] = Object.entries(panels).find(([name, shown]) => shown && name === asked) ?? [
+    "conversation",
+  ];
+  const choices = {
+    conversation: "Conversation",
+    changes: panels.changes && (
+      <>Changes {task.files_changed > 0 && <span class="chip">{task.files_changed}</span>}</>
+    ),
+    details: <span class="details-tab">Details</span>,
+    checks: panels.checks && "Checks",
+    history: "History",
+    context: panels.context && "Context",
+  };
+  return (
+    <div class="task-body">
+      <div class="task-main">
+        <div class="task-tabs line">
+          <Tabs look="tabs" label="Parts of the task" name="tab" chosen={tab} choices={choices} />
+          {!panel && (
+            <label class="line note">
+              <input type="checkbox" checked={raw} onChange={() => setRaw(!raw)} /> Raw
+            </label>
+          )}
+        </div>
+        <Problem error={error} />
+        <Why task={task} />
+        {panel ? (
+          <Scroll key={tab} label={label(tab)}>
+            <div class="padded stack">{panel}</div>
+          </Scroll>
+        ) : (
+          <Conversation task={task} raw={raw} />
+        )}
+      </div>
+      {tab !== "details" && (
+        <Scroll class="task-side padded" label="Details">
+          {panels.details}
+        </Scroll>
+      )}
+    </div>
+  );
+}
+
+function Why({ task }: { task: Task }) {
+  const text = task.ask || task.state === "done" ? "" : noteOn(task);
+  const tone = task.state === "failed" ? "red" : task.state === "unfinished" ? "amber" : "gray";
+  return text ? <Banner tone={tone} text={text} /> : null;
+}

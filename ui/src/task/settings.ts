@@ -1,0 +1,63 @@
+/** A task's settings as the form holds them, which is as text, and as the API takes them. */
+import type { Shapes, Task } from "../api/types";
+import { dayOf, exactClock, seconds } from "../text/time";
+
+export const STARTS = { spare: "On spare capacity", now: "Now", manual: "When I say" };
+export const MODES = { auto: "Auto", ask: "Ask before changes", plan: "Review a plan first" };
+
+const text = (typed: string) => typed.trim() || null;
+const number = (typed: string) => (typed ? Number(typed) : null);
+const flag = (typed: string) => typed === "true";
+export const list = (typed: string) => typed.split(",").flatMap((part) => part.trim() || []);
+
+/** A plain date and time is the reader's own. Words are left to the server. */
+function due(typed: string): string | number {
+  const exact =
+    /^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?$/.test(typed) && seconds(new Date(typed.replace(" ", "T")));
+  return exact || typed;
+}
+
+/** How each field is read, and what a new task starts with. */
+const FIELDS = {
+  prompt: [String, ""],
+  dir: [String, ""],
+  title: [text, ""],
+  start: [String, "spare"],
+  level: [String, "craftsman"],
+  mode: [String, "auto"],
+  priority: [Number, "3"],
+  due: [due, ""],
+  every: [text, ""],
+  check: [String, ""],
+  tags: [list, ""],
+  depends_on: [list, ""],
+  model: [text, ""],
+  effort: [text, ""],
+  max_minutes: [Number, "120"],
+  max_usd: [number, ""],
+  retries: [number, ""],
+  host: [text, ""],
+  base: [text, ""],
+  in_place: [flag, "false"],
+  dry_run: [flag, "false"],
+  add_caps: [list, ""],
+  remove_caps: [list, ""],
+} satisfies { [Name in keyof Shapes["Changes"]]: [(typed: string) => unknown, string] };
+
+export type Setting = keyof typeof FIELDS;
+export type Settings = Record<Setting, string>;
+
+const NAMES = Object.keys(FIELDS) as Setting[];
+
+export function settingsOf(task?: Task): Settings {
+  const given = task && { ...task, due: task.due_at && `${dayOf(task.due_at)} ${exactClock(task.due_at)}` };
+  return Object.fromEntries(
+    NAMES.map((name) => [name, String(given?.[name] ?? FIELDS[name][1])]),
+  ) as Settings;
+}
+
+/** Only what differs is sent, so the server's defaults, and edits made elsewhere, stay as they are. */
+export function changesBetween(before: Settings, after: Settings): Shapes["Changes"] {
+  const changed = NAMES.filter((name) => before[name] !== after[name]);
+  return Object.fromEntries(changed.map((name) => [name, FIELDS[name][0](after[name])]));
+}

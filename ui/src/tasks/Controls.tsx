@@ -1,0 +1,94 @@
+import { useState } from "preact/hooks";
+import type { TaskRow } from "../api/types";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { Field, labelled, Select } from "../components/Fields";
+import { Menu } from "../components/Menu";
+import { type App, useApp } from "../state/app";
+import { NO_TASK } from "../state/router";
+import { EditTask } from "../task/TaskForm";
+import { ACTIONS, type Action, type Given } from "./actions";
+import { STATES } from "./states";
+
+interface Request {
+  action: Action;
+  task: TaskRow;
+  /** Called once the action has been carried out. */
+  onDone?: () => void;
+}
+
+export function available(app: App, action: Action, task: TaskRow): boolean {
+  return app.offers(action.name) && action.applies(task);
+}
+
+export async function perform(app: App, request: Request): Promise<void> {
+  if (request.action.warning) app.dialog.set(<Confirm {...request} />);
+  else await app.attempt(carryOut(app, request, { note: "", state: request.task.state }));
+}
+
+export function ActionButton({ primary, ...request }: Request & { primary?: boolean }) {
+  const app = useApp();
+  const { action, task } = request;
+  if (!available(app, action, task)) return null;
+  const look = primary ? "primary" : action.danger ? "danger" : "plain";
+  return (
+    <Button look={look} shortcut={action.shortcut} onClick={() => perform(app, request)}>
+      {action.label}
+    </Button>
+  );
+}
+
+export function ActionMenu({ task, shortcut }: { task: TaskRow; shortcut?: string }) {
+  const app = useApp();
+  const editable = app.offers("edit") && task.state !== "running" && !task.terminal;
+  const edit = { label: "Edit", run: () => app.dialog.set(<EditTask id={task.id} />) };
+  const items = ACTIONS.filter((action) => available(app, action, task)).map((action) => ({
+    label: action.label,
+    danger: action.danger,
+    run: () => perform(app, { action, task }),
+  }));
+  return (
+    <Menu
+      label={`Actions for task ${task.id}`}
+      shortcut={shortcut}
+      items={editable ? [edit, ...items] : items}
+    />
+  );
+}
+
+async function carryOut(app: App, { action, task, onDone }: Request, given: Given): Promise<void> {
+  // Closed first, or the open task would ask for itself again and be told that it does not exist.
+  if (action.removes && app.router.current.task === task.id) app.router.go(NO_TASK);
+  await action.call(app.api, { id: task.id }, given);
+  app.toast.set({ text: `Task ${task.id} ${action.done}.` });
+  onDone?.();
+}
+
+function Confirm(request: Request) {
+  const app = useApp();
+  const { action, task } = request;
+  const others = STATES.filter((state) => state !== task.state);
+  const [state, setState] = useState<string>(others[0] ?? task.state);
+  const run = (form: FormData) =>
+    app.commit(carryOut(app, request, { note: form.get("note") ?? "", state } as Given));
+  return (
+    <Dialog
+      title={`${action.label}: task ${task.id}`}
+      onClose={app.closeDialog}
+      submit={{ label: action.label, danger: action.danger, run }}
+    >
+      <strong>{task.title}</strong>
+      <p>{action.warning}</p>
+      {action.asksFor?.includes("state") && (
+        <Field name="New state">
+          <Select options={labelled(others)} value={state} onPick={setState} />
+        </Field>
+      )}
+      {action.asksFor?.includes("note") && (
+        <Field name="Note">
+          <input name="note" required={action.asksFor.includes("state")} />
+        </Field>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,64 @@
+import type { TaskRow } from "../api/types";
+import { DiffStat } from "../components/Code";
+import { Link } from "../components/Link";
+import { Sentence } from "../components/Markdown";
+import { Time } from "../components/Time";
+import { useApp } from "../state/app";
+import { type Route, toTask } from "../state/router";
+import { baseName } from "../text/words";
+import { APPROVE, RESTORE } from "./actions";
+import { ActionButton, ActionMenu } from "./Controls";
+import { hasWork, noteOn, Standing } from "./states";
+
+const TAGS_SHOWN = 2;
+
+export function Row({ task, to, note = noteOn(task) }: { task: TaskRow; to?: Route; note?: string }) {
+  return (
+    <div class="row" data-task={task.id}>
+      <Standing task={task} />
+      <span class="id">#{task.id}</span>
+      <div class="row-text">
+        <Title task={task} to={to} clip />
+        <span class="note clip">
+          <Sentence text={note} />
+        </span>
+      </div>
+      <Marks task={task} />
+      <ActionButton action={task.quarantined ? RESTORE : APPROVE} task={task} />
+      <Time at={task.updated_at} />
+      <ActionMenu task={task} />
+    </div>
+  );
+}
+
+export function Title({ task, to = toTask(task.id), clip }: { task: TaskRow; to?: Route; clip?: boolean }) {
+  return (
+    <Link row to={to} class={`title ${clip ? "clip" : ""}`} draggable={false}>
+      {task.title}
+    </Link>
+  );
+}
+
+export function Marks({ task }: { task: TaskRow }) {
+  const { options } = useApp();
+  const minor = [
+    task.every && "repeats",
+    ...task.tags.slice(0, TAGS_SHOWN),
+    task.type,
+    task.agent && `→ ${task.agent}`,
+    !options.project && baseName(task.repo ?? task.dir),
+  ];
+  return (
+    <span class="marks">
+      {hasWork(task) && <DiffStat added={task.lines_added} removed={task.lines_removed} />}
+      {task.quarantined && <span class="chip red">quarantined</span>}
+      {task.archived && <span class="chip">archived</span>}
+      {task.state === "pending" && task.priority !== 3 && <span class="chip">P{task.priority}</span>}
+      {minor.filter(Boolean).map((text, index) => (
+        <span key={index} class="chip minor">
+          {text}
+        </span>
+      ))}
+    </span>
+  );
+}

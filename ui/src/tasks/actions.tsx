@@ -1,0 +1,169 @@
+import type { Client } from "../api/client";
+import type { State, TaskRow } from "../api/types";
+import type { ActionName } from "../options";
+import { atRest, hasWork, isOpen } from "./states";
+
+/** What the reader filled in when asked to confirm. */
+export interface Given {
+  note: string;
+  state: State;
+}
+
+export interface Action {
+  name: ActionName;
+  label: string;
+  applies: (task: TaskRow) => boolean;
+  call: (api: Client, task: { id: string }, given: Given) => Promise<unknown>;
+  /** Completes "Task 12 …". */
+  done: string;
+  /** What the reader must confirm first. */
+  warning?: string;
+  asksFor?: readonly (keyof Given)[];
+  /** The task is gone afterwards. */
+  removes?: boolean;
+  danger?: boolean;
+  shortcut?: string;
+}
+
+const ready = (task: TaskRow) => task.state === "pending" && !task.quarantined;
+
+export const APPROVE: Action = {
+  name: "approve",
+  label: "Approve",
+  applies: (task) => task.state === "proposed" && !task.quarantined,
+  call: (api, task) => api.post("/api/tasks/{id}/approve", task, {}),
+  done: "is approved",
+};
+export const START: Action = {
+  name: "start",
+  label: "Start now",
+  applies: ready,
+  call: (api, task) => api.post("/api/tasks/{id}/start", task, {}),
+  done: "starts as soon as it can",
+};
+export const RETRY: Action = {
+  name: "retry",
+  label: "Retry",
+  applies: (task) => atRest(task) && task.state !== "done" && !task.terminal,
+  call: (api, task) => api.post("/api/tasks/{id}/retry", task),
+  done: "is back in line",
+};
+export const MERGE: Action = {
+  name: "merge",
+  label: "Merge",
+  applies: hasWork,
+  call: (api, task) => api.post("/api/tasks/{id}/merge", task),
+  done: "is merged",
+  shortcut: "Shift+M",
+};
+export const DISCARD: Action = {
+  name: "discard",
+  label: "Discard",
+  applies: hasWork,
+  call: (api, task) => api.post("/api/tasks/{id}/discard", task),
+  done: "is discarded",
+  warning: "Its branch and its changes are deleted. The conversation stays.",
+  danger: true,
+  shortcut: "Shift+D",
+};
+export const RESTORE: Action = {
+  name: "restore",
+  label: "Restore",
+  applies: (task) => task.quarantined,
+  call: (api, task) => api.post("/api/tasks/{id}/restore", task, {}),
+  done: "is restored",
+};
+export const CANCEL: Action = {
+  name: "cancel",
+  label: "Cancel",
+  applies: isOpen,
+  call: (api, task) => api.post("/api/tasks/{id}/cancel", task, {}),
+  done: "is being cancelled",
+};
+
+/** In the order of the menu. The server has the last word on each: `applies` only spares a refusal. */
+export const ACTIONS: readonly Action[] = [
+  RESTORE,
+  APPROVE,
+  START,
+  {
+    ...START,
+    label: "Start with review",
+    applies: (task) => ready(task) && !task.started_at,
+    call: (api, task) => api.post("/api/tasks/{id}/start", task, { mode: "plan" }),
+    done: "will show you its plan first",
+  },
+  {
+    ...START,
+    label: "Start in auto mode",
+    applies: (task) => ready(task) && task.mode !== "auto",
+    call: (api, task) => api.post("/api/tasks/{id}/start", task, { mode: "auto" }),
+  },
+  {
+    name: "beside",
+    label: "Start beside",
+    applies: (task) => ready(task) && !task.branch && !task.dry_run,
+    call: (api, task) => api.post("/api/tasks/{id}/start-beside", task),
+    done: "starts beside the others in its folder",
+  },
+  {
+    name: "reorder",
+    label: "Move to the front",
+    applies: ready,
+    call: (api, task) => api.post("/api/tasks/{id}/reorder", task, {}),
+    done: "is first in line",
+  },
+  MERGE,
+  {
+    name: "pr",
+    label: "Open a pull request",
+    applies: (task) => hasWork(task) && Boolean(task.branch),
+    call: (api, task) => api.post("/api/tasks/{id}/pr", task),
+    done: "has a pull request, linked in its history",
+  },
+  RETRY,
+  CANCEL,
+  {
+    name: "archive",
+    label: "Archive",
+    applies: (task) => !task.archived && !isOpen(task),
+    call: (api, task) => api.post("/api/tasks/{id}/archive", task),
+    done: "is archived",
+  },
+  {
+    name: "unarchive",
+    label: "Unarchive",
+    applies: (task) => task.archived,
+    call: (api, task) => api.post("/api/tasks/{id}/unarchive", task),
+    done: "is back in the lists",
+  },
+  {
+    name: "quarantine",
+    label: "Quarantine",
+    applies: (task) => !task.quarantined && !task.archived && !task.terminal,
+    call: (api, task, { note }) => api.post("/api/tasks/{id}/quarantine", task, { note }),
+    done: "is quarantined",
+    warning: "Its run stops, and nobody can take it until you restore it.",
+    asksFor: ["note"],
+  },
+  {
+    name: "override",
+    label: "Override state",
+    applies: (task) => isOpen(task) && !task.terminal,
+    call: (api, task, given) => api.post("/api/tasks/{id}/override", task, given),
+    done: "has its new state",
+    warning: "This skips the usual rules. Your note is kept in the task's history.",
+    asksFor: ["state", "note"],
+  },
+  DISCARD,
+  {
+    name: "remove",
+    label: "Delete",
+    applies: (task) => !task.terminal,
+    call: (api, task) => api.delete("/api/tasks/{id}", task),
+    done: "is deleted",
+    warning: "The task and its conversation are deleted for good. Its branch stays.",
+    removes: true,
+    danger: true,
+  },
+];

@@ -1,0 +1,64 @@
+import type { State, TaskRow } from "../api/types";
+import { Icon } from "../components/Icon";
+import { label } from "../text/words";
+
+/** In the order of a task's life. */
+export const STATES: readonly State[] = [
+  "proposed",
+  "pending",
+  "running",
+  "unfinished",
+  "done",
+  "failed",
+  "cancelled",
+];
+
+export const TONES: Record<State, string> = {
+  proposed: "amber",
+  pending: "gray",
+  running: "blue",
+  unfinished: "amber",
+  done: "green",
+  failed: "red",
+  cancelled: "gray",
+};
+
+export const isOpen = ({ state }: TaskRow) => !["done", "failed", "cancelled"].includes(state);
+export const atRest = (task: TaskRow) => !isOpen(task) || task.state === "unfinished";
+export const hasWork = (task: TaskRow) => atRest(task) && task.files_changed > 0 && task.reason !== "merged";
+
+export function StateName({
+  state,
+  word = label(state),
+  tone = TONES[state],
+}: {
+  state: State;
+  word?: string;
+  tone?: string;
+}) {
+  return (
+    <span class={`state ${tone}`}>
+      <Icon name={state} />
+      {word}
+    </span>
+  );
+}
+
+/** The state, or a word that says more. */
+export function Standing({ task }: { task: TaskRow }) {
+  const { state, reason } = task;
+  if (task.ask) return <StateName state="unfinished" word="Needs answer" />;
+  if (state === "done" && hasWork(task)) return <StateName state={state} word="To review" tone="accent" />;
+  if (reason === "merged" || reason === "discarded") return <StateName state={state} word={label(reason)} />;
+  return <StateName state={state} />;
+}
+
+/** One sentence on why the task stands where it does. */
+export function noteOn(task: TaskRow): string {
+  if (task.ask) return task.ask.summary;
+  if (task.waiting_for) return `Waits for: ${task.waiting_for}`;
+  if (task.state === "proposed")
+    return `${task.source ? `From ${task.source}. ` : ""}It waits for your approval.`;
+  if (task.state === "running") return task.claimed_by ? `Claimed by ${task.claimed_by}` : "";
+  return (task.state === "done" ? (task.result ?? task.detail) : task.detail) ?? "";
+}

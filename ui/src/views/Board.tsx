@@ -1,0 +1,157 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { State, TaskRow } from "../api/types";
+import { Sentence } from "../components/Markdown";
+import { Problem } from "../components/Notices";
+import { FilterBar, NoTasks } from "../shell/FilterBar";
+import { ViewBar } from "../shell/ViewBar";
+import { type App, useApp } from "../state/app";
+import { useCounts, useFilter } from "../state/filter";
+import { APPROVE, RETRY, START } from "../tasks/actions";
+import { ActionMenu, available, perform } from "../tasks/Controls";
+import { Pages } from "../tasks/Pages";
+import { Marks, Title } from "../tasks/Row";
+import { noteOn, Standing, StateName } from "../tasks/states";
+import { count, label } from "../text/words";
+
+const HIDDEN_IF_EMPTY: State[] = ["failed", "cancelled"];
+/** What it means to move a tile into a column. */
+const MOVES: Partial<Record<State, (typeof START)[]>> = { pending: [APPROVE, RETRY], running: [START] };
+
+/** The tile in the reader's hand: being dragged, or last moved by key and so to keep the focus. */
+interface Hand {
+  dragged?: TaskRow;
+  drag: (task?: TaskRow) => void;
+  keyed: { current: string | null };
+}
+
+export function Board() {
+  const { states } = useFilter();
+  const { total, ready, error } = useCounts();
+  const [dragged, drag] = useState<TaskRow>();
+  const keyed = useRef<string>(null);
+  const release = () => {
+    keyed.current = null;
+  };
+  return (
+    <>
+      <ViewBar title="Board">
+        <span class="note clip wide-only">
+          Drag to approve, start or reorder. By keyboard: Shift and an arrow.
+        </span>
+      </ViewBar>
+      <FilterBar />
+      <Problem error={error} />
+      {ready && !total() && <NoTasks />}
+      {total() > 0 && (
+        <div class="board" onPointerDown={release} onFocusOut={(event) => event.relatedTarget && release()}>
+          {states
+            .filter((state) => total([state]) || !HIDDEN_IF_EMPTY.includes(state))
+            .map((state) => (
+              <Column key={state} state={state} total={total([state])} hand={{ dragged, drag, keyed }} />
+            ))}
+        </div>
+      )}
+    </>
+  );
+}
+
+function moveInto(app: App, state: State, task: TaskRow) {
+  return MOVES[state]?.find((action) => available(app, action, task));
+}
+
+/** The server only puts a task ahead of another, so "behind" is that, and then the other ahead again. */
+async function reorder(app: App, task: string, other: string, behind: boolean): Promise<void> {
+  const put = (id: string, before: string) => app.api.post("/api/tasks/{id}/reorder", { id }, { before });
+  const moved = put(task, other).then((placed) => (behind ? put(other, task) : placed));
+  await app.attempt(moved, `Task ${task} is now ${behind ? "behind" : "ahead of"} task ${other}.`);
+}
+
+function dropTarget(onDrop: false | undefined | ((event: DragEvent) => unknown)) {
+  if (!onDrop) return {};
+  return {
+    onDragOver: (event: DragEvent) => event.preventDefault(),
+    onDrop: (event: DragEvent) => {
+      event.preventDefault();
+      onDrop(event);
+    },
+  };
+}
+
+function Column({ state, total, hand }: { state: State; total: number; hand: Hand }) {
+  const app = useApp();
+  const { filter } = useFilter();
+  const { dragged: task } = hand;
+  const action = task && moveInto(app, state, task);
+  const drop = action && (() => perform(app, { action, task }));
+  return (
+    <section class={`column ${action ? "accepts" : ""}`} aria-label={label(state)} {...dropTarget(drop)}>
+      <header class="line">
+        <h2 class="line grow">
+          <StateName state={state} /> <span class="id">{count(total)}</span>
+        </h2>
+        {action && <span class="chip accent">{action.label}</span>}
+      </header>
+      <div class="scroll">
+        <Pages filter={{ ...filter, state: [state] }} limit={20} endless>
+          {(tasks) => tasks.map((each) => <Tile key={each.id} task={each} hand={hand} />)}
+        </Pages>
+      </div>
+    </section>
+  );
+}
+
+function Tile({ task, hand: { dragged, drag, keyed } }: { task: TaskRow; hand: Hand }) {
+  const app = useApp();
+  const tile = useRef<HTMLElement>(null);
+  const [edge, setEdge] = useState("");
+  const inLine = task.state === "pending" && app.offers("reorder");
+  const takesDrop = inLine && dragged?.state === "pending" && dragged.id !== task.id;
+  useLayoutEffect(() => {
+    if (keyed.current === task.id) tile.current?.querySelector("a")?.focus();
+  });
+
+  const inLowerHalf = (event: DragEvent) => {
+    const { top, height } = (event.currentTarget as HTMLElement).getBoundingClientRect();
+    return event.clientY > top + height / 2 + 1;
+  };
+  const moveByKey = (event: KeyboardEvent) => {
+    if (!event.shiftKey || !event.key.startsWith("Arrow")) return;
+    event.preventDefault();
+    keyed.current = task.id;
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const column = [...(tile.current?.closest(".column")?.querySelectorAll<HTMLElement>(".tile") ?? [])];
+    const other = step && column[column.indexOf(event.currentTarget as HTMLElement) + step]?.dataset.task;
+    const action = moveInto(app, "pending", task) ?? moveInto(app, "running", task);
+    if (other && inLine) reorder(app, task.id, other, step > 0);
+    if (action && event.key === "ArrowRight") perform(app, { action, task });
+  };
+  const pickUp = (event: DragEvent) => {
+    event.dataTransfer?.setData("text/plain", task.title);
+    drag(task);
+  };
+  return (
+    <article
+      ref={tile}
+      class={`tile stack tight ${takesDrop ? edge : ""}`}
+      data-task={task.id}
+      draggable
+      onDragStart={pickUp}
+      onDragEnd={() => drag()}
+      onDragOverCapture={(event) => setEdge(inLowerHalf(event) ? "behind" : "ahead")}
+      onDragLeave={() => setEdge("")}
+      onKeyDown={moveByKey}
+      {...dropTarget(takesDrop && ((event) => reorder(app, dragged.id, task.id, inLowerHalf(event))))}
+    >
+      <div class="line">
+        <span class="id">#{task.id}</span>
+        <span class="line grow">{(task.ask || task.state === "done") && <Standing task={task} />}</span>
+        <ActionMenu task={task} />
+      </div>
+      <Title task={task} />
+      <p class="note">
+        <Sentence text={noteOn(task)} />
+      </p>
+      <Marks task={task} />
+    </article>
+  );
+}

@@ -1,0 +1,107 @@
+import type { Shapes, Status } from "../api/types";
+import { Button } from "../components/Button";
+import { Sentence } from "../components/Markdown";
+import { Banner, Problem } from "../components/Notices";
+import { useApp } from "../state/app";
+import { useGet } from "../state/get";
+import { moment } from "../text/time";
+import { dollars, percent } from "../text/words";
+
+const OUTLOOKS = {
+  burning: ["green", "There is spare capacity"],
+  chilling: ["gray", "No capacity to spare"],
+  held: ["amber", "The queue is held"],
+} as const;
+
+/** Why spare work runs or waits: the plan's windows, holds, and the hosts. */
+export function Capacity() {
+  const { data: status, error } = useGet("/api/status", {});
+  if (!status) return <Problem error={error} />;
+  const [tone, heading] = OUTLOOKS[status.state];
+  return (
+    <aside class="section stack tight" aria-label="Capacity">
+      <header class="line">
+        <h2 class="grow">Capacity</h2>
+        <PauseButton status={status} />
+      </header>
+      <div class="panel capacity stack">
+        <div>
+          <h3 class="line">
+            <span class={`dot ${tone}`} /> {heading}
+          </h3>
+          <p class="faint">
+            <Sentence text={status.reason} />
+          </p>
+          {status.next_start && <p>Next start expected {moment(status.next_start)}.</p>}
+        </div>
+        <Meters plan={status} />
+        {status.hosts.length > 1 && <Hosts hosts={status.hosts} />}
+      </div>
+      {!status.hosts.some(({ up }) => up) && (
+        <Banner tone="amber" text="No runner is up. `sparetime run` starts one." />
+      )}
+      {status.sandbox_problem && <Banner tone="amber" text={status.sandbox_problem} />}
+    </aside>
+  );
+}
+
+export function Meters({ plan }: { plan: Status | Shapes["Usage"] }) {
+  if (plan.billing === "api") return <p>{dollars(plan.budget_left_usd ?? 0)} of today's budget is left.</p>;
+  return (
+    <>
+      <Meter name="Five hours" window={plan.five_hour} />
+      <Meter name="Week" window={plan.seven_day} />
+    </>
+  );
+}
+
+export function Meter({ name, window }: { name: string; window: Shapes["KeptWindow"] | null }) {
+  const used = Math.min(1, window?.used ?? 0);
+  const kept = Math.min(1 - used, window?.reserve ?? 0);
+  return (
+    <div class="stack tight">
+      <p class="line">
+        <strong class="grow">{name}</strong>
+        <span class="note">{window?.resets_at && `Resets ${moment(window.resets_at)}`}</span>
+      </p>
+      <div class="meter" aria-hidden="true">
+        <span class="used" style={{ width: percent(used) }} />
+        <span class="kept" style={{ width: percent(kept) }} />
+      </div>
+      <p class="line note">
+        <span class="grow">{window ? `${percent(used)} used` : "Unknown until the next reading"}</span>
+        {kept > 0 && `${percent(kept)} kept for you`}
+      </p>
+    </div>
+  );
+}
+
+function PauseButton({ status }: { status: Status }) {
+  const app = useApp();
+  const held = status.holds.some(({ kind }) => ["operator", "backoff", "login", "billing"].includes(kind));
+  if (!app.offers("pause")) return null;
+  return (
+    <Button
+      look={held ? "primary" : "quiet"}
+      onClick={() => app.attempt(app.api.post(held ? "/api/resume" : "/api/pause", {}))}
+    >
+      {held ? "Resume queue" : "Pause queue"}
+    </Button>
+  );
+}
+
+function Hosts({ hosts }: { hosts: Status["hosts"] }) {
+  return (
+    <ul class="stack tight" aria-label="Hosts">
+      {hosts.map(({ name, up, running, slots, seen_at }) => (
+        <li key={name} class="line">
+          <span class={`dot ${up ? "green" : "gray"}`} />
+          <span class="grow clip">{name}</span>
+          <span class="note">
+            {up ? `${running} of ${slots} slots in use` : `Down since ${moment(seen_at)}`}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}

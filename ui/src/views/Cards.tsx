@@ -1,0 +1,81 @@
+import type { State, TaskRow } from "../api/types";
+import { Sentence } from "../components/Markdown";
+import { Problem } from "../components/Notices";
+import { Scroll } from "../components/Scroll";
+import { FilterBar, NoTasks } from "../shell/FilterBar";
+import { ViewBar } from "../shell/ViewBar";
+import { useCounts, useFilter } from "../state/filter";
+import { useTranscript } from "../state/transcript";
+import { Entries, Prompt, resultsOf } from "../task/Entries";
+import { AskOf } from "../tasks/AskForm";
+import { Pages } from "../tasks/Pages";
+import { Title } from "../tasks/Row";
+import { noteOn, Standing } from "../tasks/states";
+
+const ENTRIES = 14;
+const SHELVES: Record<string, State[]> = {
+  "In progress": ["running", "unfinished"],
+  Finished: ["done", "failed", "cancelled"],
+  "Not started": ["proposed", "pending"],
+};
+
+export function Cards() {
+  const { filter, states } = useFilter();
+  const { total, ready, error } = useCounts();
+  const shelves = Object.entries(SHELVES).filter(([, state]) => total(state));
+  return (
+    <>
+      <ViewBar title="Cards" />
+      <FilterBar />
+      <div class="scroll padded">
+        <Problem error={error} />
+        {ready && !total() && (
+          <NoTasks>Each conversation gets a card here, and you answer its asks in place.</NoTasks>
+        )}
+        {shelves.map(([name, state]) => (
+          <section key={name} class="shelf" aria-label={name}>
+            <h2>{name}</h2>
+            <Pages filter={{ ...filter, state: state.filter((each) => states.includes(each)) }} limit={12}>
+              {(tasks) => (
+                <div class="cards">
+                  {tasks.map((task) => (
+                    <Card key={task.id} task={task} />
+                  ))}
+                </div>
+              )}
+            </Pages>
+          </section>
+        ))}
+      </div>
+    </>
+  );
+}
+
+function Card({ task }: { task: TaskRow }) {
+  const { entries, error } = useTranscript(task.id, ENTRIES);
+  const why = !task.ask && task.state !== "done" && noteOn(task);
+  return (
+    <article class="card panel" data-task={task.id}>
+      <header class="line">
+        <span class="id">#{task.id}</span>
+        <span class="line grow">
+          <Title task={task} clip />
+        </span>
+        <Standing task={task} />
+      </header>
+      <Scroll class="from-end" label={`Conversation of task ${task.id}`}>
+        <div class="conversation">
+          <Problem error={error} />
+          {entries && <Entries entries={entries} results={resultsOf(entries)} />}
+          {entries?.length === 0 && <Prompt text={task.prompt} />}
+          {why && (
+            <p class="entry note">
+              <Sentence text={why} />
+            </p>
+          )}
+        </div>
+      </Scroll>
+      {task.ask && <AskOf task={task} />}
+    </article>
+  );
+}

@@ -1,0 +1,88 @@
+import { Button } from "../components/Button";
+import { Link } from "../components/Link";
+import { Empty, Problem } from "../components/Notices";
+import { Scroll } from "../components/Scroll";
+import { chunks, Windowed } from "../components/Windowed";
+import { Search } from "../shell/FilterBar";
+import { ViewBar } from "../shell/ViewBar";
+import { useApp, useRoute } from "../state/app";
+import { useGet } from "../state/get";
+import { toTask } from "../state/router";
+import { dayOf, exactClock, now } from "../text/time";
+import { count, plural } from "../text/words";
+
+const LIMIT = 2000;
+const LINES_A_CHUNK = 100;
+const LONGEST = 400;
+const TONES = { INFO: "", WARNING: "amber", ERROR: "red" };
+
+export function Logs() {
+  const { router } = useApp();
+  const { date, of, q = "" } = useRoute();
+  const { data, error } = useGet("/api/logs", { date, task: of, limit: LIMIT }, { talk: true, keep: true });
+  const lines = data?.lines.filter(({ level, text }) =>
+    `${level} ${text}`.toLowerCase().includes(q.toLowerCase()),
+  );
+  const cut = data && data.total > data.lines.length;
+  return (
+    <>
+      <ViewBar title="Logs">
+        <span class="faint clip">
+          {data && `${cut ? `The last ${count(LIMIT)} of ` : ""}${plural(data.total, "line")}`}
+        </span>
+      </ViewBar>
+      <div class="bar wrap">
+        <Search />
+        <input
+          type="date"
+          aria-label="Day"
+          value={date ?? (of ? "" : dayOf(now()))}
+          onChange={(event) => router.go({ date: event.currentTarget.value }, "replace")}
+        />
+        <OfTask />
+      </div>
+      <Problem error={error} />
+      <Scroll class="from-end" label="Log">
+        <div class="mono log">
+          {lines?.length === 0 && (
+            <Empty icon="logs" title="No lines">
+              <p>All that the queue and its agents do is listed here, a day at a time.</p>
+            </Empty>
+          )}
+          {chunks(lines ?? [], LINES_A_CHUNK).map((chunk, index, all) => (
+            <Windowed key={index} estimate={index < all.length - 2 ? chunk.length * 24 : undefined}>
+              {chunk.map(({ at, task_id, level, text }, place) => (
+                <div key={place} class="log-line">
+                  <span class="faint">{exactClock(at)}</span>
+                  <span>
+                    {task_id && (
+                      <Link class="link" to={toTask(task_id)}>
+                        #{task_id}
+                      </Link>
+                    )}
+                  </span>
+                  <span class={TONES[level]}>
+                    {level !== "INFO" && `${level} `}
+                    {text.length > LONGEST ? `${text.slice(0, LONGEST)}…` : text}
+                  </span>
+                </div>
+              ))}
+            </Windowed>
+          ))}
+        </div>
+      </Scroll>
+    </>
+  );
+}
+
+/** Says that a view is limited to one task, and lifts the limit. */
+export function OfTask() {
+  const { router } = useApp();
+  const { of } = useRoute();
+  if (!of) return null;
+  return (
+    <Button icon="close" onClick={() => router.go({ of: undefined, path: undefined, file: undefined })}>
+      Only task {of}
+    </Button>
+  );
+}
