@@ -5,21 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from sparetime.tasks.queue import Queue
+from sparetime.tasks.terminals import claude_folder
 
 RECENT_SECONDS = 3600
 # Claude Code's last write to a transcript comes a moment before we end its run.
 SLACK_SECONDS = 2
 
 
-def transcripts_folder(queue: Queue) -> Path:
-    home = Path(queue.env.get("HOME") or Path.home())
-    return Path(queue.env.get("CLAUDE_CONFIG_DIR") or home / ".claude") / "projects"
-
-
 def note_user_activity(queue: Queue) -> None:
     readings, now = queue.readings(), queue.now()
     since = max(readings.user_seen_at() or 0, now - RECENT_SECONDS)
-    for written, session_id in sorted(_written_since(transcripts_folder(queue), since), reverse=True):
+    folder = claude_folder(queue.env) / "projects"
+    for written, session_id in sorted(_written_since(folder, since), reverse=True):
         if not _by_our_run(queue, session_id, written):
             readings.saw_user(min(written, now))
             return

@@ -1,28 +1,35 @@
 """The one place that decides what runs next. The same conditions say why a task waits."""
 
 import uuid
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparetime.tasks.due import describe
 from sparetime.tasks.holds import Site
 from sparetime.tasks.intake import book_next
 from sparetime.tasks.outlook import Outlook, look, queue_wide
-from sparetime.tasks.records import ANY_HOST, RUNNER, Task
+from sparetime.tasks.records import ANY_HOST, RUNNER, Actor, Task
 from sparetime.tasks.runs import Run
+from sparetime.tasks.terminals import open_sessions
 
 if TYPE_CHECKING:
     from sparetime.tasks.listing import Row
     from sparetime.tasks.queue import Queue
 
+SWITCH = "folder_queue"
+# Read from the tasks, because a run that began while the switch was off holds no lock.
+FOLDER_OWNERS = (
+    "FROM runs JOIN tasks owner ON owner.id = runs.task_id"
+    " WHERE runs.ended_at IS NULL AND owner.folder IS NOT NULL"
+    f" AND NOT EXISTS (SELECT 1 FROM memos WHERE name = '{SWITCH}' AND value = 'false')"
+)
 # What must be true of a pending task before it can start, by the name of the obstacle.
 CONDITIONS = {
     "quarantine": "quarantined = 0",
     "dependency": "blockers = 0",
     "manual": "start <> 'manual'",
     "time": "not_before IS NULL",
-    "folder": "(folder IS NULL OR (host, folder) NOT IN"
-    " (SELECT host, folder FROM runs WHERE ended_at IS NULL AND folder IS NOT NULL))",
+    "folder": f"(folder IS NULL OR (host, folder) NOT IN (SELECT runs.host, owner.folder {FOLDER_OWNERS}))",
     "conversation": "(session_id IS NULL OR session_id NOT IN"
     " (SELECT session_id FROM tasks WHERE state = 'running' AND session_id IS NOT NULL))",
 }
@@ -55,16 +62,12 @@ class Admission:
         where = [READY, "start = :start", "host IN (:hosts)", *(["id = :only"] if only else [])]
         models: dict[str, Any] = {f"closed{index}": f"%{name}%" for index, name in enumerate(closed_models)}
         where += [f"lower(coalesce(model, :usual)) NOT LIKE :{name}" for name in models]
-        found = self._db.value(
-            f"SELECT id FROM tasks {self._db.prefer('tasks_ready')} WHERE {' AND '.join(where)}"
-            f" ORDER BY {LINE} LIMIT 1",
-            start=start,
-            hosts=[self._queue.host, ANY_HOST],
-            only=only,
-            usual=self.usual_model() if models else "",
-            **models,
-        )
-        return self._queue.tasks.get(found) if found else None
+        values = {"start": start, "hosts": [self._queue.host, ANY_HOST], "only": only, **models}
+        values["usual"] = self.usual_model() if models else ""
+        task = self._head(where, values)
+        if task and task.resumable and task.session_id in (taken := open_sessions(self._queue.env)):
+            return self._head([*where, "coalesce(session_id, '') NOT IN (:taken)"], values, taken=list(taken))
+        return task
 
     def admit(self, offer: Offer) -> Run | None:
         """Claims the best task that may start. It looks first, so that an idle runner takes no lock."""
@@ -111,6 +114,31 @@ class Admission:
         """The model that Claude Code last chose here for a task that names none."""
         return str(self._queue.memos.get(f"model:{self._queue.host}", ""))
 
+    def one_per_folder(self) -> bool:
+        """Whether tasks that work in place take turns in a folder."""
+        return bool(self._queue.memos.get(SWITCH, True))
+
+    def set_one_per_folder(self, on: bool, actor: Actor) -> None:
+        with self._db.write():
+            if on != self.one_per_folder():
+                self._queue.memos.set(SWITCH, on)
+                note = f"One task per folder is {'on' if on else 'off'}."
+                self._queue.history.record(None, actor, "switch", note)
+
+    def folder_owners(self) -> dict[tuple[str, str], int]:
+        """The task that has each folder, by host and folder."""
+        owners = self._db.rows(f"SELECT runs.host, owner.folder, owner.id {FOLDER_OWNERS}")
+        return {(host, folder): task_id for host, folder, task_id in owners}
+
+    def _head(self, where: list[str], values: dict[str, Any], **more: Any) -> Task | None:
+        found = self._db.value(
+            f"SELECT id FROM tasks {self._db.prefer('tasks_ready')} WHERE {' AND '.join(where)}"
+            f" ORDER BY {LINE} LIMIT 1",
+            **values,
+            **more,
+        )
+        return self._queue.tasks.get(found) if found else None
+
     def _choose(self, offer: Offer) -> Task | None:
         queue = self._queue
         holds, live = queue.holds.on(queue.site), queue.runs.live()
@@ -134,8 +162,9 @@ class Admission:
         note = f"{'Resumed' if task.briefed else 'Started'} on {queue.host}."
         queue.tasks.move(task.id, "run", RUNNER, note, resuming=False, session_id=session_id)
         spare = task.start == "spare" and not offer.on_reserve
+        folder = task.folder if self.one_per_folder() else None
         return queue.runs.open(
-            task_id=task.id, runner=offer.runner, folder=task.folder, spare=spare, **queue.site._asdict()
+            task_id=task.id, runner=offer.runner, folder=folder, spare=spare, **queue.site._asdict()
         )
 
 
@@ -147,6 +176,8 @@ class Waiting:
         self._assume_runner = assume_runner
         self._shared = cache(self._for_a_runner)
         self._outlook = cache(self._look)
+        self._open_sessions = cache(partial(open_sessions, queue.env))
+        self._folder_owners = cache(queue.admission.folder_owners)
 
     def explain(self, row: "Row") -> str:
         match row.waiting_for:
@@ -163,6 +194,8 @@ class Waiting:
                 return self._for_folder(row.id)
             case "conversation":
                 return "Its conversation, which another task is using."
+        if row.session_id and row.session_id in self._open_sessions():
+            return "Its conversation, which is open in a terminal. It goes on when you leave that session."
         return self._shared(row.host, row.start, row.model)
 
     def _for_parents(self, task_id: int) -> str:
@@ -173,11 +206,8 @@ class Waiting:
         return f"Task{'s' * (len(unmet) > 1)} {', '.join(named)}{more}."
 
     def _for_folder(self, task_id: int) -> str:
-        owner = self._queue.db.value(
-            "SELECT r.task_id FROM runs r JOIN tasks t ON t.host = r.host AND t.folder = r.folder"
-            " WHERE r.ended_at IS NULL AND t.id = :id",
-            id=task_id,
-        )
+        place = self._queue.db.row("SELECT host, folder FROM tasks WHERE id = :id", id=task_id)
+        owner = self._folder_owners().get(place)
         return f"Its folder, which task {owner} is using." if owner else "Its folder."
 
     def _for_a_runner(self, host: str, start: str, model: str | None) -> str:

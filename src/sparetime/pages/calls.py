@@ -1,0 +1,223 @@
+"""What a page may do. Each call checks the app's reach, then uses the queue's own operation."""
+
+import os
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sparetime.errors import Conflict, Forbidden, Invalid, NotFound
+from sparetime.pages import history, marks
+from sparetime.pages.apps import App, entry_of
+from sparetime.pages.ceiling import LEVEL, MODES, lower_for_page
+from sparetime.pages.line import DUE
+from sparetime.pages.rows import STATES_OF, Row, Rows, any_task
+from sparetime.sessions.conversation import conversation, whole_summary
+from sparetime.tasks import drafts
+from sparetime.tasks.drafts import Draft
+from sparetime.tasks.folders import lock_for
+from sparetime.tasks.listing import is_inside
+from sparetime.tasks.queue import STOP_WAIT_SECONDS, Queue
+from sparetime.tasks.records import OPEN, Task
+
+# A page in a loop must not fill the night's queue.
+MOST_WAITING = 1000
+
+
+class Spec(NamedTuple):
+    """A page's new task. `settings` has the names of a `Draft`."""
+
+    prompt: str
+    page: str  # the calling page, from the app's folder
+    target: str | None
+    permission_mode: str
+    due: str | float | None
+    queue: bool
+    settings: dict[str, Any]
+
+
+class Calls:
+    """A `scope` is "app", "all", or None for as far as the app may reach."""
+
+    def __init__(self, queue: Queue, app: App) -> None:
+        self.queue = queue
+        self.app = app
+
+    def folder(self, scope: str | None) -> str | None:
+        """The folder that limits a scope, if any does."""
+        if scope == "all":
+            self._need_grant('The scope "all"')
+        return None if self.app.everything and scope != "app" else self.app.folder
+
+    def rows(self) -> Rows:
+        return Rows(self.queue, self.folder(None))
+
+    def listed(
+        self, scope: str, statuses: Sequence[str], archived: bool, limit: int | None, before: int | None
+    ) -> list[Row]:
+        statuses = statuses or [status for status in STATES_OF if archived or status != "archived"]
+        states = sorted({state for status in statuses for state in STATES_OF.get(status, ())})
+        wanted = any_task(self.folder(scope))._replace(states=states)
+        found: list[Row] = []
+        while states and (rows := self.rows().select(wanted, limit, before)):
+            found += [row for row in rows if row.status in statuses]
+            if not limit or len(found) >= limit or len(rows) < limit:
+                break
+            before = rows[-1].id
+        return found[:limit] if limit else sorted(found)
+
+    def get(self, key: str, scope: str | None = None) -> Row | None:
+        task = self.find(key, scope)
+        return next(iter(self.rows().select(any_task(None)._replace(ids=[task.id]))), None) if task else None
+
+    def find(self, key: str, scope: str | None = None) -> Task | None:
+        folder, task = self.folder(scope), self.queue.tasks.find(re.sub("^TASK-", "", key))
+        return task if task and (not folder or is_inside(task.dir, folder)) else None
+
+    def create(self, spec: Spec) -> Task:
+        queue, entry = self.queue, entry_of(Path(self.app.folder))
+        if spec.permission_mode not in MODES:
+            raise Invalid(f"permissionMode must be default, auto or plan, not {spec.permission_mode[:40]!r}.")
+        target = self._target(spec.target or str(entry or spec.page))
+        folder, mode = (
+            target if os.path.isdir(target) else os.path.dirname(target),
+            MODES[spec.permission_mode],
+        )
+        parents = [str(self._task(key).id) for key in spec.settings.get("depends_on", ())]
+        draft = Draft(folder, spec.prompt, **spec.settings)._replace(
+            level=LEVEL, mode=mode, start="now", in_place=True, due=_seconds(spec.due), depends_on=parents
+        )
+        lock = lock_for(self.app.folder if is_inside(folder, self.app.folder) else folder)
+        with queue.db.write():
+            self._check_backlog()
+            takes_turns = spec.queue or not queue.admission.one_per_folder()
+            columns = {"folder": lock if takes_turns else None, "may_ask": mode != "auto"}
+            task = queue.add(draft, self.app.actor, None, **columns).task
+            made = {"target": target, "entry": str(entry or ""), "mode": mode}
+            queue.db.upsert("page_tasks", "task_id", task_id=task.id, **made)
+            return task
+
+    def send(self, key: str, text: str, settings: dict[str, str]) -> Row:
+        columns = drafts.columns(settings, self.queue.config, self.queue.now())
+        with self.queue.db.write():
+            task = self._task(key)
+            if len(self.queue.messages.undelivered(task.id)) >= MOST_WAITING:
+                raise Conflict(f"Task {task.id} has {MOST_WAITING} messages waiting. Let it catch up first.")
+            lower_for_page(self.queue, task, self.app.actor)
+            self.queue.send(task.id, text, self.app.actor, **columns)
+            marks.mark_deleted(self.queue, task.id, False)
+        return self._row(str(task.id))
+
+    def cancel(self, key: str) -> None:
+        with self.queue.db.write():
+            if not (task := self.find(key)) or task.state not in OPEN:
+                raise NotFound("not_running")
+            if task.terminal and task.claimed_by:
+                raise Conflict(f"Task {task.id} is running in a terminal. Interrupt it there.")
+            self.queue.cancel(task.id, self.app.actor)
+        self._see_stopped(task)
+
+    def archive(self, key: str) -> None:
+        task = self.queue.archive(self._row(key).id, self.app.actor)
+        self._see_stopped(task)
+
+    def unarchive(self, key: str) -> None:
+        self.queue.unarchive(self._row(key).id, self.app.actor)
+
+    def delete(self, key: str) -> None:
+        """Hides a task for good, short of a new prompt. Its transcript stays."""
+        task_id = self._row(key).id
+        with self.queue.db.write():
+            if self.queue.tasks.get(task_id).state == "running":
+                raise Conflict(f"Task {task_id} is running. Cancel it first.")
+            marks.mark_deleted(self.queue, task_id, True)
+            self.queue.archive(task_id, self.app.actor)
+
+    def mark_read(self, key: str, message_id: str | None) -> None:
+        number = marks.message_number(message_id) if message_id else None
+        if task := self.find(key):
+            marks.mark_read(self.queue, task.id, self.app.actor, number)
+
+    def messages(self, key: str) -> list[dict[str, Any]]:
+        task = self._task(key)
+        for thread, outcome in self.rows().threads([task.id], whole_summary(self.queue, task)).values():
+            return thread.messages(outcome)
+        raise _unknown(key)
+
+    def transcript(self, key: str, scope: str | None) -> list[history.Turn]:
+        return history.turns_of(conversation(self.queue, self._begun(key, scope)))
+
+    def export(self, key: str, scope: str | None, format: str) -> str:
+        task = self._begun(key, scope)
+        turns = history.turns_of(conversation(self.queue, task))
+        if format == "md":
+            return history.as_markdown(task.title, turns)
+        target = self.queue.db.value("SELECT target FROM page_tasks WHERE task_id = :id", id=task.id)
+        names = dict.fromkeys(("key", "session_id"), str(task.session_id))
+        return history.as_json(turns, **names, title=task.title, target=target or task.dir)
+
+    def change_settings(self, key: str, scope: str | None, settings: dict[str, str]) -> None:
+        if not settings:
+            raise Invalid("Nothing to change. Give a model or an effort.")
+        self.queue.edit(self._begun(key, scope).id, settings, self.app.actor)
+
+    def set_queue(self, on: bool) -> bool:
+        self._need_grant("setQueue")
+        self.queue.admission.set_one_per_folder(on, self.app.actor)
+        return on
+
+    def _need_grant(self, what: str) -> None:
+        if not self.app.everything:
+            raise Forbidden(f"{what} needs a grant. Give it with `sparetime page --all FILE`.")
+
+    def _task(self, key: str) -> Task:
+        if not (task := self.find(key)):
+            raise _unknown(key)
+        return task
+
+    def _row(self, key: str, scope: str | None = None) -> Row:
+        if not (row := self.get(key, scope)):
+            raise _unknown(key)
+        return row
+
+    def _begun(self, key: str, scope: str | None) -> Task:
+        if not (task := self.queue.tasks.get(self._row(key, scope).id)).session_id:
+            raise Conflict(f"Task {task.id} has no session yet. Try again once it has started.")
+        return task
+
+    def _target(self, given: str) -> str:
+        if not given.isprintable():
+            raise Invalid("The target must be the path of a file or folder.")
+        target = os.path.realpath(os.path.join(self.app.folder, os.path.expanduser(given)))
+        if not is_inside(target, self.app.folder):  # first, so that a page cannot probe the disk
+            self._need_grant("A target outside the app")
+        if not os.path.exists(target):
+            raise Invalid(f"The target {given[:200]!r} does not exist. Give the path of a file or folder.")
+        return target
+
+    def _check_backlog(self) -> None:
+        waiting = self.queue.db.value(
+            f"SELECT count(*) FROM tasks {self.queue.db.prefer('tasks_ready')} WHERE {DUE}"
+        )
+        if waiting >= MOST_WAITING:
+            raise Conflict(f"{MOST_WAITING} tasks are waiting already. Let the queue catch up first.")
+
+    def _see_stopped(self, task: Task) -> None:
+        """A change is visible when its call returns."""
+        if task.state == "running":
+            self.queue.wait(task.id, STOP_WAIT_SECONDS)
+
+
+def _unknown(key: str) -> NotFound:
+    return NotFound(f"Task {key[:80]} is not one of this app's. It may have been removed.")
+
+
+def _seconds(due: str | float | None) -> float | None:
+    """From ISO 8601, in local time if it has no zone, or from milliseconds."""
+    if not isinstance(due, str):
+        return None if due is None else due / 1000
+    try:
+        return datetime.fromisoformat(due).timestamp() if due else None
+    except (ValueError, OverflowError):
+        raise Invalid(f"due must be a Date, an ISO 8601 time or milliseconds, not {due[:40]!r}.") from None

@@ -1,0 +1,37 @@
+"""What a reader has marked on a task: the prompts that are read, and whether it is deleted."""
+
+import re
+from collections.abc import Sequence
+
+from sparetime.errors import Invalid
+from sparetime.pages.rows import Rows
+from sparetime.pages.thread import WAITING
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import Actor
+
+
+def unread_counts(queue: Queue, ids: Sequence[int]) -> dict[int, int]:
+    return {task_id: thread.unread() for task_id, (thread, _) in Rows(queue).threads(ids).items()}
+
+
+def message_number(message_id: str) -> int:
+    if not (given := re.fullmatch(r"MSG-([0-9]{1,9})", message_id)):
+        raise Invalid(f"{message_id[:40]!r} is not a message's id. Give one such as MSG-001.")
+    return int(given[1])
+
+
+def mark_read(queue: Queue, task_id: int, actor: Actor, number: int | None = None) -> None:
+    """One prompt, or all that have been sent."""
+    with queue.db.write():
+        for thread, _ in Rows(queue).threads([task_id]).values():
+            sent = ((1 << thread.count) - 1) & ~thread.bits(*WAITING)
+            if number is not None:
+                sent &= 1 << number - 1 if 0 < number <= thread.count else 0
+            seen = int(queue.db.value("SELECT seen FROM marks WHERE task_id = :id", id=task_id) or "0", 16)
+            if sent & ~seen and thread.unread():
+                queue.db.upsert("marks", "task_id", task_id=task_id, seen=f"{seen | sent:x}")
+                queue.history.record(task_id, actor, "read")
+
+
+def mark_deleted(queue: Queue, task_id: int, deleted: bool) -> None:
+    queue.db.upsert("marks", "task_id", task_id=task_id, deleted=deleted)

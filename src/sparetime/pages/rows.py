@@ -1,0 +1,233 @@
+"""Tasks in the shape that pages know. The status comes from the stored state alone."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import orjson
+
+from sparetime.pages.line import LONGEST, Place, places
+from sparetime.pages.stored import FollowUps, Stored, follow_ups, snapshot, stored_tasks
+from sparetime.pages.thread import WAITING, Thread
+from sparetime.sessions.summary import Summary
+from sparetime.tasks.asks import Ask
+from sparetime.tasks.drafts import MAX_TITLE, title_of
+from sparetime.tasks.listing import Filter, conditions, is_inside
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import FINISHED
+
+# The states in which a task can have each status.
+STATES_OF = {
+    "needs_attention": ("proposed", "running", "unfinished"),
+    "queued": ("pending",),
+    "in_progress": ("pending", "running"),
+    "archived": tuple(FINISHED),
+    "blocked": ("pending", "unfinished", "failed"),
+    "done": ("done", "cancelled"),
+    "upcoming": ("pending",),
+}
+RANKS = {"needs_attention": 0, "blocked": 1}
+# Why a task can be back in line with nothing wrong.
+BRIEF_PAUSES = (None, "message", "answered", "interrupted", "shutdown")
+NOT_WAITING = Place()
+NOBODY_AHEAD = {f"queue_ahead{part}": "" for part in ("", "_title", "_key", "_session", "_target")}
+# Fields that pages may read, and that have no counterpart here.
+CONSTANTS = orjson.dumps(
+    {"backend": "claude", "description": "", "prs": [], "queue_blocking": False, "folder_missing": False}
+    | dict.fromkeys(("repo", "bot", "entry_origin", "bound_draft"), "")
+    | dict.fromkeys(("canvas", "draft", "background_jobs"))
+)[1:]
+
+
+class Row(NamedTuple):
+    """A row is kept as JSON, since its digest needs that and lists are long."""
+
+    rank: tuple[int, float]
+    id: int
+    key: str
+    dir: str
+    status: str
+    position: int
+    json: bytes
+
+
+class Rows:
+    """Make one for each reading: it remembers what its rows share."""
+
+    def __init__(self, queue: Queue, within: str | None = None) -> None:
+        """`within` is the folder beyond which the reader may learn nothing of a task."""
+        self._queue = queue
+        self._within = within
+        self._db = queue.db
+
+    def select(self, wanted: Filter, limit: int | None = None, before: int | None = None) -> list[Row]:
+        """With `limit`, the newest ones by id; else in no order."""
+        where, values = conditions(wanted)
+        self._queue.admission.release_due()
+        with snapshot(self._db):
+            older = f" AND id < {int(before)}" if before else ""
+            tasks = stored_tasks(self._db, where + older, values, limit)
+            later = follow_ups(self._db, tasks)
+            return [self._row(task, later.get(task.id)) for task in tasks]
+
+    def threads(self, ids: Sequence[int], summary: Summary | None = None) -> dict[int, tuple[Thread, str]]:
+        """Each task's thread and outcome. `summary` stands in for the index's, which is cut short."""
+        tasks = stored_tasks(self._db, "id IN (:ids)", {"ids": list(ids)}, None)
+        later, found = follow_ups(self._db, tasks), {}
+        for task in tasks:
+            indexed = Summary.load(task.summary) if task.summary else None
+            if summary and indexed:
+                summary.history = indexed.history
+            thread = Thread(task, later.get(task.id), summary or indexed)
+            found[task.id] = thread, _outcome(task, self._ask(task))
+        return found
+
+    @cached_property
+    def _places(self) -> dict[int, Place]:
+        return places(self._queue)
+
+    @cached_property
+    def _asking(self) -> set[int]:
+        return set(self._db.column("SELECT task_id FROM asks WHERE decision IS NULL"))
+
+    @cached_property
+    def _resumes_at(self) -> float:
+        return max((hold.until or 0 for hold in self._queue.holds.on(self._queue.site)), default=0)
+
+    def _ask(self, task: Stored) -> Ask | None:
+        may_ask = task.state in ("running", "unfinished")
+        return self._queue.asks.waiting(task.id) if may_ask and task.id in self._asking else None
+
+    def _place(self, task: Stored) -> Place | None:
+        if (
+            task.state != "pending"
+            or task.start != "now"
+            or task.not_before
+            or task.blockers
+            or task.quarantined
+        ):
+            return None
+        return self._places.get(task.id) or Place(LONGEST + 1)
+
+    def _row(self, task: Stored, later: FollowUps | None) -> Row:
+        summary = Summary.load(task.summary) if task.summary else None
+        thread, ask, place = Thread(task, later, summary), self._ask(task), self._place(task)
+        outcome, (status, blocked_reason) = _outcome(task, ask), _status(task, ask, place)
+        key, place = task.key or f"pending:{task.id}", place or NOT_WAITING
+        latest = thread.prompts[-1] if thread.prompts else None
+        waiting = [] if task.finished_at else [each for each in thread.prompts if each.state in WAITING]
+        happened_at = task.finished_at or max(
+            task.started_at or task.created_at, latest.at if latest and thread.count > 1 else 0
+        )
+        last_active = task.finished_at or max(happened_at, task.due_at or 0)
+        fields = {
+            "id": str(task.id),
+            "key": key,
+            "session_id": task.session_id or "",
+            "entry_id": "" if summary else str(task.id),
+            "task_id": f"TASK-{task.id:03}",
+            "title": task.title,
+            "title_source": summary.title_source if summary else _title_source(task),
+            "project": task.dir,
+            "target": task.target or task.dir,
+            "entry": task.entry or "",
+            "status": status,
+            "live": task.state == "running",
+            "failed": outcome in ("failed", "unfinished") or blocked_reason == "failed",
+            "blocked_reason": blocked_reason,
+            "resumes_at": self._resumes_at if blocked_reason == "usage_limit" else 0,
+            "attention": _attention(ask) if status == "needs_attention" else None,
+            "model": task.model or "",
+            "effort": task.effort or "",
+            "entrypoint": (summary.entrypoint or None) if summary else "sdk-cli" if task.briefed else None,
+            "messages": thread.messages(outcome, 3),
+            "message_count": thread.count,
+            "unread": thread.unread(),
+            "last_message": latest and {"role": "user", "text": latest.body[:2000], "at": latest.at},
+            "last_reply": _last_reply(task, status, outcome),
+            "started": task.created_at,
+            "last_active": last_active,
+            "happened_at": happened_at,
+            "next_run": task.not_before or (waiting[0].at if waiting else 0),
+            "next_run_entry": waiting[0].entry_id if waiting else "",
+            "next_run_repeats": bool(task.every),
+            "queue_key": task.folder or "",
+            "queue_position": place.position,
+            "queue_priority": place.moved_up,
+            "queue_waiting": len(waiting) if status == "queued" else 0,
+            "outcome": outcome,
+            "detail": task.detail or "",
+            "result": (task.result or "") if outcome else "",
+            "cost_usd": task.cost_usd,
+            "priority": task.priority,
+            **(self._ahead(place.ahead) if place.ahead else NOBODY_AHEAD),
+        }
+        own = orjson.dumps(fields)
+        json = b'%b,"row_hash":"%08x",%b' % (own[:-1], zlib.crc32(own), CONSTANTS)
+        return Row((RANKS.get(status, 2), -last_active), task.id, key, task.dir, status, place.position, json)
+
+    def _ahead(self, task_id: int) -> dict[str, Any]:
+        title, session_id, dir, target = self._db.row(
+            "SELECT title, session_id, dir, target FROM tasks LEFT JOIN page_tasks ON task_id = id"
+            " WHERE id = :id",
+            id=task_id,
+        )
+        if self._within and not is_inside(dir, self._within):  # a neighbour in the same repository
+            return NOBODY_AHEAD | {"queue_ahead": f"TASK-{task_id:03}"}
+        about = (
+            f"TASK-{task_id:03}",
+            title,
+            session_id or f"pending:{task_id}",
+            session_id or "",
+            target or dir,
+        )
+        return dict(zip(NOBODY_AHEAD, about, strict=True))
+
+
+def any_task(folder: str | None) -> Filter:
+    return Filter(project=folder, archived=None, terminal=None)
+
+
+def _outcome(task: Stored, ask: Ask | None) -> str:
+    """How the latest turn ended, or empty while there is more to come."""
+    return task.state if task.finished_at or (task.state == "unfinished" and not ask) else ""
+
+
+def _status(task: Stored, ask: Ask | None, place: Place | None) -> tuple[str, str]:
+    """The status, and the reason if it is held up."""
+    if ask or task.state == "proposed":
+        return "needs_attention", "question" if ask and ask.kind == "question" else "permission"
+    if task.state == "running":
+        return "in_progress", ""
+    if task.archived:
+        return "archived", ""
+    if task.state in ("done", "cancelled"):
+        return "done", ""
+    if task.state != "pending":
+        return "blocked", "usage_limit" if task.reason == "limit" else "failed"
+    if task.reason not in BRIEF_PAUSES:
+        return "blocked", "usage_limit" if task.resuming else "failed"
+    if not place:
+        return "upcoming", ""
+    # For the moment before it starts, a task reads as it did or as it will, and never steps back.
+    if not place.position and task.started_at:
+        return "in_progress", ""
+    return "queued" if place.waited else "upcoming", ""
+
+
+def _attention(ask: Ask | None) -> dict[str, str]:
+    if not ask:
+        return {"tool": "", "summary": "It waits for approval."}
+    return {"tool": ask.tool or {"plan": "ExitPlanMode"}.get(ask.kind, ""), "summary": ask.summary}
+
+
+def _title_source(task: Stored) -> str:
+    return "entry" if task.title == title_of(task.prompt) else "user"
+
+
+def _last_reply(task: Stored, status: str, outcome: str) -> str:
+    if status == "queued" or outcome == "cancelled":
+        return "Queued" if status == "queued" else "Interrupted by you"
+    said = task.result if outcome == "done" else task.detail if outcome else None
+    return said.lstrip()[:MAX_TITLE].partition("\n")[0] if said else ""

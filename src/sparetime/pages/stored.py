@@ -1,0 +1,109 @@
+"""Reads all that a page's row is made from, for many tasks in a few queries."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from sparetime.store.database import Database
+from sparetime.tasks.messages import Message
+
+# A task that was called off before it began has no row, and nor has a deleted one until it is reopened.
+VISIBLE = (
+    "NOT (state = 'cancelled' AND started_at IS NULL)"
+    " AND NOT (archived = 1 AND coalesce(marks.deleted, 0) = 1)"
+)
+JOINED = (
+    "tasks LEFT JOIN marks ON marks.task_id = tasks.id"
+    " LEFT JOIN page_tasks ON page_tasks.task_id = tasks.id"
+    " LEFT JOIN transcripts ON transcripts.task_id = tasks.id"
+)
+
+
+class Stored(NamedTuple):
+    """The first fields are those of `Task`."""
+
+    id: int
+    state: str
+    reason: str | None
+    detail: str | None
+    title: str
+    dir: str
+    folder: str | None
+    priority: int
+    start: str
+    due_at: float | None
+    not_before: float | None
+    every: str | None
+    blockers: int
+    resuming: int
+    archived: int
+    quarantined: int
+    model: str | None
+    effort: str | None
+    briefed: int
+    cost_usd: float
+    created_at: float
+    started_at: float | None
+    finished_at: float | None
+    result: str | None
+    prompt: str
+    target: str | None
+    entry: str | None
+    seen: str | None
+    summary: str | None  # of a terminal session
+    session_id: str | None
+    key: str | None  # None until it has a session
+    opening: str | None  # the transcript entry of its first prompt
+
+
+COMPUTED = {
+    "session_id": "tasks.session_id",
+    # Of the tasks that share a conversation, its id names only one.
+    "key": "(SELECT CASE WHEN task_id = tasks.id THEN key ELSE tasks.uuid END"
+    " FROM task_keys WHERE key = tasks.session_id)",
+    "opening": "CASE WHEN briefed = 1 AND terminal = 0 THEN"
+    " (SELECT data FROM entries WHERE task_id = tasks.id AND kind = 'prompt' ORDER BY id LIMIT 1) END",
+}
+COLUMNS = ", ".join(COMPUTED.get(name, name) for name in Stored._fields)
+
+
+class FollowUps(NamedTuple):
+    messages: list[Message]
+    endings: list[tuple[float, str]]  # when each run ended, and how
+
+
+def stored_tasks(db: Database, where: str, values: dict[str, Any], limit: int | None) -> list[Stored]:
+    order = f" ORDER BY id DESC LIMIT {int(limit)}" if limit else ""
+    rows = db.rows(f"SELECT {COLUMNS} FROM {JOINED} WHERE {where} AND {VISIBLE}{order}", **values)
+    return list(map(Stored._make, rows))
+
+
+def follow_ups(db: Database, tasks: list[Stored]) -> dict[int, FollowUps]:
+    found: dict[int, FollowUps] = defaultdict(lambda: FollowUps([], []))
+    select = f"SELECT {', '.join(Message._fields)} FROM messages WHERE kind = 'follow-up' AND task_id IN"
+    for ids in _id_lists([task.id for task in tasks]):
+        for message in map(Message._make, db.rows(f"{select} ({ids}) ORDER BY id")):
+            found[message.task_id].messages.append(message)
+    select = "SELECT task_id, ended_at, outcome FROM runs WHERE ended_at IS NOT NULL AND task_id IN"
+    for ids in _id_lists(list(found)):
+        for task_id, ended_at, outcome in db.rows(f"{select} ({ids}) ORDER BY id"):
+            found[task_id].endings.append((ended_at, outcome))
+    return dict(found)
+
+
+@contextmanager
+def snapshot(db: Database) -> Iterator[None]:
+    """Queries that see one moment. A status put together from two moments could flicker."""
+    db.rows("BEGIN ISOLATION LEVEL REPEATABLE READ" if db.shared else "BEGIN")
+    try:
+        yield
+    except BaseException:
+        db.close()
+        raise
+    db.rows("COMMIT")
+
+
+def _id_lists(ids: list[int]) -> Iterator[str]:
+    """Written out, because binding thousands of named values takes longer than the query."""
+    return (",".join(map(str, ids[start : start + 5000])) for start in range(0, len(ids), 5000))

@@ -1,0 +1,108 @@
+"""Reads Claude Code's transcript files. Their format is undocumented, so whatever is unknown is skipped."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+import orjson
+
+Record = dict[str, Any]
+Said = tuple[str, dict[str, Any]]
+"""The kind and data of an `Entry`."""
+
+# What Claude Code puts into a user's record by itself.
+INJECTED = re.compile(
+    r"\s*<(system-reminder|ide_\w+|local-command-\w+|command-\w+|bash-\w+|task-notification)>.*?</\1>\s*",
+    re.DOTALL,
+)
+COMMAND = re.compile(r"<command-name>([^<]*)</command-name>")
+INTERRUPTED = "[Request interrupted by user"
+
+
+class Reader:
+    """The records of a file from `offset` on. A half-written last line is left for the next reader."""
+
+    def __init__(self, path: str, offset: int = 0) -> None:
+        self._path = path
+        self.offset = offset
+
+    def __iter__(self) -> Iterator[Record]:
+        with open(self._path, "rb", buffering=65536) as file:
+            file.seek(self.offset)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    return
+                self.offset += len(line)
+                try:
+                    record = orjson.loads(line)
+                except orjson.JSONDecodeError:
+                    continue
+                if isinstance(record, dict) and not record.get("isSidechain"):
+                    yield record
+
+
+def time_of(record: Record) -> float | None:
+    try:
+        return datetime.fromisoformat(record["timestamp"]).timestamp()
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+
+
+def said_in(record: Record) -> Sequence[Said]:
+    """What a record adds to the conversation."""
+    kind = record.get("type")
+    if kind == "assistant":
+        return [said for block in _blocks(record.get("message")) if (said := _reply(record, block))]
+    if kind == "user" and not record.get("isMeta") and not record.get("isCompactSummary"):
+        return _from_user(record, _blocks(record.get("message")))
+    match record:
+        case {"attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": typed}}:
+            return _from_user(record, _blocks({"content": typed}))
+        case {"subtype": "compact_boundary", "compactMetadata": dict(about)}:
+            return [("compact", {"trigger": about.get("trigger"), "pre_tokens": about.get("preTokens")})]
+    return ()
+
+
+def _reply(record: Record, block: Record) -> Said | None:
+    kind = block.get("type")
+    if kind in ("text", "thinking") and (text := block.get(kind)) and isinstance(text, str):
+        return "error" if record.get("isApiErrorMessage") else kind, {"text": text, "uuid": _uuid(record)}
+    match block:
+        case {"type": "tool_use", "id": str(call), "name": str(name), "input": dict(input)}:
+            return "tool", {"id": call, "name": name, "input": input}
+    return None
+
+
+def _from_user(record: Record, blocks: list[Record]) -> Sequence[Said]:
+    if results := [_result(block) for block in blocks if block.get("type") == "tool_result"]:
+        return results
+    text = typed = _text(blocks)
+    while injected := INJECTED.match(text):
+        text = text[injected.end() :]
+    if text.startswith(INTERRUPTED):
+        return [("notice", {"text": "Interrupted by you", "interrupted": True})]
+    if text.strip():
+        return [("prompt", {"text": text, "uuid": _uuid(record)})]
+    command = COMMAND.search(typed)
+    return [("notice", {"text": command[1], "command": True})] if command else ()
+
+
+def _result(block: Record) -> Said:
+    call, failed = str(block.get("tool_use_id")), bool(block.get("is_error"))
+    return "tool_result", {"id": call, "text": _text(_blocks(block)), "is_error": failed}
+
+
+def _blocks(message: object) -> list[Record]:
+    content = message.get("content") if isinstance(message, dict) else None
+    if isinstance(content, list):
+        return [block for block in content if isinstance(block, dict)]
+    return [{"type": "text", "text": content}] if isinstance(content, str) else []
+
+
+def _text(blocks: list[Record]) -> str:
+    return "\n".join([text for block in blocks if isinstance(text := block.get("text"), str)])
+
+
+def _uuid(record: Record) -> str:
+    return str(record.get("uuid", ""))

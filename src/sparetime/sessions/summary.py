@@ -1,0 +1,107 @@
+"""What lists need to know of a transcript, kept small so that it can be brought up to date line by line."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+
+from sparetime.sessions.records import Record, said_in, time_of
+from sparetime.tasks.runs import Run
+
+RECENT = 3
+LONGEST_TEXT = 2000
+# From the weakest claim to the strongest.
+TITLE_SOURCES = ("", "command", "message", "ai", "renamed")
+TITLE_FIELDS = {"ai-title": ("ai", "aiTitle"), "custom-title": ("renamed", "customTitle")}
+# How the context opens with which Sparetime starts a conversation.
+OUR_OPENING = "<!-- Sparetime context |"
+
+Typed = list[Any]
+"""A prompt from the terminal: its time, uuid and text, and how its turn ended, if it has."""
+
+
+@dataclass
+class Summary:
+    cwd: str = ""
+    entrypoint: str = ""
+    title: str = ""
+    title_source: str = ""
+    opening: str = ""  # the first prompt
+    count: int = 0  # of prompts
+    prompts: list[Typed] = field(default_factory=list)
+    reply: str = ""  # to the latest prompt
+    first_at: float = 0
+    last_at: float = 0
+    usd: float = 0
+    history: int = 0  # how many prompts were there when Sparetime first looked; they count as read
+
+    @classmethod
+    def load(cls, stored: str) -> "Summary":
+        return cls(**orjson.loads(stored))
+
+    def dump(self) -> str:
+        recent = [[at, uuid, text[:LONGEST_TEXT], turn] for at, uuid, text, turn in self.prompts[-RECENT:]]
+        return orjson.dumps(vars(self) | {"prompts": recent}).decode()
+
+    @property
+    def turn(self) -> str:
+        return str(self.prompts[-1][3]) if self.prompts else ""
+
+    @property
+    def ours(self) -> bool:
+        return self.opening.startswith(OUR_OPENING)
+
+    def take(self, records: Iterable[Record], runs: Sequence[Run] = ()) -> "Summary":
+        """Leaves out what was said in `runs`, which the store has already."""
+        for record in records:
+            if "timestamp" not in record:
+                self._take_note(record)
+            elif (at := time_of(record)) and not (runs and during(runs, at)):
+                if not self.cwd and isinstance(cwd := record.get("cwd"), str):
+                    self.cwd, self.entrypoint = _storable(cwd), str(record.get("entrypoint", ""))
+                    self.first_at = self.last_at = at
+                for kind, data in said_in(record):
+                    self._take_said(at, kind, data)
+        return self
+
+    def _take_note(self, record: Record) -> None:
+        kind = str(record.get("type"))
+        if kind in TITLE_FIELDS:
+            source, name = TITLE_FIELDS[kind]
+            self._offer_title(source, record.get(name))
+        elif isinstance(usd := record.get("totalCostUSD"), float):
+            self.usd = usd
+
+    def _take_said(self, at: float, kind: str, data: dict[str, Any]) -> None:
+        self.last_at = at
+        if kind == "prompt":
+            self.prompts.append([at, data["uuid"], data["text"], ""])
+            self.count, self.reply = self.count + 1, ""
+            if not self.opening:
+                self.opening = _storable(data["text"])
+                self._offer_title("message", self.opening)
+        elif kind in ("text", "error"):
+            self.reply = _storable(data["text"])
+            self._end_turn("done" if kind == "text" else "error")
+        elif "interrupted" in data:
+            self._end_turn("cancelled")
+        elif "command" in data and not self.title:
+            self._offer_title("command", data["text"])
+
+    def _end_turn(self, how: str) -> None:
+        if self.prompts:
+            self.prompts[-1][3] = how
+
+    def _offer_title(self, source: str, title: object) -> None:
+        stronger = TITLE_SOURCES.index(source) >= TITLE_SOURCES.index(self.title_source)
+        if stronger and isinstance(title, str) and title.strip():
+            self.title, self.title_source = title.lstrip().partition("\n")[0][:LONGEST_TEXT], source
+
+
+def during(runs: Sequence[Run], at: float) -> bool:
+    return any(run.started_at <= at <= (run.ended_at or at) for run in runs)
+
+
+def _storable(text: str) -> str:
+    return text[:LONGEST_TEXT].replace("\0", "")

@@ -1,0 +1,43 @@
+"""Claude Code's own folder, and which conversations its processes have open on this machine."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from sparetime.tasks.records import Actor
+
+TERMINAL = Actor("operator", "terminal")
+"""The user, at work in Claude Code itself."""
+
+BUSY = ("busy", "shell", "waiting")
+# A process that began this long after its file says it did has only inherited the number.
+PID_REUSED_AFTER_SECONDS = 60
+
+
+def claude_folder(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CLAUDE_CONFIG_DIR") or Path(env.get("HOME") or Path.home()) / ".claude")
+
+
+def open_sessions(env: Mapping[str, str]) -> dict[str, bool]:
+    """For each session id that a live Claude Code has open, whether a turn is under way."""
+    found: dict[str, bool] = {}
+    for file in (claude_folder(env) / "sessions").glob("*.json"):
+        with suppress(OSError, ValueError):
+            match json.loads(file.read_bytes()):
+                case {"pid": int(pid), "sessionId": str(session_id)} as said if _lives(pid, said):
+                    found[session_id] = found.get(session_id, False) or said.get("status") in BUSY
+    return found
+
+
+def _lives(pid: int, said: Mapping[str, object]) -> bool:
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        began_ms = said.get("startedAt")
+        if isinstance(began_ms, int) and process.create_time() > began_ms / 1000 + PID_REUSED_AFTER_SECONDS:
+            return False
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
