@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import sys
+import termios
 import textwrap
 import time
 from contextlib import suppress
@@ -103,6 +104,23 @@ class World:
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
+    def terminal(self, *args, typed="", columns=100):
+        """Runs a command on a terminal, and returns what the screen was sent."""
+        ours, theirs = os.openpty()
+        termios.tcsetwinsize(theirs, (40, columns))
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        with (
+            subprocess.Popen([SPARETIME, *map(str, args)], env=self.env, **streams),
+            open(ours, "r+b", 0) as screen,
+        ):
+            os.close(theirs)
+            screen.write(typed.encode())
+            shown = b""
+            with suppress(OSError):  # which is how Linux says that the other end has closed
+                while part := screen.read(4096):
+                    shown += part
+        return shown.decode()
+
     def json(self, *args, **options):
         return json.loads(self.cli(*args, "--json", **options).stdout)
 
@@ -157,13 +175,17 @@ class World:
         requests = [request for request in self.model.requests if request["body"].get("tools")]
         return "\n".join(_texts(requests[index]["body"]["messages"]))
 
-    def agents(self):
+    def agents(self, name=None):
         """The live processes that this world's runs started."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 env = process.environ()
-                if "SPARETIME_RUN" in env and env.get("HOME") == str(self.home):
+                if (
+                    "SPARETIME_RUN" in env
+                    and env.get("HOME") == str(self.home)
+                    and name in (None, process.name())
+                ):
                     found.append(process)
         return found
 

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from sparetime.errors import Conflict
+from sparetime.workspace.placeholders import PLACEHOLDERS
 from sparetime.workspace.protocol import FileChange
-from sparetime.workspace.snapshot import PLACEHOLDERS
 
 
 def test_commits_and_edits_are_saved_once_and_work_can_go_on(project, task):

@@ -23,6 +23,8 @@ from sparetime.tasks.records import RUNNER
 # How long a shutdown waits for a tool call to end, and an interrupt for its result.
 TOOL_GRACE_SECONDS = 10
 INTERRUPT_GRACE_SECONDS = 2
+# A hook that times out counts as no objection, so ours outlasts any wait for an answer.
+NEVER_SECONDS = 7 * 86400
 
 
 def converse(live: LiveRun) -> Ending:
@@ -89,13 +91,10 @@ class Conversation:
         return self._ending(interrupted or self._halt)
 
     def _options(self) -> ClaudeAgentOptions:
-        patience = self._live.queue.config.ask_grace_seconds * 10 + 60
         after = [HookMatcher(hooks=[self._after_tool])]
         return ClaudeAgentOptions(
             hooks={
-                "PreToolUse": [
-                    HookMatcher(hooks=[self._permissions.before_tool], timeout=patience, on_failure="block")
-                ],
+                "PreToolUse": [HookMatcher(hooks=[self._permissions.before_tool], timeout=NEVER_SECONDS)],
                 "PostToolUse": after,
                 "PostToolUseFailure": after,
             },
@@ -106,17 +105,10 @@ class Conversation:
         )
 
     async def _talk(self, client: ClaudeSDKClient, prompt: Prompt | None) -> None:
-        with suppress(ConnectionError, ClaudeSDKError):  # it has gone, and what it said last is judged
+        try:
             await client.connect()
-            if self._halt:
-                return
-            while True:
-                if prompt:
-                    self._result, self._replied = None, False
-                    self._result_seen.clear()
-                    await client.query(_as_stream(prompt))
-                async for _ in client.receive_response():
-                    pass
+            while not self._halt:
+                await self._turn(client, prompt)
                 if self._ending(self._halt) != FINISHED or not self._process.is_ready():
                     return
                 prompt = None
@@ -124,6 +116,18 @@ class Conversation:
                     self._replied = False
                 elif self._live.should_pause(self._model) or not (prompt := self._prompts.next_turn()):
                     return
+        except ConnectionError:
+            pass  # it has gone, and what it said last is judged
+        except ClaudeSDKError as error:
+            self._process.noise += f"\n{error}"
+
+    async def _turn(self, client: ClaudeSDKClient, prompt: Prompt | None) -> None:
+        if prompt:
+            self._result, self._replied = None, False
+            self._result_seen.clear()
+            await client.query(_as_stream(prompt))
+        async for _ in client.receive_response():  # `_hear` has had each message already
+            pass
 
     async def _after_tool(self, *_: Any) -> Any:
         """The clean pause: the turn ends here, with no further request to the model."""

@@ -16,8 +16,8 @@ def command(live: LiveRun, bounds: Bounds) -> list[str]:
     settings = claude_settings(bounds)
     # Claude Code applies the `env` of the user's settings over its own, and a key may be in there too.
     settings["env"] = settings.get("env", {}) | billing_env(live.queue.config.billing)
-    settings_file = live.home / "settings.json"
-    live.home.mkdir(parents=True, exist_ok=True)
+    settings_file = bounds.scratch / "launch.json"
+    bounds.scratch.mkdir(parents=True, exist_ok=True)
     settings_file.write_text(json.dumps(settings))
     allowance = dollars_allowed(live)
     options = [

@@ -102,6 +102,9 @@ class Prompts:
         return prompt.text.removesuffix(self._task.prompt)
 
     def _unsent(self) -> list[Message]:
+        stored = self._queue.tasks.get(self._task.id)
+        if (stored.model, stored.effort) != (self._task.model, self._task.effort):
+            return []  # they are for the next process, which has the new model
         sent = {prompt.message.id for prompt in self._sent if prompt.message}
         return [each for each in self._queue.messages.undelivered(self._task.id) if each.id not in sent]
 

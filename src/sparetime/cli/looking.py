@@ -55,7 +55,12 @@ def ls(
         quarantined=quarantined or None,
         terminal=sessions,
     )
-    rows, cut = Queue().listing.by_state(wanted, None if everything else PAGE)
+    queue = Queue()
+    if sessions:
+        from sparetime.sessions.index import Index
+
+        Index(queue).catch_up()
+    rows, cut = queue.listing.by_state(wanted, None if everything else PAGE)
     if as_json:
         print_json([row_json(row) for row in rows])
     elif not rows:
@@ -123,7 +128,8 @@ def show(id: str, as_json: bool) -> None:
     )
     ask = shown["ask"] or {}
     history = [
-        f"{time.strftime('%d %b %H:%M', time.localtime(event.at))}  {event.kind:10} {fit(' '.join(event.note.split()), 120)}"
+        time.strftime("%d %b %H:%M", time.localtime(event.at))
+        + f"  {event.kind:10} {fit(' '.join(event.note.split()), 120)}"
         for event in queue.history.of_task(task.id)[-20:]
     ]
     _section("Prompt", fit(task.prompt, LONGEST_SHOWN))

@@ -41,8 +41,12 @@ def _may_spend_reserve(queue: Queue) -> bool:
     return confirm(f"{outlook.reason} Run every spare task now, even on the capacity kept for you?")
 
 
-@command(argument("action", "install, status or uninstall", choices=("install", "status", "uninstall")), JSON)
-def service(action: str, as_json: bool) -> None:
+@command(
+    argument("action", "install, status or uninstall", choices=("install", "status", "uninstall")),
+    flag("--serve", "with install: keep the dashboard up too"),
+    JSON,
+)
+def service(action: str, serve: bool, as_json: bool) -> None:
     """Keep the runner up across logins and reboots, with systemd or launchd."""
     from sparetime.runner import service
 
@@ -54,7 +58,9 @@ def service(action: str, as_json: bool) -> None:
             if name in FOR_THE_SERVICE or name.startswith(OURS)
         }
         path = service.install(
-            [sys.executable, "-m", "sparetime", "run"], env, Queue().home.data / "service.log"
+            [sys.executable, "-m", "sparetime", "serve" if serve else "run"],
+            env,
+            Queue().home.data / "service.log",
         )
     elif action == "uninstall":
         path = service.uninstall()
@@ -76,12 +82,15 @@ def doctor(as_json: bool) -> int:
     return 0 if all(finding.ok for finding in findings) else 1
 
 
-@command(flag("--once", "stay in the terminal, and exit when the tour is over"))
-def demo(once: bool) -> None:
+@command(
+    flag("--once", "stay in the terminal, and exit when the tour is over"),
+    argument("--port", "the dashboard's port; default: a free one", type=int, default=0),
+)
+def demo(once: bool, port: int) -> None:
     """Try Sparetime on a sample project, with a scripted model. It needs no account."""
-    from sparetime.demo.tour import tour
+    from sparetime.cli import tour
 
-    tour()
+    tour.in_terminal() if once else tour.in_browser(port)
 
 
 @command(argument("shell", "bash, zsh or fish", choices=("bash", "zsh", "fish")))

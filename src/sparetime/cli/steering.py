@@ -1,6 +1,6 @@
 """Commands that move a task along."""
 
-from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command
+from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command, flag
 from sparetime.cli.outcome import conclude, outcome
 from sparetime.cli.output import print_json, report, say, table
 from sparetime.cli.texts import given
@@ -12,6 +12,17 @@ from sparetime.tasks.records import OPERATOR, Task
 
 def _decision(name: str, help: str) -> Argument:
     return argument(f"--{name}", help, dest="decisions", action="append_const", const=name, default=[])
+
+
+NOW = flag("--now", "go on at once, without waiting for spare capacity; --wait implies it")
+
+
+def _hurried(queue: Queue, task: Task, now: bool) -> Task:
+    return (
+        queue.edit(task.id, {"start": "now"})
+        if now and (task.state, task.start) == ("pending", "spare")
+        else task
+    )
 
 
 def _moved(queue: Queue, task: Task, text: str, wait: bool, as_json: bool) -> int:
@@ -36,11 +47,11 @@ def approve(id: str, wait: bool, as_json: bool) -> int:
     return _moved(queue, task, f"Approved {task.id}", wait, as_json)
 
 
-@command(ID, argument("text", "the message, or - to read it from standard input"), WAIT, JSON)
-def send(id: str, text: str, wait: bool, as_json: bool) -> int:
+@command(ID, argument("text", "the message, or - to read it from standard input"), NOW, WAIT, JSON)
+def send(id: str, text: str, now: bool, wait: bool, as_json: bool) -> int:
     """Send a follow-up to a running agent, or resume a finished conversation with it."""
     queue = Queue()
-    task = queue.send(id, given(text, "message"))
+    task = _hurried(queue, queue.send(id, given(text, "message")), now or wait)
     parked = "; it is delivered once you have answered the open ask" if queue.asks.waiting(task.id) else ""
     return _moved(queue, task, f"Sent to task {task.id}{parked}", wait, as_json)
 
@@ -51,17 +62,19 @@ def send(id: str, text: str, wait: bool, as_json: bool) -> int:
     _decision("allow", "allow this call once, or approve the plan"),
     _decision("always", "allow it in this project from now on; see `sparetime rules`"),
     _decision("deny", "refuse; a note alone does that too"),
+    NOW,
     WAIT,
     JSON,
 )
-def answer(id: str, text: str | None, decisions: list[str], wait: bool, as_json: bool) -> int:
+def answer(id: str, text: str | None, decisions: list[str], now: bool, wait: bool, as_json: bool) -> int:
     """Answer a task's open permission, question or plan. The same conversation goes on."""
     if len(set(decisions)) > 1:
         raise Invalid("Give only one of --allow, --always and --deny.")
     queue = Queue()
     ask = queue.answer(id, next(iter(decisions), None), text and given(text, "answer"))
     said = "Answered" if ask.kind == "question" else "Allowed" if ask.allowed else "Denied"
-    return _moved(queue, queue.tasks.get(id), f"{said}: {ask.summary}", wait, as_json)
+    task = _hurried(queue, queue.tasks.get(id), now or wait)
+    return _moved(queue, task, f"{said}: {ask.summary}", wait, as_json)
 
 
 @command(
@@ -88,12 +101,12 @@ def cancel(id: str, note: str, as_json: bool) -> int:
     return _moved(queue, task, text, False, as_json)
 
 
-@command(ID, WAIT, JSON)
-def retry(id: str, wait: bool, as_json: bool) -> int:
+@command(ID, NOW, WAIT, JSON)
+def retry(id: str, now: bool, wait: bool, as_json: bool) -> int:
     """Queue an unfinished, failed or cancelled task again. It keeps its conversation and its work."""
     queue = Queue()
     with in_folder_words():
-        task = queue.retry(id)
+        task = _hurried(queue, queue.retry(id), now or wait)
     answered = any(ask.kind == "question" for ask in queue.asks.unused(task.id))
     text = f"Moved {task.id} -> pending/" + "\n  (checkpoint_answer preserved)" * answered
     return _moved(queue, task, text, wait, as_json)

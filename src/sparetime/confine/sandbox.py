@@ -29,6 +29,7 @@ def claude_settings(bounds: Bounds) -> Json:
         "permissions": {
             "defaultMode": "default",
             "disableBypassPermissionsMode": "disable",
+            "disableAutoMode": "disable",  # plan mode would turn to it, and overrule the gate
             "deny": [*WITHHELD_TOOLS, *(f"Read(/{path})" for path in unread)],
         },
         # A skill's inline commands pass no hook, and memory would reach the user's own sessions.

@@ -8,6 +8,7 @@ from pathlib import Path
 from sparetime.confine import places
 from sparetime.confine.bounds import Bounds
 from sparetime.confine.repository import find_repository
+from sparetime.workspace.placeholders import PLACEHOLDERS
 
 _OURS = (
     r"SPARETIME_(DATABASE_URL|\w*(TOKEN|SECRET|PASSWORD)\w*)|TASK_QUEUE_\w+|QUEUE_WORKER_PASSWORD|DBOS_\w+"
@@ -25,10 +26,7 @@ _CACHES = (
     *("CARGO_HOME", "GRADLE_USER_HOME"),
 )
 # On Linux the sandbox mounts a device over each of these that is absent, and `git add -A` refuses devices.
-_PLACEHOLDERS = (
-    *(".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile", ".gitconfig", ".gitmodules"),
-    *(".ripgreprc", ".mcp.json", ".vscode", ".idea", ".claude"),
-)
+_PLACEHOLDERS = tuple(dict.fromkeys(name.partition("/")[0] for name in PLACEHOLDERS))
 # The sandbox tells programs to reach these without its proxy, which from inside leads nowhere.
 _DIRECT = {
     r"localhost\b|127\.|\[::1": "localhost,127.0.0.1,::1",

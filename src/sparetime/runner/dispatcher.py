@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from sparetime.agent.live import Crew
 from sparetime.bell import Bell
 from sparetime.config import load_config
+from sparetime.confine.probe import sandbox_problem
 from sparetime.errors import SparetimeError
 from sparetime.runner.awake import Awake, on_mains
 from sparetime.runner.companions import companions
@@ -66,6 +67,7 @@ class Dispatcher:
             stack.enter_context(self._workflows.launched())
             stack.callback(self._awake.want, False)
             stack.callback(_surviving, notifier.catch_up)
+            sandbox_problem(queue.env)  # its trial is remembered, so the first start need not wait for it
             self._tend()
             if self._once:
                 self._gauge.review_login()

@@ -10,7 +10,7 @@ from sparetime.agent.probe import Sounding, sound
 from sparetime.capacity.windows import FRESH_FOR, MINUTE
 from sparetime.runner.activity import note_user_activity
 from sparetime.runner.disk import disk_problem
-from sparetime.tasks.outlook import budget_left, midnight, next_allowed, queue_wide
+from sparetime.tasks.outlook import budget_left, midnight, next_allowed, queue_wide, slots_of
 
 # Asking more often than this gets the usage request itself throttled.
 ASK_EVERY = 15 * MINUTE
@@ -93,12 +93,12 @@ class Gauge:
             queue.memos.set(memo, (0, FIRST_RETRY))
 
     def _worth_a_probe(self, read_at: float) -> bool:
-        """Usage only rises until a reset, so nothing can start before the last reading said that it could."""
-        queue, readings = self._queue, self._queue.readings()
-        start = readings.policy().expected_start(
-            read_at, queue.config.slots, last_user_activity=readings.user_seen_at()
-        )
-        return queue.now() >= min(start or 0, read_at + LONGEST_WITHOUT_PROBE)
+        """Not before a start is possible, and not while the user is at work."""
+        queue = self._queue
+        start = queue.readings().expected_start(slots_of(queue, queue.config.login))
+        unforeseen = read_at + (FRESH_FOR if queue.config.policy == "last-hour" else LONGEST_WITHOUT_PROBE)
+        week = queue.readings().latest().seven_day
+        return not week or queue.now() >= min(start or unforeseen, read_at + LONGEST_WITHOUT_PROBE)
 
     def _sound(self, request: bool) -> Sounding:
         started = self._crew.turnstile.enter()

@@ -22,6 +22,7 @@ SECOND_LOGIN_TRY_SECONDS = 3
 
 def settle(live: LiveRun, ending: Ending) -> Ending:
     queue = live.queue
+    queue.review.tidy(live.task)
     ending, saved = _save(live, ending)
     changed = saved and ending.move != "pause" and queue.tasks.get(live.task.id).files_changed
     files = tuple(change.path for change in queue.review.saved_changes(live.task.id)) if changed else ()
@@ -46,6 +47,7 @@ def settle(live: LiveRun, ending: Ending) -> Ending:
 def release(queue: Queue, run: Run) -> None:
     """Ends a run that nobody is seeing to. Its task keeps its conversation and workspace, and resumes."""
     with queue.runs.owning(run.id) as run:
+        queue.review.tidy(queue.tasks.get(run.task_id))
         ending = CANCELLED if run.stop == "cancel" else Ending("pause", "interrupted", "Its runner stopped.")
         queue.runs.end(run.id, ending.move, ending.reason)
         queue.tasks.move(

@@ -75,6 +75,10 @@ class Holds:
             standing = next(
                 (held for held in self.on(site) if (held.kind, held.model) == (kind, model)), None
             )
+            if kind == "limit" and any(
+                (held.kind, held.model) == ("overage", model) for held in self.on(site)
+            ):
+                return  # the same limit, which has been announced
             if standing and (standing.until is None or (until and until <= standing.until)):
                 return
             now = self._db.now()

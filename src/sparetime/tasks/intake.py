@@ -1,14 +1,16 @@
 """Puts tasks into the queue, and changes their settings."""
 
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparetime.errors import Conflict, Invalid
 from sparetime.tasks import drafts
 from sparetime.tasks.drafts import PLACEMENT, Draft
-from sparetime.tasks.records import ANY_HOST, OPERATOR, RUNNER, Actor, Task
+from sparetime.tasks.records import ANY_HOST, FINISHED, OPERATOR, RUNNER, Actor, Task
 from sparetime.tasks.table import Key
+from sparetime.tasks.terminals import TERMINAL
 
 if TYPE_CHECKING:
     from sparetime.tasks.queue import Queue
@@ -42,11 +44,14 @@ def add(queue: "Queue", draft: Draft, actor: Actor, idempotency_key: str | None,
     with queue.db.write():
         if key and (known := queue.tasks.find(key)):
             return Added(known, repeated=True)
+        if draft.session_id and (listed := queue.tasks.find(draft.session_id)) and _only_listed(listed):
+            queue.tasks.delete(listed, actor)  # the new task takes the conversation over
+        parents = _parents(queue, draft.depends_on)
         task = _insert(queue, actor, fields)
         if key:
             queue.tasks.name(task.id, key)
-        if draft.depends_on:
-            _depend(queue, task, draft.depends_on)
+        if parents:
+            queue.dependencies.set(task.id, parents)
         return Added(queue.tasks.get(task.id), dirty)
 
 
@@ -67,7 +72,7 @@ def edit(queue: "Queue", key: Key, changes: dict[str, Any], actor: Actor = OPERA
         if "repo" in fields:
             fields["branch"] = branch_name(task.id) if fields["repo"] else None
         if "depends_on" in changes:
-            _depend(queue, task, changes["depends_on"])
+            queue.dependencies.set(task.id, _parents(queue, changes["depends_on"]))
         return queue.tasks.change(task.id, actor, "edit", ", ".join(changes), **fields)
 
 
@@ -85,6 +90,11 @@ def branch_name(task_id: int) -> str:
     return f"sparetime/{task_id}"
 
 
+def _only_listed(task: Task) -> bool:
+    """A terminal session for which the queue has no work."""
+    return bool(task.terminal) and (task.state in FINISHED or task.claimed_by == str(TERMINAL))
+
+
 def _insert(queue: "Queue", actor: Actor, fields: dict[str, Any]) -> Task:
     task = queue.tasks.insert(actor, **({"uuid": str(uuid.uuid4())} | fields))
     if task.repo:
@@ -92,14 +102,13 @@ def _insert(queue: "Queue", actor: Actor, fields: dict[str, Any]) -> Task:
     return task
 
 
-def _depend(queue: "Queue", task: Task, keys: Any) -> None:
-    parents = []
-    for key in drafts.bounded(keys, "dependencies"):
-        if not (parent := queue.tasks.find(key)) or (parent.id == task.id and not task.started_at):
-            problem = "it would wait for itself" if parent else "there is no such task"
-            raise Invalid(f"Cannot depend on {str(key)[:80]}: {problem}. `sparetime ls` lists the tasks.")
-        parents.append(parent)
-    queue.dependencies.set(task.id, parents)
+def _parents(queue: "Queue", keys: Sequence[str]) -> list[Task]:
+    found = {key: queue.tasks.find(key) for key in drafts.bounded(keys, "dependencies")}
+    if unknown := [key for key, parent in found.items() if not parent]:
+        raise Invalid(
+            f"Cannot depend on {unknown[0][:80]}: there is no such task. `sparetime ls` lists them."
+        )
+    return list(filter(None, found.values()))
 
 
 def _placement(task: Task, changes: dict[str, Any]) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class Outlook(NamedTuple):
 
 
 def look(queue: "Queue", site: Site, estimate: bool = False) -> Outlook:
-    """With `estimate`, also works out when spare work should start, which takes a few milliseconds."""
+    """With `estimate`, also works out when spare work should start."""
     outlook = _by_billing(queue, site, estimate)
     if hold := queue_wide(queue.holds.on(site)):
         return outlook._replace(state="held", reason=hold.detail, spare_slots=0, next_start=hold.until)
@@ -41,6 +41,11 @@ def look(queue: "Queue", site: Site, estimate: bool = False) -> Outlook:
 
 def queue_wide(holds: Sequence[Hold]) -> Hold | None:
     return next((hold for hold in holds if not hold.model), None)
+
+
+def slots_of(queue: "Queue", login: str) -> int:
+    hosts = {runner.host: runner.slots for runner in queue.runners.serving() if runner.login == login}
+    return sum(hosts.values()) or queue.config.slots
 
 
 def budget_left(queue: "Queue") -> float:
@@ -73,8 +78,7 @@ def _wall_time(at: float, days_on: int, minute: int) -> float:
 
 def _by_billing(queue: "Queue", site: Site, estimate: bool) -> Outlook:
     now = queue.now()
-    hosts = {runner.host: runner.slots for runner in queue.runners.serving() if runner.login == site.login}
-    slots = sum(hosts.values()) or queue.config.slots
+    slots = slots_of(queue, site.login)
     if queue.config.billing == "api":
         left = budget_left(queue)
         if left <= 0:
@@ -84,13 +88,16 @@ def _by_billing(queue: "Queue", site: Site, estimate: bool) -> Outlook:
     policy, seen = readings.policy(), readings.user_seen_at()
     running = sum(run.spare for run in queue.runs.live() if run.login == site.login)
     decision = policy.decide(now, slots, running=running, last_user_activity=seen)
-    waiting = estimate and not decision.slots
-    keep = decision.reserve_seven_day
+    reason, keep, start = decision.reason, decision.reserve_seven_day, None
+    if estimate and not decision.slots:
+        start, week = readings.expected_start(slots), readings.latest().seven_day
+        if not start and week and week.resets_at and queue.config.policy == "forecast":
+            reason += f" No start is expected before the week resets, {describe(week.resets_at, now)}."
     return Outlook(
         "burning" if decision.slots else "chilling",
-        decision.reason,
+        reason,
         decision.slots,
-        policy.expected_start(now, slots, last_user_activity=seen) if waiting else None,
+        start if start and start > now else None,
         decision.reserve_five_hour,
         keep,
         tuple(family for family, window in readings.models().items() if window.used >= 1 - keep),

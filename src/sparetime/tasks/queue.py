@@ -22,10 +22,11 @@ from sparetime.tasks.holds import Holds, Site
 from sparetime.tasks.listing import Listing
 from sparetime.tasks.messages import Messages
 from sparetime.tasks.moves import AT_REST, WrongState, check_move, operator_only
-from sparetime.tasks.records import OPEN, OPERATOR, Actor, Task
+from sparetime.tasks.records import FINISHED, OPEN, OPERATOR, STATES, Actor, Task
 from sparetime.tasks.runners import Runners
 from sparetime.tasks.runs import Runs
 from sparetime.tasks.table import Key, Tasks
+from sparetime.tasks.terminals import TERMINAL
 from sparetime.tasks.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -111,6 +112,12 @@ class Queue:
                 task.id, actor, "start", start="now", not_before=None, mode=mode or task.mode
             )
 
+    def start_beside(self, key: Key, actor: Actor = OPERATOR) -> Task:
+        """Starts a task without waiting for its folder, now and for its follow-ups."""
+        with self.db.write():
+            self.tasks.update(self.start(key, actor).id, folder=None)
+            return self.tasks.get(key)
+
     def reorder(self, key: Key, before: Key | None = None, actor: Actor = OPERATOR) -> Task:
         """Puts a pending task just ahead of another, whose priority it takes, or else ahead of all."""
         operator_only(actor, "reorder the queue")
@@ -132,6 +139,8 @@ class Queue:
             self.tasks.change(task.id, actor, "message", text[:200], archived=False, **columns)
             if task.state in AT_REST and not self.asks.waiting(task.id):
                 self._requeue(task, "reopen", actor)
+            elif task.claimed_by == str(TERMINAL):  # it waits for the terminal to let go
+                self.tasks.move(task.id, "pause", TERMINAL)
             return self.tasks.get(task.id)
 
     def answer(
@@ -191,16 +200,29 @@ class Queue:
         from sparetime.tasks.episodes import remember_outcome
 
         with self.db.write():
-            task = self._released(key)
-            if self.runs.current(task.id):
-                raise Conflict(
-                    f"An agent is working on task {task.id}. Stop it with `sparetime cancel {task.id}`."
-                )
+            task = self._without_agent(key)
             task = self.tasks.move(task.id, move, actor, note, **fields)
             if task.reason == STALL_REASONS["question"]:
                 self.asks.open(task.id, "question", task.detail or "")
         remember_outcome(self, task, key=f"event-{self.history.cursor()}")
         return task
+
+    def park(self, key: Key, actor: Actor = OPERATOR, note: str = "") -> Task:
+        """Sets a task aside before it runs. `retry` brings it back."""
+        return self.tasks.move(key, "park", actor, reason="manual", detail=note or None)
+
+    def override(self, key: Key, state: str, note: str, actor: Actor = OPERATOR) -> Task:
+        """Puts an open task in any state, past the usual moves. The history keeps the note."""
+        if state not in STATES or not note.strip():
+            raise Invalid(f"An override needs a note that says why, and one of: {', '.join(STATES)}.")
+        with self.db.write():
+            task = self._without_agent(key)
+            self.asks.withdraw(task.id)
+            if state in FINISHED:
+                self.messages.withdraw(task.id)
+            marks = {"unfinished": {"reason": "manual"}, "running": {"claimed_by": str(actor)}}.get(state, {})
+            audit = {"override": True}
+            return self.tasks.move(task.id, "override", actor, note, audit, state=state, detail=note, **marks)
 
     def remove(self, key: Key, actor: Actor = OPERATOR) -> Task:
         """Deletes a task and its transcript, stopping its agent first. Its branch stays."""
@@ -213,8 +235,8 @@ class Queue:
             if self.runs.current(task.id):
                 raise Conflict(f"Task {task.id} is still stopping. Try again in a moment.")
             self.tasks.delete(task, actor)
-        if task.start_commit and (workspace := self.review.workspace(task)):
-            workspace.discard() if task.dry_run else workspace.remove()
+        if self.home.workspace(task.id).exists():
+            self.review.forget(task)
         return task
 
     def archive(self, key: Key, actor: Actor = OPERATOR) -> Task:
@@ -286,6 +308,11 @@ class Queue:
     def _released(self, key: Key) -> Task:
         if (task := self.tasks.get(key)).quarantined:
             raise Conflict(f"Task {task.id} is quarantined. `sparetime restore {task.id}` releases it.")
+        return task
+
+    def _without_agent(self, key: Key) -> Task:
+        if self.runs.current((task := self._released(key)).id):
+            raise Conflict(f"An agent is working on task {task.id}. `sparetime cancel {task.id}` stops it.")
         return task
 
     def _ask_to_stop(self, task: Task, how: str) -> bool:

@@ -84,6 +84,27 @@ class Readings:
             Stored._make(row) for row in self._db.rows(f"{sql} ORDER BY at", login=self._login, start=start)
         ]
 
+    def expected_start(self, slots: int) -> float | None:
+        """As the last reading had it: usage only rises until a reset, so no start can come sooner.
+
+        It is kept until its grounds change, because it takes as long as a whole `sparetime ls` may.
+        """
+        read_at, seen, config = self.latest().at, self.user_seen_at(), self._queue.config
+        grounds = [
+            read_at,
+            seen,
+            slots,
+            config.policy,
+            config.reserve,
+            config.last_hour_min_left,
+            config.last_hour_minutes,
+        ]
+        known, start = self._queue.memos.get(f"start:{self._login}", (None, None))
+        if read_at and known != grounds:
+            start = self.policy().expected_start(read_at, slots, last_user_activity=seen)
+            self._queue.memos.set(f"start:{self._login}", (grounds, start))
+        return float(start) if start else None
+
     def user_seen_at(self) -> float | None:
         seen: float | None = self._queue.memos.get(f"user:{self._login}")
         return seen

@@ -1,5 +1,6 @@
 """What the operator does with a task's work: read the diff, merge it, open a pull request, or discard it."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,8 @@ from sparetime.tasks.records import OPERATOR, Actor, Task
 from sparetime.tasks.table import Key
 from sparetime.workspace.branch import Branch
 from sparetime.workspace.copy import Copy
+from sparetime.workspace.folders import delete
+from sparetime.workspace.placeholders import clear_litter, note_absent
 from sparetime.workspace.protocol import FileChange, Merged, Workspace
 
 if TYPE_CHECKING:
@@ -36,6 +39,8 @@ class Review:
             opened = workspace.open(tips if task.repo else [], task.start_commit)
             set_up = task.set_up and not opened.fresh
             self._queue.tasks.update(task.id, start_commit=opened.start, set_up=set_up)
+        else:
+            note_absent(Path(task.dir), self._absent(task))
         return workspace
 
     def save(self, task: Task) -> None:
@@ -54,11 +59,27 @@ class Review:
             lines_removed=sum(change.removed for change in changes),
         )
 
+    def tidy(self, task: Task) -> None:
+        """After a run in place, once its processes are gone."""
+        clear_litter(Path(task.dir), self._absent(task))
+
     def close(self, task: Task) -> None:
         """Removes a workspace whose work is saved. It comes back for a follow-up."""
+        home = self._queue.home.workspace(task.id)
         if (workspace := self.workspace(task)) and (kept := workspace.remove()):
             note = f"No commit could hold these folders, so they are kept: {', '.join(map(str, kept))}"
             self._queue.history.record(task.id, OPERATOR, "note", note)
+        self.tidy(task)
+        delete(home / "scratch")
+        with suppress(OSError):
+            home.rmdir()
+
+    def forget(self, task: Task) -> None:
+        """For a task that is removed. Its branch stays, with all that its workspace held."""
+        if task.start_commit and (workspace := self.workspace(task)):
+            workspace.discard() if task.dry_run else self.save(task)
+        delete(self._queue.home.workspace(task.id) / "inbox")
+        self.close(task)
 
     def diff(self, key: Key) -> str:
         task, workspace = self._own(key)
@@ -104,6 +125,9 @@ class Review:
             )
         workspace.discard()
         return task
+
+    def _absent(self, task: Task) -> Path:
+        return self._queue.home.workspace(task.id) / "absent"
 
     def _own(self, key: Key) -> tuple[Task, Workspace]:
         task = self._queue.tasks.get(key)

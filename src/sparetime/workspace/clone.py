@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sparetime.workspace.folders import delete, is_plain_folder, read, write
 from sparetime.workspace.git import Failed
-from sparetime.workspace.snapshot import PLACEHOLDERS, SCRATCH
+from sparetime.workspace.placeholders import PLACEHOLDERS, SCRATCH
 from sparetime.workspace.store import Store, lay_out, quoted
 
 OBJECT_NAME = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")

@@ -8,35 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sparetime.workspace.git import Failed, Git, nul_joined
-
-PLACEHOLDERS = (
-    ".bash_profile",
-    ".bashrc",
-    ".gitconfig",
-    ".gitmodules",
-    ".idea",
-    ".mcp.json",
-    ".profile",
-    ".ripgreprc",
-    ".vscode",
-    ".zprofile",
-    ".zshrc",
-    ".claude/agents",
-    ".claude/commands",
-    ".claude/hooks",
-    ".claude/launch.json",
-    ".claude/loop.md",
-    ".claude/output-styles",
-    ".claude/routines",
-    ".claude/scheduled_tasks.json",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".claude/skills",
-    ".claude/workflows",
-)
-"""Where one of these is missing, Claude Code's Linux sandbox mounts over an empty, read-only file."""
-
-SCRATCH = ".claude/.cc-writes"
+from sparetime.workspace.placeholders import PLACEHOLDERS, SCRATCH
 
 
 def stage(git: Git, root: Path, *, never: Collection[str] = (), below: str = "") -> None:

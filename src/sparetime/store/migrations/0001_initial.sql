@@ -99,9 +99,11 @@ CREATE INDEX tasks_in_line ON tasks (state, terminal, archived, priority, positi
 CREATE INDEX tasks_later ON tasks (not_before) WHERE not_before IS NOT NULL;
 CREATE INDEX tasks_by_state ON tasks (state, terminal, archived, id);
 CREATE INDEX tasks_listed ON tasks (terminal, archived, id);
-CREATE INDEX tasks_by_dir ON tasks (dir, id);
-CREATE INDEX tasks_by_agent ON tasks (agent, id) WHERE agent IS NOT NULL;
-CREATE INDEX tasks_by_type ON tasks (type, id) WHERE type IS NOT NULL;
+CREATE INDEX tasks_by_dir ON tasks (dir, state, terminal, archived, id);
+CREATE INDEX tasks_by_agent ON tasks (agent, state, terminal, archived, id) WHERE agent IS NOT NULL;
+CREATE INDEX tasks_by_type ON tasks (type, state, terminal, archived, id) WHERE type IS NOT NULL;
+CREATE INDEX tasks_to_review ON tasks (id) WHERE files_changed > 0 AND coalesce(reason, '') <> 'merged';
+CREATE INDEX tasks_by_due ON tasks (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX tasks_quarantined ON tasks (id) WHERE quarantined = 1;
 
 -- Every other name that a task has had: session ids, imported ids, idempotency keys.

@@ -1,0 +1,37 @@
+"""A throw-away machine for the demo: its own home, queue and project, and the scripted model."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sparetime.demo.sample import seed
+from sparetime.demo.scripted_model import ScriptedModel
+from sparetime.tasks.queue import Queue
+
+KEPT = ("PATH", "LANG", "LC_ALL", "TERM", "NO_COLOR", "TZ")
+CONFIG = "slots = 3\nnotify_desktop = false\nkeep_awake = false\n"
+
+
+@contextmanager
+def staged() -> Iterator[Queue]:
+    """Replaces this process's environment meanwhile, so that nothing can reach the user's login or data."""
+    theirs, model = dict(os.environ), ScriptedModel().start()
+    with tempfile.TemporaryDirectory(prefix="sparetime-demo-", ignore_cleanup_errors=True) as temporary:
+        root = Path(temporary).resolve()
+        for name in ("home", "queue"):
+            (root / name).mkdir()
+        (root / "queue/config.toml").write_text(CONFIG)
+        os.environ.clear()
+        os.environ.update({name: theirs[name] for name in KEPT if name in theirs}, **model.claude_env())
+        os.environ.update(HOME=str(root / "home"), SPARETIME_HOME=str(root / "queue"), SPARETIME_HOST="demo")
+        try:
+            queue = Queue()
+            seed(queue, root / "shop")
+            queue.memos.set("digest", queue.now())  # the sample history is not news
+            yield queue
+        finally:
+            model.stop()
+            os.environ.clear()
+            os.environ.update(theirs)

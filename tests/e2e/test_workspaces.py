@@ -1,0 +1,164 @@
+"""Where tasks work, and how their work comes back."""
+
+from tests.world import bash, git, say, script, write
+
+
+def snapshot(repo):
+    files = {
+        path: path.read_bytes() for path in repo.rglob("*") if path.is_file() and ".git" not in path.parts
+    }
+    refs = [ref for ref in git(repo, "for-each-ref").splitlines() if "sparetime/" not in ref]
+    return files, refs, (repo / ".git/index").read_bytes(), (repo / ".git/HEAD").read_text()
+
+
+def test_the_checkout_is_untouched_and_work_lands_where_it_started(world):
+    """Case 36."""
+    shop = world.repo()
+    git(shop, "switch", "--create", "feature")
+    world.commit(shop, {"feature.py": "committed\n"})
+    (shop / "feature.py").write_text("uncommitted\n")
+    added = world.cli("add", shop, script(bash("cp feature.py copy.py")))
+    assert "Uncommitted edits" in added.stderr
+    git(shop, "stash")
+    git(shop, "switch", "main")
+    (shop / "README.md").write_text("half a thought")
+    before = snapshot(shop)
+
+    world.cli("run", "--once")
+
+    assert snapshot(shop) == before
+    assert world.json("merge", 1)["into"] == "feature"
+    assert git(shop, "show", "feature:copy.py") == "committed"
+    assert snapshot(shop)[0] == before[0]
+
+
+def test_merge_changes_nothing_on_a_conflict_or_over_edits_and_discard_drops_the_work(world):
+    shop = world.repo()
+    world.do(shop, script(bash("echo agent > README.md")))
+
+    (shop / "README.md").write_text("mine\n")
+    before = snapshot(shop)
+    assert "README.md" in world.cli("merge", 1, code=1).stderr
+    assert snapshot(shop) == before
+
+    world.commit(shop, {"README.md": "mine\n"})
+    before = snapshot(shop)
+    assert "conflict" in world.cli("merge", 1, code=1).stderr
+    assert snapshot(shop) == before
+
+    assert world.json("discard", 1)["state"] == "cancelled"
+    assert git(shop, "branch", "--list", "sparetime/*") == ""
+
+
+def test_a_dependant_starts_from_its_parents_and_their_conflict_stalls_it(world):
+    shop = world.repo()
+    a, b, other_a = (world.add(shop, script(write(name, text))) for name, text in ("a1", "b2", "a3"))
+    idle = world.add(shop, "changes nothing", "--depends-on", a)
+    joined = world.add(shop, script(bash("cat a b > both")), "--depends-on", f"{idle},{b}")
+    torn = world.add(shop, "never runs", "--depends-on", f"{a},{other_a}")
+
+    world.cli("run", "--once")
+
+    assert git(shop, "show", f"sparetime/{joined}:both") == "12"
+    assert [file["path"] for file in world.json("diff", joined)["files"]] == ["both"]
+    assert (world.task(torn).state, world.task(torn).reason) == ("unfinished", "conflict")
+
+
+def test_a_dry_run_shows_a_diff_and_changes_nothing(world):
+    shop, notes = world.repo(), world.folder()
+    (notes / "README.md").write_text("# Notes\n")
+    for folder in (shop, notes):
+        world.cli("init", folder)
+        world.add(folder, script(bash("echo more >> README.md")), "--dry-run", "--level", "deployer")
+    before = snapshot(shop), git(shop, "for-each-ref"), sorted(notes.rglob("*"))
+
+    world.cli("run", "--once")
+
+    assert (snapshot(shop), git(shop, "for-each-ref"), sorted(notes.rglob("*"))) == before
+    assert (notes / "README.md").read_text() == "# Notes\n"
+    for id in (1, 2):
+        assert (world.task(id).state, world.task(id).reason) == ("unfinished", "dry_run_complete")
+        assert "+more" in world.cli("diff", id).stdout
+        assert "git_push" in world.cli("context", id).stdout.partition("Not allowed")[2]
+    assert world.json("merge", 2)["state"] == "done"
+    assert (notes / "README.md").read_text() == "# Notes\nmore\n"
+
+
+def test_ignored_files_setup_and_the_default_check_come_from_the_project(world):
+    """Case 37."""
+    settings = 'setup = "mkdir deps && echo installed > deps/lib"\ncheck = "cat .env deps/lib"\n'
+    files = {".gitignore": ".env\ndeps/\n", ".worktreeinclude": ".env\n", ".agent/sparetime.toml": settings}
+    shop = world.repo(files=files)
+    (shop / ".env").write_text("KEY=1\n")
+
+    task = world.do(shop, script(write("a", "a")))
+
+    assert task["state"] == "done"
+    assert world.entries(1, "check")[0]["text"] == "KEY=1\ninstalled\n"
+    assert git(shop, "diff", "--name-only", "main", "sparetime/1") == "a"
+
+
+def test_a_failing_setup_command_stalls_the_task_before_any_request(world):
+    task = world.do(world.repo(files={".agent/sparetime.toml": 'setup = "echo no network; false"'}), "work")
+    assert (task["reason"], world.model.requests) == ("setup_failed", [])
+    assert "no network" in task["detail"]
+
+
+def test_subfolders_empty_repositories_and_submodules(world):
+    shop, library, fresh = world.repo(files={"api/app.py": ""}), world.repo("library"), world.folder("fresh")
+    git(shop, "-c", "protocol.file.allow=always", "submodule", "add", library, "vendor")
+    git(shop, "commit", "--message", "Add the library")
+    git(fresh, "init", "--initial-branch=main")
+    below = world.add(shop / "api", script(bash("cp ../vendor/README.md seen.md")))
+    first = world.add(fresh, script(write("main.py", "1")))
+
+    world.cli("run", "--once")
+
+    for id in (below, first):
+        world.cli("merge", id)
+    assert (shop / "api/seen.md").read_text() == "# Shop\n"
+    assert git(fresh, "show", "main:main.py") == "1"
+
+
+def test_eight_tasks_start_together_in_one_repository(world):
+    """Case 35."""
+    world.configure("slots = 8")
+    world.stub("open(os.urandom(4).hex(), 'w').close(); succeed()")
+    git(world.root, "clone", world.repo("upstream"), "shop")
+    shop = world.root / "shop"
+    ids = [world.add(shop, "work", "--base", "origin/main") for _ in range(8)]
+    config = (shop / ".git/config").read_text()
+
+    world.cli("run", "--once")
+
+    assert {world.task(id).state for id in ids} == {"done"}
+    assert set(git(shop, "branch", "--format=%(refname:short)").split()) == {
+        "main",
+        *(f"sparetime/{id}" for id in ids),
+    }
+    assert (shop / ".git/config").read_text() == config
+
+
+def test_one_task_at_a_time_works_in_a_folder(world):
+    shop = world.repo(files={"api/app.py": ""})
+    step = script(bash(f"echo in >> {shop}/api/log; sleep 0.5; echo out >> {shop}/api/log"), say("ok"))
+    for folder in (shop, shop / "api", shop):
+        world.add(folder, step, "--in-place")
+    world.cli("run", "--once")
+    assert (shop / "api/log").read_text().split() == ["in", "out"] * 3
+    assert git(shop, "status", "--porcelain") == "?? api/log"
+    assert "in place" in world.cli("diff", 1, code=1).stderr
+
+
+def test_pr_pushes_the_branch_and_calls_gh(world):
+    shop, remote = world.repo(), world.folder("remote.git")
+    git(remote, "init", "--bare")
+    git(shop, "remote", "add", "origin", remote)
+    world.program("gh", 'echo "$@" > ~/gh; cat >> ~/gh; echo https://example.com/pull/7')
+    world.do(shop, script(write("a", "a"), say("Added a.")), "--title", "Add a; $(false)")
+
+    assert world.cli("pr", 1).stdout == "https://example.com/pull/7\n"
+
+    assert git(remote, "show", "sparetime/1:a") == "a"
+    assert "--title=Add a; $(false)" in (world.home / "gh").read_text()
+    assert (world.home / "gh").read_text().endswith("Added a.")
