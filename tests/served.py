@@ -9,8 +9,40 @@ import httpx2
 from tests.world import until
 
 
-class Served:
-    """`with Served(world) as served:`. Its calls carry the bearer token, and check the status."""
+class Api:
+    """Calls that check the status. A subclass sets `url`, and `http`, a client that is logged in."""
+
+    def client(self, **options):
+        """One with no login."""
+        return httpx2.Client(base_url=self.url, timeout=30, trust_env=False, verify=False, **options)
+
+    def call(self, method, path, body=None, status=200, **options):
+        reply = self.http.request(method, path, json=body, **options)
+        assert reply.status_code == status, f"{method} {path}: {reply.status_code} {reply.text[:2000]}"
+        return reply.json()
+
+    def get(self, path, /, status=200, **params):
+        return self.call("GET", path, status=status, params=params or None)
+
+    def post(self, path, body=None, status=200, **options):
+        return self.call("POST", path, body, status, **options)
+
+    def add(self, folder, prompt="Tidy up", **settings):
+        """A task that waits for Start, unless `start` says otherwise."""
+        return self.post(
+            "/api/tasks", {"dir": str(folder), "prompt": prompt, "start": "manual", **settings}, 201
+        )
+
+    @contextmanager
+    def stream(self, path="/api/stream", headers=None, **params):
+        """The messages as they come, each with its `id`. The first is `ready`."""
+        with self.http.stream("GET", path, params=params, headers=headers) as reply:
+            assert reply.status_code == 200, reply.read()
+            yield messages(reply.iter_lines())
+
+
+class Served(Api):
+    """`with Served(world) as served:`. Its calls carry the bearer token."""
 
     def __init__(self, world, *options):
         self.world, self.options, self.port = world, options, 0
@@ -47,39 +79,11 @@ class Served:
         self.http.close()
         self.start()
 
-    def client(self, **options):
-        """One with no login."""
-        return httpx2.Client(base_url=self.url, timeout=30, trust_env=False, verify=False, **options)
-
-    def call(self, method, path, body=None, status=200, **options):
-        reply = self.http.request(method, path, json=body, **options)
-        assert reply.status_code == status, f"{method} {path}: {reply.status_code} {reply.text[:2000]}"
-        return reply.json()
-
-    def get(self, path, status=200, **params):
-        return self.call("GET", path, status=status, params=params or None)
-
-    def post(self, path, body=None, status=200, **options):
-        return self.call("POST", path, body, status, **options)
-
-    def add(self, folder, prompt="Tidy up", **settings):
-        """A task that waits for Start, unless `start` says otherwise."""
-        return self.post(
-            "/api/tasks", {"dir": str(folder), "prompt": prompt, "start": "manual", **settings}, 201
-        )
-
-    @contextmanager
-    def stream(self, path="/api/stream", headers=None, **params):
-        """The messages as they come, each with its `id`. The first is `ready`."""
-        with self.http.stream("GET", path, params=params, headers=headers) as reply:
-            assert reply.status_code == 200, reply.read()
-            yield messages(reply.iter_lines())
-
 
 def messages(lines):
     id = None
     for line in lines:
         if line.startswith("id: "):
-            id = line.removeprefix("id: ")
+            id = line.removeprefix("id: ").strip()
         elif line.startswith("data: "):
             yield {"id": id, **json.loads(line.removeprefix("data: "))}

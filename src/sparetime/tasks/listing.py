@@ -12,6 +12,13 @@ if TYPE_CHECKING:
 
 PROMPT_PREVIEW = 300
 MAX_CHOICES = 1000
+MAX_WORDS = 20
+NONE = "-"  # as a filter's agent or type: the tasks that have none
+SEARCHED = "lower(id || ' ' || title || ' ' || tags || ' ' || prompt)"
+# "Either" is spelled out too, so that an index can seek past the flag to the id.
+FLAG = {True: "= 1", False: "= 0", None: "IN (0, 1)"}
+# These indexes hold the state before the id, so they serve a page only when the states are named.
+BY_STATE_TOO = ("tasks_by_dir", "tasks_by_agent", "tasks_by_type")
 
 NEEDS = {
     "answer": "id IN (SELECT task_id FROM asks WHERE decision IS NULL)",
@@ -69,11 +76,11 @@ class Listing:
         self, filter: Filter, limit: int | None, before: int | None = None, whole: bool = True
     ) -> list[Row]:
         """Newest first. Without `whole`, prompts and results are cut short."""
-        return self._rows(self.select(filter, limit, [before] if before else (), whole=whole))
+        return _rows(self.select(filter, limit, [before] if before else (), whole=whole))
 
     def line(self, filter: Filter, limit: int | None, whole: bool = True) -> list[Row]:
         """Pending tasks by priority, then first in, first out."""
-        return self._rows(self.select(filter, limit, in_line=True, whole=whole))
+        return _rows(self.select(filter, limit, in_line=True, whole=whole))
 
     def select(
         self,
@@ -89,14 +96,15 @@ class Listing:
         self._queue.admission.release_due()
         if in_line and "pending" not in (filter.states or STATES):
             return []
-        where, values = conditions(filter._replace(states=["pending"]) if in_line else filter)
-        key, direction, beyond = ("priority, position, id", "", ">") if in_line else ("id", "DESC", "<")
-        if after:
-            where += f" AND ({key}) {beyond} (:after)"
+        source, values = self._source(filter._replace(states=["pending"]) if in_line else filter, in_line)
+        key = "priority, position, id" if in_line else "task_id" if source.startswith("tags") else "id"
+        beyond = f" AND ({key}) {'>' if in_line else '<'} (:after)" if after else ""
+        # Ids first, so that only the rows of the page are read.
+        ids = f"SELECT id FROM {source}{beyond} ORDER BY {key} {'' if in_line else 'DESC'} LIMIT :limit"
         texts = [name if whole else f"substr({name}, 1, {PROMPT_PREVIEW})" for name in ("result", "prompt")]
         columns = ", ".join([*Row._fields[:-3], *texts, OBSTACLE, *extra])
         found = self._db.rows(
-            f"SELECT {columns} FROM tasks WHERE {where} ORDER BY {key} {direction} LIMIT :limit",
+            f"SELECT {columns} FROM tasks WHERE id IN ({ids}) ORDER BY {key if in_line else 'id DESC'}",
             limit=limit or 2**62,
             after=after,
             **values,
@@ -121,7 +129,7 @@ class Listing:
 
     def one(self, task_id: int, assume_runner: bool = False) -> Row | None:
         wanted = Filter(ids=[task_id], archived=None, terminal=None)
-        return next(iter(self._rows(self.select(wanted, 1, assume_runner=assume_runner))), None)
+        return next(iter(_rows(self.select(wanted, 1, assume_runner=assume_runner))), None)
 
     def head(self) -> int | None:
         return next((row.id for row in self.line(Filter(), 1, whole=False)), None)
@@ -137,46 +145,49 @@ class Listing:
         return task.position - 1 if ahead is None else float(ahead + task.position) / 2
 
     def counts(self, filter: Filter) -> dict[str, int]:
-        where, values = conditions(filter._replace(states=filter.states or STATES))
-        counted = self._db.rows(f"SELECT state, count(*) FROM tasks WHERE {where} GROUP BY state", **values)
+        source, values = self._source(filter._replace(states=filter.states or STATES))
+        counted = self._db.rows(f"SELECT state, count(*) FROM {source} GROUP BY state", **values)
         return dict.fromkeys(STATES, 0) | dict(counted)
 
     def folders(self) -> list[str]:
-        return self._distinct("tasks", "dir")
+        return self._distinct("dir")
 
     def knows_folder(self, folder: str) -> bool:
         return bool(self._db.row("SELECT 1 FROM tasks WHERE dir = :folder LIMIT 1", folder=folder))
 
     def choices(self, project: str | None = None) -> dict[str, list[str]]:
         """The values that a filter could take."""
-        sources = {"projects": "dir", "agents": "agent", "types": "type", "tags": "tag"}
+        columns = {"projects": "dir", "agents": "agent", "types": "type", "tags": "tag"}
         if not project:
-            return {
-                name: self._distinct("tags" if column == "tag" else "tasks", column)
-                for name, column in sources.items()
-            }
-        where, values = conditions(Filter(project=project, archived=None, terminal=None))
-        inside = f"tasks LEFT JOIN tags ON task_id = id WHERE {where}"
+            return {name: self._distinct(column, MAX_CHOICES) for name, column in columns.items()}
+        source, values = self._source(Filter(project=project, archived=None, terminal=None))
+        inside = f"tasks LEFT JOIN tags ON task_id = id WHERE id IN (SELECT id FROM {source})"
+        found = self._db.rows(f"SELECT DISTINCT {', '.join(columns.values())} FROM {inside}", **values)
         return {
-            name: self._db.column(
-                f"SELECT DISTINCT {column} FROM {inside} AND {column} IS NOT NULL"
-                f" ORDER BY 1 LIMIT {MAX_CHOICES}",
-                **values,
-            )
-            for name, column in sources.items()
+            name: sorted({row[index] for row in found} - {None})[:MAX_CHOICES]
+            for index, name in enumerate(columns)
         }
 
-    def _distinct(self, table: str, column: str) -> list[str]:
+    def _source(self, filter: Filter, in_line: bool = False) -> tuple[str, dict[str, Any]]:
+        """What follows FROM. It names the narrowest index, which SQLite has no statistics to find."""
+        if (index := _index(filter, in_line)) in BY_STATE_TOO:
+            filter = filter._replace(states=filter.states or STATES)
+        where, values = conditions(filter)
+        if index == "tags":
+            return f"tags CROSS JOIN tasks WHERE id = task_id AND tag = :tag AND {where}", values
+        if index == "tasks_by_dir":
+            where += " AND dir IN (:dirs)"
+            values["dirs"] = [folder for folder in self.folders() if is_inside(folder, values["project"])]
+        return f"tasks {self._db.prefer(index) if index else ''} WHERE {where}", values
+
+    def _distinct(self, column: str, limit: int = 2**62) -> list[str]:
         """Hops along the column's index from one value to the next, where DISTINCT would read every row."""
-        least = f"SELECT min({column}) FROM {table} WHERE {column}"
+        least = f"SELECT min({column}) FROM {'tags' if column == 'tag' else 'tasks'} WHERE {column}"
         return self._db.column(
             f"WITH RECURSIVE found (name) AS ({least} IS NOT NULL"
             f" UNION ALL SELECT ({least} > name) FROM found WHERE name IS NOT NULL)"
-            f" SELECT name FROM found WHERE name IS NOT NULL LIMIT {MAX_CHOICES}"
+            f" SELECT name FROM found WHERE name IS NOT NULL LIMIT {limit}"
         )
-
-    def _rows(self, found: list[Any]) -> list[Row]:
-        return list(map(Row._make, found))
 
 
 def is_inside(folder: str, project: str) -> bool:
@@ -187,31 +198,61 @@ def conditions(filter: Filter) -> tuple[str, dict[str, Any]]:
     """The filter as SQL on `tasks`. States and flags are spelled out, so that partial indexes apply."""
     if unknown := set(filter.states) - set(STATES):
         raise Invalid(f"Unknown state {min(unknown)[:40]!r}. Choose from: {', '.join(STATES)}.")
-    flags = {name: getattr(filter, name) for name in ("archived", "quarantined", "terminal")}
-    where = [f"{name} = {int(wanted)}" for name, wanted in flags.items() if wanted is not None]
+    where = [f"terminal {FLAG[filter.terminal]}", f"archived {FLAG[filter.archived]}"]
+    if filter.quarantined is not None:
+        where.append(f"quarantined {FLAG[filter.quarantined]}")
     values: dict[str, Any] = {}
     if filter.states:
         quoted = ", ".join(f"'{state}'" for state in filter.states)
         where.append(f"state IN ({quoted})" if len(filter.states) > 1 else f"state = {quoted}")
     for name in ("agent", "type"):
-        if wanted := getattr(filter, name):
+        if (wanted := getattr(filter, name)) == NONE:
+            where.append(f"{name} IS NULL")
+        elif wanted:
             where.append(f"{name} = :{name}")
             values[name] = wanted
     if filter.project:
         where.append("(dir = :project OR substr(dir, 1, :length) = :inside)")
         inside = filter.project.rstrip("/") + "/"
-        values |= {"project": filter.project, "inside": inside, "length": len(inside)}
+        values |= {"project": inside[:-1] or "/", "inside": inside, "length": len(inside)}
     if filter.tag:
-        where.append("id IN (SELECT task_id FROM tags WHERE tag = :tag)")
+        where.append("EXISTS (SELECT 1 FROM tags own WHERE own.task_id = tasks.id AND own.tag = :tag)")
         values["tag"] = filter.tag.lower()
     if filter.needs:
         where.append(NEEDS[filter.needs])
     if filter.ids is not None:
         where.append("id IN (:ids)")
         values["ids"] = list(filter.ids)
-    for index, word in enumerate((filter.text or "").lower().split()[:20]):
+    for number, word in enumerate((filter.text or "").split()[:MAX_WORDS]):
+        patterns = {f"word{number}_{each}": pattern for each, pattern in enumerate(_patterns(word))}
         where.append(
-            f"lower(id || ' ' || title || ' ' || tags || ' ' || prompt) LIKE :word{index} ESCAPE '!'"
+            "(" + " OR ".join(f"{SEARCHED} LIKE lower(:{name}) ESCAPE '!'" for name in patterns) + ")"
         )
-        values[f"word{index}"] = "%" + word.translate({ord(char): f"!{char}" for char in "!%_"}) + "%"
-    return " AND ".join(where) or "1 = 1", values
+        values |= patterns
+    return " AND ".join(where), values
+
+
+def _index(filter: Filter, in_line: bool) -> str | None:
+    """The first that applies: few tasks have an ask or a mark, and most are done."""
+    choices = (
+        (None, filter.ids is not None or filter.needs == "answer"),
+        ("tasks_quarantined", filter.quarantined),
+        ("tasks_in_line", in_line),
+        ("tasks_to_review", filter.needs == "review"),
+        ("tasks_by_dir", filter.project),
+        ("tasks_by_agent", filter.agent and filter.agent != NONE),
+        ("tasks_by_type", filter.type and filter.type != NONE),
+        ("tags", filter.tag and "done" in (filter.states or STATES)),
+        ("tasks_by_state", filter.states),
+    )
+    return next((index for index, applies in choices if applies), "tasks_listed")
+
+
+def _patterns(word: str) -> list[str]:
+    """SQLite folds the case of ASCII alone, so any other word is sought in each of its usual spellings."""
+    spellings = {word} if word.isascii() else {word, word.lower(), word.upper(), word.capitalize()}
+    return ["%" + each.translate({ord(char): f"!{char}" for char in "!%_"}) + "%" for each in spellings]
+
+
+def _rows(found: list[Any]) -> list[Row]:
+    return list(map(Row._make, found))

@@ -34,7 +34,7 @@ PLAIN = (
 )
 FLAGS = (*MARKS, "in_place")
 LISTS = ("tags", "add_caps", "remove_caps")
-OPEN_ASK = "(SELECT id FROM asks WHERE task_id = tasks.id AND decision IS NULL)"
+OPEN_ASK = "(SELECT id FROM asks WHERE task_id = tasks.id AND decision IS NULL) AS ask"
 
 
 def row_json(row: Row) -> dict[str, Any]:

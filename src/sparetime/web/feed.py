@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import AsyncGenerator, Collection
+from collections.abc import AsyncGenerator, Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
 from starlette.concurrency import run_in_threadpool
@@ -72,7 +72,8 @@ class Feed:
             events = []
         rows = self._rows({event.task_id for event in events} | {entry.task_id for entry in entries})
         items = []
-        for record in heapq.merge(entries, events, key=lambda record: record.at):
+        records: tuple[Iterable[Entry | Event], ...] = (entries, events)
+        for record in heapq.merge(*records, key=lambda record: record.at):
             row = rows.get(record.task_id)
             if isinstance(record, Event):
                 self.cursor = self.cursor._replace(event=record.id)

@@ -125,9 +125,13 @@ def known_project(queue: Queue, folder: str) -> Path:
 
 def subfolders(path: str) -> tuple[Path, list[str], bool]:
     """The folder, the names of the visible folders in it, and whether there were more."""
-    with _explained(path):
-        folder = real(os.path.expanduser(path))
+    folder = resolved(path)
     return folder, *_names(folder, folders_only=True)
+
+
+def resolved(path: str) -> Path:
+    with _explained(path):
+        return real(os.path.expanduser(path))
 
 
 def _names(folder: Path, folders_only: bool) -> tuple[list[str], bool]:

@@ -12,7 +12,8 @@ from sparetime.web.problems import problem
 
 # Room for a 10 MB prompt in which JSON escapes every letter that is not ASCII.
 MAX_BODY_BYTES = 32_000_000
-TOO_LARGE = f"The request is over the limit of {MAX_BODY_BYTES // 1_000_000} MB. Send less."
+# The one body that is read from a caller who is not logged in.
+MAX_LOGIN_BYTES = 10_000
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self';"
@@ -70,10 +71,14 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = self._refusal(Headers(scope=scope)) if scope["type"] != "lifespan" else None
-        await (problem(*refusal) if refusal else self._app)(scope, _limited(receive), send_with_headers)
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        limit = MAX_LOGIN_BYTES if scope["path"] == "/login" else MAX_BODY_BYTES
+        refusal = self._refusal(Headers(scope=scope), limit)
+        app = problem(*refusal) if refusal else self._app
+        return await app(scope, _limited(receive, limit), send_with_headers)
 
-    def _refusal(self, headers: Headers) -> tuple[int, str] | None:
+    def _refusal(self, headers: Headers, limit: int) -> tuple[int, str] | None:
         host = headers.get("host", "").lower()
         named = re.fullmatch(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", host)
         if not named or not self._is_our_name(named[1] or named[2]):
@@ -83,10 +88,14 @@ class Guard:
             )
         if not is_own_origin(headers) and headers["origin"] not in self._trusted_origins:
             return 403, f"A page from {headers['origin'][:100]} may not call this server."
-        return (413, TOO_LARGE) if int(headers.get("content-length", 0)) > MAX_BODY_BYTES else None
+        return _too_large(limit) if int(headers.get("content-length", 0)) > limit else None
 
 
-def _limited(receive: Receive) -> Receive:
+def _too_large(limit: int) -> tuple[int, str]:
+    return 413, f"The request is over the limit of {limit / 1_000_000:g} MB. Send less."
+
+
+def _limited(receive: Receive, limit: int) -> Receive:
     """For a body that comes in chunks, with no stated length."""
     size = 0
 
@@ -94,8 +103,8 @@ def _limited(receive: Receive) -> Receive:
         nonlocal size
         message = await receive()
         size += len(message.get("body", b""))
-        if size > MAX_BODY_BYTES:
-            raise HTTPException(413, TOO_LARGE)
+        if size > limit:
+            raise HTTPException(*_too_large(limit))
         return message
 
     return counting

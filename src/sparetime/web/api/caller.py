@@ -1,6 +1,5 @@
 """Who is calling, and which tasks they can see."""
 
-import os
 from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Request
@@ -11,6 +10,7 @@ from sparetime.tasks.listing import Filter, is_inside
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import OPERATOR, Actor, Task
 from sparetime.tasks.table import Key
+from sparetime.web.files import resolved
 
 
 class Caller(NamedTuple):
@@ -33,7 +33,7 @@ class Caller(NamedTuple):
 
     def folder(self, dir: str) -> str:
         """Where this caller may put a task."""
-        if "\0" not in dir and not self.sees(os.path.realpath(os.path.expanduser(dir))):
+        if not self.sees(str(resolved(dir))):
             raise Forbidden(f"This view is limited to {self.project}. Choose a folder inside it.")
         return str(existing_folder(dir))
 

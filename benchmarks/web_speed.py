@@ -1,0 +1,125 @@
+"""The HTTP API's speed, memory and idle CPU at three sizes: `python -m benchmarks.web_speed`."""
+
+import json
+import time
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+
+import psutil
+
+from benchmarks.fill import fill, project
+from benchmarks.rig import SIZES, Row, machine, median_ms, medians_ms, show
+from tests.served import Served, messages
+
+FLAT = 1.5
+IDLE_SECONDS = 10
+# A twentieth of fused-render's list, and half of its best time to a watcher. page_speed.py runs it beside us.
+PROJECT_LIST_MS = 22
+WATCHER_MS = 12
+
+
+class Client:
+    """One kept connection, through the leanest client there is, so that the time is the server's."""
+
+    def __init__(self, served):
+        self.served, self.queue = served, served.world.store
+        self._connection = HTTPConnection("127.0.0.1", served.port)
+        self._headers = {"Authorization": f"Bearer {served.token}", "Content-Type": "application/json"}
+
+    def send(self, method, path, body=None):
+        self._connection.request(method, path, body and json.dumps(body), self._headers)
+        reply = self._connection.getresponse()
+        assert reply.status == 200, reply.read()
+        return reply
+
+    def getter(self, path, **query):
+        self.close()  # the server may have dropped it while it was idle
+        return lambda: self.send("GET", f"/api/{path}?{urlencode(query)}").read()
+
+    def close(self):
+        self._connection.close()
+
+
+def filters(client):
+    """Pages of three, which the smallest queue can fill too. A filter that matches nothing is the worst."""
+    folder = project(client.queue, 7)
+    return {
+        "deep in the list": {"after": 20},
+        "queue order": {"order": "queue"},
+        "state": {"state": "failed"},
+        "project": {"project": folder},
+        "project with no tasks": {"project": f"{folder}-none"},
+        "folder above all projects": {"project": folder.parent},
+        "project and state": {"project": folder, "state": "done"},
+        "agent": {"agent": "research"},
+        "agent with no tasks": {"agent": "none"},
+        "type": {"type": "fix"},
+        "type with no tasks": {"type": "none"},
+        "tag": {"tag": "api"},
+        "tag on no task": {"tag": "none"},
+        "archived": {"archived": "true"},
+        "quarantined": {"quarantined": "true"},
+        "terminal": {"terminal": "true"},
+        "open ask": {"needs": "answer"},
+        "to review": {"needs": "review"},
+        "common word": {"text": "test"},
+        "word in no task": {"text": "zebra"},
+    }
+
+
+def flat(measure, actions, limit=None):
+    times = medians_ms(actions, 100)
+    for size, took in zip(SIZES, times, strict=True) if limit else ():
+        yield Row(f"{measure}, {size:,} tasks", took, limit, "limit", 1)
+    yield Row(f"{measure}, {SIZES[-1]:,} tasks", times[-1], times[0], f"at {SIZES[0]}", FLAT)
+
+
+def watcher(client, stack):
+    """An action that changes a task over HTTP, and waits until a stream has told of it."""
+    stream = stack.enter_context(closing(Client(client.served))).send("GET", "/api/stream")
+    news = messages(line.decode() for line in stream)
+    next(news)
+
+    def change():
+        client.send("PATCH", "/api/tasks/1", {"title": "Renamed"}).read()
+        assert next(news)["task"]["title"] == "Renamed"
+
+    client.close()
+    return change
+
+
+def at_rest(clients):
+    """With a stream open, as when a dashboard is."""
+    processes = [psutil.Process(client.served.process.pid) for client in clients]
+    for process in processes:
+        process.cpu_percent()
+    time.sleep(IDLE_SECONDS)
+    for size, process in zip(SIZES, processes, strict=True):
+        yield Row(f"Idle CPU, {size:,} tasks", process.cpu_percent(), 1, "limit", 1, "%")
+        yield Row(f"Memory, {size:,} tasks", process.memory_info().rss / 1e6, 150, "limit", 1, "MB")
+
+
+def rows():
+    with ExitStack() as stack:
+        clients = []
+        for size in SIZES:
+            world = stack.enter_context(machine())
+            fill(world.store, size)
+            clients.append(stack.enter_context(closing(Client(stack.enter_context(Served(world))))))
+        yield from flat("First page of 50", [client.getter("tasks") for client in clients], 10)
+        yield from flat("One task", [client.getter("tasks/50") for client in clients], 3)
+        for size, client in zip(SIZES[1:], clients[1:], strict=True):
+            took = median_ms(client.getter("tasks", project=project(client.queue, 7), limit=500), 50)
+            yield Row(f"500 rows of one project, {size:,} tasks", took, PROJECT_LIST_MS, "limit", 1)
+        for name in filters(clients[0]):
+            pages = [client.getter("tasks", limit=3, **filters(client)[name]) for client in clients]
+            yield from flat(f"Page by filter: {name}", pages)
+        for path in ("choices", "counts", "status"):
+            yield from flat(f"/api/{path}", [client.getter(path) for client in clients])
+        yield from flat("A change to its watcher", [watcher(client, stack) for client in clients], WATCHER_MS)
+        yield from at_rest(clients)
+
+
+if __name__ == "__main__":
+    show(rows())

@@ -1,0 +1,105 @@
+"""The live stream, on both databases."""
+
+import socket
+import threading
+from itertools import islice
+
+import psutil
+
+from sparetime.tasks.records import OPERATOR
+from sparetime.web import ringing
+from tests.served import Served, messages
+
+
+def label(message):
+    return message["entry"]["data"]["text"] if message["type"] == "entry" else message["event"]["note"]
+
+
+def note(queue, text, task=1):
+    queue.history.record(task, OPERATOR, "note", text)
+
+
+def test_a_reader_that_keeps_reconnecting_misses_nothing_and_has_nothing_twice(api, notes):
+    api.add(notes)
+    cursor, seen = api.get("/api/tasks")["cursor"], []
+
+    def write():
+        for number in range(150):
+            note(api.queue, f"event {number}")
+            api.queue.transcript.append(1, "text", text=f"entry {number}")
+        api.queue.db.close()
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    while len(seen) < 300:
+        with api.stream(headers={"Last-Event-ID": cursor}, after="0", entries="all") as news:
+            assert next(news)["resumed"]
+            for message in islice(news, min(23, 300 - len(seen))):
+                seen.append(label(message))
+                cursor = message["id"]
+    writer.join()
+    for kind in ("event", "entry"):
+        assert [text for text in seen if text.startswith(kind)] == [
+            f"{kind} {number}" for number in range(150)
+        ]
+
+
+def test_a_write_by_the_command_line_wakes_the_stream_with_no_poll(mounted, any_world, notes, monkeypatch):
+    monkeypatch.setattr(ringing, "POLL_SECONDS", 3600)
+    with mounted.on(any_world.store), mounted.stream() as news:
+        assert not next(news)["resumed"]
+        any_world.add(notes, "From the shell")
+        assert next(news)["task"]["title"] == "From the shell"
+        any_world.cli("remove", 1, "--force")
+        gone = next(news)
+        assert (gone["event"]["kind"], gone["event"]["task_id"], gone["task"]) == ("remove", "1", None)
+
+
+def test_only_the_chosen_transcripts_are_sent_and_last_words_come_before_the_end(api, notes):
+    api.add(notes)
+    api.add(notes)
+    cursor = api.get("/api/tasks")["cursor"]
+    with api.queue.db.write():
+        for number in range(120):
+            api.queue.transcript.append(1 + number % 2, "text", text=str(number))
+        note(api.queue, "the end")
+    with api.stream(after=cursor, entries=["2"]) as news:
+        assert list(map(label, islice(news, 1, 62))) == [*map(str, range(1, 120, 2)), "the end"]
+    with api.stream(after=cursor.partition("-")[0]) as news:
+        assert list(map(label, islice(news, 1, 2))) == ["the end"]
+
+
+def test_a_cursor_of_another_database_starts_afresh_and_says_so(lite):
+    with lite.stream(after="999-999") as news:
+        assert next(news) == {"id": "0-0", "type": "ready", "cursor": "0-0", "resumed": False}
+    assert "not a cursor" in lite.get("/api/stream", 422, after="yesterday")["detail"]
+
+
+def test_a_stuck_reader_stalls_nobody_holds_little_and_resumes_across_a_restart(any_world, notes):
+    queue, pieces = any_world.store, 300
+    with Served(any_world) as served, socket.socket() as stuck:
+        served.add(notes)
+        stuck.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        stuck.connect(("127.0.0.1", served.port))
+        head = f"Host: 127.0.0.1\r\nAuthorization: Bearer {served.token}"
+        stuck.sendall(f"GET /api/stream?entries=all HTTP/1.1\r\n{head}\r\n\r\n".encode())
+        lines = (line.decode() for line in stuck.makefile("rb"))
+        cursor = next(messages(lines))["id"]
+
+        with served.stream(entries="all") as news:
+            next(news)
+            server = psutil.Process(served.process.pid)
+            before = server.memory_info().rss
+            for number in range(pieces):  # 60 MB in all
+                queue.transcript.append(1, "text", text=f"{number} " + "x" * 200_000)
+            assert [int(label(message).split()[0]) for message in islice(news, pieces)] == list(range(pieces))
+            assert server.memory_info().rss - before < 25_000_000
+            assert served.stop() == 0
+        assert "Traceback" not in served.process.log.read_text()
+
+        note(queue, "while it was down")
+        served.start()
+        with served.stream(after=cursor, entries="all") as news:
+            labels = [label(message)[:17] for message in islice(news, 1, pieces + 2)]
+    assert [int(text.split()[0]) for text in labels[:-1]] == list(range(pieces))
+    assert labels[-1] == "while it was down"
