@@ -56,7 +56,14 @@ def test_no_awkward_text_in_any_one_field_is_a_server_error(api, notes, world, m
         "note": "x",
         "name": "x.md",
     }
-    sound |= {"state": "pending", "reason": "uncertain", "start": 0, "end": 1}
+    sound |= {
+        "state": "pending",
+        "reason": "uncertain",
+        "start": 0,
+        "end": 1,
+        "enabled": True,
+        "confirm": False,
+    }
     for method, path in operations():
         operation = spec["paths"][path][method.lower()]
         query = [each for each in operation.get("parameters", ()) if each["in"] == "query"]

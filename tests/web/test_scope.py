@@ -10,6 +10,9 @@ BODIES = {
     "send": {"text": "x"},
     "stall": {"reason": "uncertain"},
     "override": {"state": "done", "note": "x"},
+    "amend": {"text": "x"},
+    "erase": {"confirm": True},
+    "folder-queue": {"enabled": True},
     "accept": {"project": "x", "name": "x.md"},
     "reject": {"project": "x", "name": "x.md"},
 }

@@ -8,7 +8,7 @@ from fastapi.openapi.utils import get_openapi
 
 from sparetime import __version__
 from sparetime.bell import Bell
-from sparetime.web.api import actions, lists, projects, review, sessions, stream, tasks, whole
+from sparetime.web.api import actions, handoff, lists, projects, review, sessions, stream, tasks, whole
 from sparetime.web.api.caller import Caller
 from sparetime.web.api.routing import Json, api_router
 from sparetime.web.problems import explain_errors
@@ -23,7 +23,15 @@ def openapi() -> Json:
     return specification()
 
 
-ONE_PROJECT = (lists.router, tasks.router, actions.router, review.router, stream.router, sessions.router)
+ONE_PROJECT = (
+    lists.router,
+    tasks.router,
+    actions.router,
+    review.router,
+    stream.router,
+    sessions.router,
+    handoff.router,
+)
 """The routes that keep to the caller's project, if it has one. The others refuse such a caller."""
 
 EVERYTHING = (*ONE_PROJECT, whole.router, projects.router, sessions.dashboard_only, described)
