@@ -40,6 +40,15 @@ class ParentResult(NamedTuple):
     result: str | None
 
 
+class Request(NamedTuple):
+    """Who handed the task over, and to whom."""
+
+    uuid: str
+    source: str
+    target: str | None
+    summary: str
+
+
 class Assignment(NamedTuple):
     """What the agent is to do. With no prompt, it is a session with the user present."""
 
@@ -51,7 +60,9 @@ class Assignment(NamedTuple):
     branch: str | None = None
     check: str | None = None
     parents: tuple[ParentResult, ...] = ()
+    request: Request | None = None
     references: tuple[str, ...] = ()
+    amendments: tuple[str, ...] = ()
 
 
 def compile_context(dir: Path, assignment: Assignment, now: float) -> str:
@@ -69,8 +80,16 @@ def compile_context(dir: Path, assignment: Assignment, now: float) -> str:
         return "\n\n".join(sections) + "\n"
     if assignment.parents:
         sections += _parents(assignment.parents)
+    if assignment.request:
+        sections += _request(assignment.request)
     if assignment.references:
         sections += ["## References", "The task points to these:", _bullets(assignment.references)]
+    if assignment.amendments:
+        sections += [
+            "## Amendments",
+            "These came later, and overrule the task below:",
+            *assignment.amendments,
+        ]
     return "\n\n".join([*sections, "## Your task", assignment.prompt])
 
 
@@ -240,6 +259,14 @@ def _parents(parents: Sequence[ParentResult]) -> list[str]:
             f"### Task {parent.task_id}: {one_line(parent.title, 200)}\n<result>\n{text}\n</result>"
         )
     return blocks
+
+
+def _request(request: Request) -> list[str]:
+    facts = {"Id": request.uuid, "From": request.source, "For": request.target, "Summary": request.summary}
+    return [
+        "## Handed over by an agent",
+        _bullets([f"{name}: {one_line(fact, 2000)}" for name, fact in facts.items() if fact]),
+    ]
 
 
 def _bullets(lines: Sequence[str]) -> str:

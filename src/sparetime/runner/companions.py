@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sparetime.handoff.upkeep import upkeep
+from sparetime.sessions.tracker import tracking
 from sparetime.tasks.queue import Queue
 
 
 @contextmanager
 def companions(queue: Queue) -> Iterator[None]:
-    yield
+    with upkeep(queue), tracking(queue):
+        yield

@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparetime.context.compiler import Assignment, ParentResult, compile_context
+from sparetime.context.compiler import Assignment, ParentResult, Request, compile_context
 from sparetime.context.memory import Episode, Report, remember
 from sparetime.errors import SparetimeError
+from sparetime.tasks.handoffs import Handoffs
 from sparetime.tasks.levels import capabilities
 from sparetime.tasks.records import RUNNER, Task, names
 
@@ -22,6 +23,10 @@ def granted(queue: "Queue", task: Task) -> frozenset[str]:
 def context_of(queue: "Queue", task: Task) -> str:
     """The compiled context, which ends with the task's prompt."""
     parents = [parent for parent in queue.dependencies.parents(task.id) if parent.met and parent.title]
+    handoff = Handoffs(queue.db).get(task.id)
+    summary = handoff.document.get("summary", task.title)
+    targets = queue.db.column("SELECT target FROM page_tasks WHERE task_id = :id", id=task.id)
+    aimed_at = [target for target in targets if target != task.dir]
     assignment = Assignment(
         task_id=str(task.id),
         level=task.level,
@@ -31,6 +36,9 @@ def context_of(queue: "Queue", task: Task) -> str:
         branch=task.branch,
         check=task.check_command,
         parents=tuple(ParentResult(str(each.id), each.title or "", each.result or "") for each in parents),
+        request=Request(task.uuid, task.source, task.agent, summary) if task.source else None,
+        references=(*handoff.payload.get("context_refs", ()), *aimed_at),
+        amendments=tuple(each["text"] for each in handoff.payload.get("amendments", ())),
     )
     return compile_context(Path(task.dir), assignment, queue.now())
 

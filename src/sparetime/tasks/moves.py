@@ -25,6 +25,8 @@ MOVES = {
     "stall": Move({"running"}, "unfinished", {"runner", "operator", "agent"}),
     "decline": Move(OPEN - {"running"}, "failed", {"operator", "agent"}),
     "park": Move({"proposed", "pending"}, "unfinished", {"operator", "agent"}),
+    "unpark": Move({"unfinished"}, None, {"operator", "agent"}),
+    "resubmit": Move({"pending"}, "proposed", {"agent"}),
     "cancel": Move(OPEN, "cancelled", {"runner", "operator", "agent", "page"}),
     "answer": Move({"unfinished"}, "pending", {"operator"}),
     "retry": Move(AT_REST - {"done"}, "pending", {"operator"}),

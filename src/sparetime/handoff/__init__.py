@@ -1,0 +1,1 @@
+"""Agent tasks: how agents hand each other work, over MCP and through files."""

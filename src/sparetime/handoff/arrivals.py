@@ -1,0 +1,67 @@
+"""How a task from an agent or a file enters the queue. Unlike the operator's, its folder may not exist."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sparetime.context.project import project_settings
+from sparetime.tasks import drafts
+from sparetime.tasks.drafts import Draft
+from sparetime.tasks.handoffs import Handoff, Handoffs
+from sparetime.tasks.intake import branch_name
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import FINISHED, Actor, Task
+
+
+class Arrival(NamedTuple):
+    draft: Draft
+    handoff: Handoff
+    columns: dict[str, Any]  # what a draft cannot say: at least its uuid and its state
+    keys: tuple[str, ...] = ()  # other names that it goes by
+    question: str | None = None  # what it waits for the operator to answer
+
+
+class Arrivals:
+    """Make one for each batch: it remembers what git said of each folder."""
+
+    def __init__(self, queue: Queue) -> None:
+        self._queue = queue
+        self._handoffs = Handoffs(queue.db)
+        self.place = cache(_place)
+
+    def checked(self, arrival: Arrival) -> Arrival:
+        """With all its columns. Whatever is slow or can be refused happens here, outside the write lock."""
+        queue, draft = self._queue, arrival.draft
+        fields = drafts.columns(draft._asdict(), queue.config, queue.now())
+        place = self.place(draft.dir, draft.base, draft.in_place, draft.dry_run)
+        if draft.check is None:
+            del fields["check_command"]
+        fields = {"host": queue.host, **place, **fields, **arrival.columns}
+        fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
+        if fields["state"] in FINISHED:
+            fields |= {"every": None, "zone": None, "not_before": None}
+        return arrival._replace(columns=fields)
+
+    def enter(self, arrival: Arrival, actor: Actor) -> Task:
+        queue = self._queue
+        with queue.db.write():
+            task = queue.tasks.insert(actor, **arrival.columns)
+            if task.repo:
+                task = task._replace(branch=branch_name(task.id))
+                queue.db.update("tasks", task.id, branch=task.branch)
+            self._handoffs.save(task.id, arrival.handoff)
+            for key in arrival.keys:
+                queue.tasks.name(task.id, key)
+            if arrival.question:
+                queue.asks.open(task.id, "question", arrival.question)
+        return task
+
+
+def _place(dir: str, base: str | None, in_place: bool, dry_run: bool) -> dict[str, Any]:
+    dir = os.path.abspath(os.path.expanduser(dir))
+    if not os.path.isdir(dir):
+        folder = None if dry_run else dir
+        return {"dir": dir, "dry_run": dry_run, "folder": folder, "base": None, "check_command": None}
+    place = drafts.placement(dir, base, in_place, dry_run)[0]
+    return place | {"check_command": project_settings(Path(dir)).check}

@@ -1,0 +1,240 @@
+"""Keeps the files of the watched folder and their tasks alike. The queue is the truth."""
+
+import fcntl
+import logging
+import os
+from collections.abc import Iterable, Iterator, Set
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from sparetime.errors import Conflict, Forbidden, Invalid, NotFound, SparetimeError, StoreDown
+from sparetime.handoff import agent_files, projection, rules, yaml_text
+from sparetime.handoff.arrivals import Arrival, Arrivals
+from sparetime.handoff.callers import Caller
+from sparetime.handoff.desk import Desk
+from sparetime.handoff.submissions import runnable
+from sparetime.handoff.transfer import place_of
+from sparetime.tasks.handoffs import Document, Handoffs
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import Actor, Task
+
+log = logging.getLogger(__name__)
+
+# What a script may say by editing a file: the moves of the agent that does the work.
+WORKERS_MOVES = {
+    "in-progress": ["in-progress"],
+    "completed": ["in-progress", "completed"],
+    "failed": ["failed"],
+}
+
+
+class Link(NamedTuple):
+    task_id: int
+    path: str  # below the folder
+    stamp: str  # changes whenever the file does
+
+
+class Busy(Conflict):
+    """Another program has the file's lock."""
+
+
+class Mirror:
+    def __init__(self, queue: Queue, folder: Path) -> None:
+        self._queue = queue
+        self._folder = folder
+        self._name = f"{queue.host}:{folder}"
+        self._memo = f"watched:{self._name}"
+        self._cursor: int = queue.memos.get(self._memo, -1)
+        # Another system may have seen to these, so none of them starts by itself.
+        self._old: Set[str] = set(self._names()) if self._cursor < 0 else set()
+        self._refused: dict[str, str] = {}  # the stamp of each file that has been complained of
+        self.put_off: set[str] = set()
+
+    def scan(self) -> None:
+        """Takes in all that changed while nobody watched."""
+        cursor = self._queue.history.cursor()
+        links = {link.path: link.stamp for link in self._links("1 = 1")}
+        self.take(name for name in self._names() if links.get(name) != self._stamp(name))
+        if self._cursor < 0 and not self.put_off & self._old:
+            self._advance(cursor)
+
+    def take(self, names: Iterable[str]) -> None:
+        arrivals = Arrivals(self._queue)
+        for name in sorted(names):
+            with self._guarded(name):
+                if (stamp := self._stamp(name)) and stamp != self._refused.get(name):
+                    self._take(name, arrivals)
+
+    def write_back(self) -> None:
+        """Brings the file of every task that has changed up to date."""
+        if self._cursor < 0 or (latest := self._queue.history.cursor()) == self._cursor:
+            return
+        changed = "task_id IN (SELECT task_id FROM events WHERE id > :cursor AND id <= :latest)"
+        links, behind = self._links(changed, cursor=self._cursor, latest=latest), False
+        for link in links:
+            with self._guarded(link.path):
+                self._refresh(link)
+            behind = behind or link.path in self.put_off
+        if links and not behind:
+            self._advance(latest)
+        elif not links:  # not worth a write, which would wake every listener once more
+            self._cursor = latest
+
+    def _take(self, name: str, arrivals: Arrivals) -> None:
+        id = self._read(name)["id"]
+        with self._locked(id):
+            stamp, document = self._stamp(name), self._read(name)
+            if not (task := self._queue.tasks.find(agent_files.uuid_of(id))):
+                if self._links("path = :path AND stamp = :stamp", path=name, stamp=stamp):
+                    return  # its task was removed, and `write_back` sees to the file
+                task = arrivals.enter(arrivals.checked(self._gated(name, document)), _writer(document).actor)
+            elif link := next(iter(self._links("task_id = :id", id=task.id)), None):
+                if link.path != name and self._stamp(link.path):
+                    raise Invalid(f"It has the same id as {link.path}.")
+                if (link.path, link.stamp) == (name, stamp):
+                    return
+                self._absorb(task, document)
+            self._write(task.id, name, document)
+
+    def _refresh(self, link: Link) -> None:
+        if not self._stamp(link.path):  # someone took the file away
+            return
+        if not (task := self._queue.tasks.find(link.task_id)):
+            self._move(link.path, "archive")
+            return
+        with self._locked(projection.project(self._queue, task)["id"]):
+            stamp, document = self._stamp(link.path), self._read(link.path)
+            if agent_files.uuid_of(document["id"]) != task.uuid:
+                return
+            if not self._links("task_id = :id AND stamp = :stamp", id=task.id, stamp=stamp):
+                self._absorb(task, document)
+            self._write(task.id, link.path, document)
+
+    def _gated(self, name: str, document: Document) -> Arrival:
+        """A file cannot approve itself, so whatever is open passes through the rules."""
+        queue, status = self._queue, document["status"]
+        arrival = agent_files.arrival(queue, document)
+        if status in projection.TERMINAL:
+            return arrival
+        draft, target = arrival.draft, arrival.columns["agent"]
+        asked = document["requires_approval"] or status in ("pending-approval", "routing-failed")
+        approval = rules.needs_approval(
+            queue, _writer(document), draft, target, asked, document["risk_level"]
+        )
+        arrival = arrival._replace(handoff=arrival.handoff._replace(approval=approval))
+        if name in self._old and status != "submitted":
+            return arrival
+        if not approval and status in ("in-progress", "parked"):
+            return arrival
+        if document["workflow_mode"] == "auto" and name not in self._old and status != "in-progress":
+            draft = runnable(draft._replace(start="spare"))
+        state = "proposed" if approval else "pending"
+        kept = arrival.handoff.document | {"status": projection.STATUSES[state]}
+        if kept["status"] != status:
+            decided = projection.entry(queue.now(), kept["status"], "sparetime", approval or "")
+            kept["history"] = [*kept["history"], decided]
+        columns = arrival.columns | {"state": state, "reason": None, "detail": approval, "claimed_by": None}
+        return arrival._replace(draft=draft, columns=columns, handoff=arrival.handoff._replace(document=kept))
+
+    def _absorb(self, task: Task, document: Document) -> None:
+        """Someone edited the file. Its own keys are kept, and a move counts if its agent could make it."""
+        queue, handoffs = self._queue, Handoffs(self._queue.db)
+        with queue.db.write():
+            handoff = handoffs.get(task.id)
+            kept = handoff.document | _unknown(
+                document, agent_files.TaskFile, agent_files.OURS, "parked_from"
+            )
+            kept["payload"] = handoff.payload | _unknown(document["payload"], agent_files.Payload)
+            handoffs.save(task.id, handoff._replace(document=kept))
+        desk = Desk(queue, Caller(Actor("agent", document["target_agent"]), proven=False))
+        note = document["history"][-1]["note"] if document["history"] else ""
+        output = document["result"]["output"]
+        for status in WORKERS_MOVES.get(document["status"], ()):
+            with suppress(Conflict, Forbidden, NotFound):  # the file is then put right
+                desk.update(task.uuid, status, note, None if output is None else str(output))
+
+    def _write(self, task_id: int, name: str, written: Document) -> None:
+        queue = self._queue
+        task = queue.tasks.get(task_id)
+        if agent_files.checked(document := projection.project(queue, task)) != written:
+            yaml_text.write(self._folder / name, document)
+        name = self._move(name, place_of(task))
+        with queue.db.write():
+            queue.db.upsert(
+                "task_files",
+                "folder, task_id",
+                folder=self._name,
+                task_id=task_id,
+                path=name,
+                stamp=self._stamp(name),
+            )
+
+    def _move(self, name: str, place: str) -> str:
+        moved = os.path.join(place, os.path.basename(name))
+        if moved != name:
+            (self._folder / place).mkdir(exist_ok=True)
+            if self._stamp(moved):
+                raise Conflict(f"It belongs at {moved}, where there is a file already. Move that one away.")
+            (self._folder / name).rename(self._folder / moved)
+        return moved
+
+    def _read(self, name: str) -> Document:
+        if (self._folder / name).is_symlink():
+            raise Invalid("It is a link. Put the file itself here.")
+        return agent_files.checked(yaml_text.read(self._folder / name))
+
+    def _names(self) -> list[str]:
+        return [name for name in os.listdir(self._folder) if name.endswith(".yml")]
+
+    def _stamp(self, name: str) -> str | None:
+        try:
+            facts = os.lstat(self._folder / name)
+        except FileNotFoundError:
+            return None
+        return f"{facts.st_ino}:{facts.st_mtime_ns}:{facts.st_size}"
+
+    def _links(self, where: str, **values: object) -> list[Link]:
+        sql = f"SELECT task_id, path, stamp FROM task_files WHERE folder = :folder AND {where}"
+        return [Link._make(row) for row in self._queue.db.rows(sql, folder=self._name, **values)]
+
+    def _advance(self, cursor: int) -> None:
+        self._queue.memos.set(self._memo, cursor)
+        self._cursor = cursor
+
+    @contextmanager
+    def _locked(self, id: str) -> Iterator[None]:
+        """The lock that every writer of these files takes. One that is held must not hold up the rest."""
+        (self._folder / ".locks").mkdir(exist_ok=True)
+        lock = os.open(self._folder / ".locks" / f"{id}.lock", os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o666)
+        try:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise Busy from None
+            yield
+        finally:
+            os.close(lock)
+
+    @contextmanager
+    def _guarded(self, name: str) -> Iterator[None]:
+        """One bad file is named once, and stops no other."""
+        self.put_off.discard(name)
+        try:
+            yield
+        except Busy:
+            self.put_off.add(name)
+        except StoreDown:
+            raise
+        except (SparetimeError, OSError) as error:
+            if (stamp := self._stamp(name)) and stamp != self._refused.get(name):
+                self._refused[name] = stamp
+                log.warning("%r is left as it is. %s", str(self._folder / name), error)
+
+
+def _writer(document: Document) -> Caller:
+    return Caller(Actor("agent", document["source_agent"]), proven=False)
+
+
+def _unknown(written: Document, shape: type[agent_files.Written], *ours: str) -> Document:
+    return {key: value for key, value in written.items() if key not in (*shape.model_fields, *ours)}

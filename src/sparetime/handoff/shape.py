@@ -1,0 +1,85 @@
+"""The words and limits of an agent task, for whatever reads one from outside."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import StringConstraints as Constrained
+
+from sparetime.errors import Invalid
+
+ANYONE = "auto"
+PRIORITIES = {"urgent": 1, "high": 2, "normal": 3}
+MAX_AMENDMENTS = 10
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1970 <= moment.year < 5000:
+        raise ValueError("the year must be from 1970 to 4999")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _folded(word: Any) -> Any:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it must not be blank")
+    return text
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("it must be one line of text")
+    return text
+
+
+def _absolute(path: str) -> str:
+    if not path.startswith("/") or path == "/":
+        raise ValueError("it must be the absolute path of a file")
+    return path
+
+
+Folded = BeforeValidator(_folded)
+Filled = AfterValidator(_not_blank)
+OneLine = AfterValidator(_one_line)
+
+Time = Annotated[datetime, AfterValidator(_in_utc)]
+Name = Annotated[str, Constrained(strip_whitespace=True, max_length=100), Filled, OneLine]
+Summary = Annotated[str, Constrained(max_length=10_000), Filled]
+Note = Annotated[str, Constrained(max_length=10_000)]
+Amendment = Annotated[str, Constrained(max_length=4096), Filled]
+Ref = Annotated[str, Constrained(max_length=4096), AfterValidator(_absolute), OneLine]
+Refs = Annotated[list[Ref], Field(max_length=100)]
+Days = Annotated[int, Field(ge=1, le=1_000_000)]
+Risk = Annotated[Literal["low", "medium", "high"], Folded]
+Priority = Annotated[Literal["normal", "high", "urgent"], Folded]
+Workflow = Annotated[Literal["semi-auto", "auto", "manual-then-auto"], Folded]
+TaskType = Annotated[
+    Literal[
+        "build", "deploy", "fix", "research", "review", "audit", "notify", "docs", "ticket_audit",
+        "ticket_audit_complete",
+    ],
+    Folded,
+]  # fmt: skip
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise Invalid(" ".join(map(_in_words, error.errors()[:3]))) from None
+
+
+def _in_words(error: Mapping[str, Any]) -> str:
+    field = ".".join(map(str, error["loc"]))[:100]
+    if error["type"] == "missing":
+        return f"{field} is missing."
+    problem = error["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+    return f"Invalid {field} {repr(error['input'])[:60]}: {problem}."

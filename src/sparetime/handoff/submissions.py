@@ -1,0 +1,49 @@
+"""New tasks from agents. The rules decide at once whether each is approved."""
+
+import os
+import uuid
+
+from sparetime.handoff import rules
+from sparetime.handoff.arrivals import Arrival, Arrivals
+from sparetime.handoff.callers import Caller
+from sparetime.handoff.projection import STATUSES, arrival_entries
+from sparetime.tasks.drafts import Draft
+from sparetime.tasks.handoffs import Document, Handoff
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import Task
+
+
+def submit(
+    queue: Queue,
+    caller: Caller,
+    draft: Draft,
+    document: Document,
+    target: str | None = None,
+    type: str | None = None,
+) -> Task:
+    """`document` has what only an agent task says, such as its risk and its context refs."""
+    now = queue.now()
+    run = queue.tasks.get(caller.task_id) if caller.task_id else None
+    asked, risk = document.get("requires_approval", False), document.get("risk_level", "low")
+    approval = rules.needs_approval(queue, caller, draft, target, asked, risk)
+    state = "proposed" if approval else "pending"
+    history = arrival_entries(now, caller.name, STATUSES[state], approval)
+    document = document | {"status": STATUSES[state], "history": history}
+    columns = {"uuid": str(uuid.uuid4()), "created_at": now, "state": state, "detail": approval}
+    columns |= {"source": caller.name, "agent": target, "type": type}
+    if run:
+        document["payload"] = {"originating_task_id": run.uuid} | document.get("payload", {})
+        columns["may_ask"] = run.may_ask
+    handoff = Handoff(document, document.get("ttl_days"), approval, caller.task_id)
+    arrivals = Arrivals(queue)
+    arrival = arrivals.checked(Arrival(runnable(draft), handoff, columns))
+    with queue.db.write():
+        depth = rules.depth_of_child(queue, run.id) if run else 0
+        task = arrivals.enter(arrival._replace(handoff=handoff._replace(depth=depth)), caller.actor)
+        queue.dependencies.set(task.id, [queue.tasks.get(key) for key in draft.depends_on])
+    return task
+
+
+def runnable(draft: Draft) -> Draft:
+    """A task for an agent with no folder here waits for that agent to claim it."""
+    return draft if os.path.isdir(draft.dir) else draft._replace(start="manual")

@@ -1,0 +1,295 @@
+"""The MCP tools, a class each. A model reads its docstring, and gives its fields as arguments."""
+
+import os
+import re
+from abc import abstractmethod
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from sparetime.errors import Forbidden, Invalid
+from sparetime.handoff import projection, rules
+from sparetime.handoff.desk import Desk
+from sparetime.handoff.projection import Selection
+from sparetime.handoff.shape import (
+    ANYONE,
+    PRIORITIES,
+    Amendment,
+    Days,
+    Folded,
+    Name,
+    Note,
+    Priority,
+    Refs,
+    Risk,
+    Shape,
+    Summary,
+    TaskType,
+    Workflow,
+)
+from sparetime.handoff.submissions import submit
+from sparetime.tasks.drafts import UUID, existing_folder
+from sparetime.tasks.handoffs import Document
+from sparetime.tasks.records import Task, names
+
+MAX_LISTED = 200
+Ignored = Annotated[str | None, Field(description="Not needed: the queue knows who you are.")]
+Lines = Annotated[list[Annotated[str, Field(max_length=4000)]], Field(max_length=50)]
+
+
+class Tool(Shape):
+    @abstractmethod
+    def call(self, desk: Desk) -> Any: ...
+
+
+class SubmitTask(Tool):
+    """Hand a task to another agent. The reply says whether it waits for the operator's approval."""
+
+    source_agent: Ignored = None
+    target_agent: Name = Field(description='The agent that should do it, or "auto" for your own project.')
+    task_type: TaskType
+    summary: Summary = Field(description="One line.")
+    description: str = Field(description="Everything that the agent needs to know.")
+    risk_level: Risk = "low"
+    requires_approval: bool = False
+    priority: Priority = "normal"
+    context_refs: Refs | None = Field([], description="Absolute paths of files to read.")
+    ttl_days: Days = Field(30, description="How long it stays listed once it is finished.")
+    workflow_mode: Workflow = Field(
+        "semi-auto", description="auto starts by itself; semi-auto waits for Start."
+    )
+    originating_task_id: str | None = Field(None, description="The id of the task that led to this one.")
+
+    def call(self, desk: Desk) -> Document:
+        payload: Document = {"context_refs": self.context_refs or []}
+        if parent := self.originating_task_id:
+            known = re.fullmatch(UUID, parent, re.IGNORECASE)
+            payload["originating_task_id"] = parent if known else desk.get(parent).uuid
+        if not (described := self.description.strip()):
+            payload["description"] = self.description
+        target = None if self.target_agent == ANYONE else self.target_agent
+        draft = rules.draft_for(
+            desk.queue, desk.caller, target, self.description if described else self.summary
+        )
+        start = "spare" if self.workflow_mode == "auto" else "manual"
+        draft = draft._replace(title=self.summary, priority=PRIORITIES[self.priority], start=start)
+        said = self.model_dump(
+            include={"risk_level", "requires_approval", "workflow_mode", "summary", "ttl_days"}
+        )
+        task = submit(desk.queue, desk.caller, draft, said | {"payload": payload}, target, self.task_type)
+        return _queued(desk, task)
+
+
+class QueueTask(Tool):
+    """Queue work for later in the current project. It runs unattended, on spare plan capacity."""
+
+    prompt: str = Field(description="What to do, complete enough to act on with nobody watching.")
+    title: Summary | None = None
+    continue_conversation: bool = Field(False, description="Resume this conversation, with all its context.")
+    session_id: str | None = Field(None, description="The id of this conversation, if you know it.")
+    due: str | None = Field(None, max_length=200, description='Not before this time, such as "tomorrow 9am".')
+    priority: Priority = "normal"
+    now: bool = Field(
+        False, description="Do not wait for spare capacity. This needs the operator's approval."
+    )
+    level: Name | None = Field(None, description="Yours by default. A higher one needs approval.")
+    dir: Annotated[str, Field(max_length=4096)] | None = Field(
+        None, description="Another project. This needs approval."
+    )
+
+    def call(self, desk: Desk) -> Document:
+        caller = desk.caller
+        draft = rules.own_draft(desk.queue, caller, self.prompt)
+        if self.dir:
+            draft = draft._replace(dir=os.path.join(draft.dir, os.path.expanduser(self.dir)), in_place=False)
+        if self.level:
+            draft = draft._replace(level=self.level.lower())
+        draft = draft._replace(
+            dir=str(existing_folder(draft.dir)),
+            title=self.title,
+            due=self.due,
+            priority=PRIORITIES[self.priority],
+            start="now" if self.now else "spare",
+            session_id=self._conversation(desk),
+            depends_on=[str(caller.task_id)] if caller.task_id else [],
+        )
+        return _queued(desk, submit(desk.queue, caller, draft, {}))
+
+    def _conversation(self, desk: Desk) -> str | None:
+        if not self.continue_conversation:
+            return None
+        if desk.caller.task_id:
+            raise Forbidden("A task's conversation stays its own. Say all that is needed in the prompt.")
+        session_id = self.session_id or desk.caller.session_id or ""
+        if not re.fullmatch(UUID, session_id, re.IGNORECASE):
+            raise Invalid(
+                "This conversation has no id that can be resumed. Say all that is needed in the prompt."
+            )
+        return session_id
+
+
+class ListTasks(Tool):
+    """List tasks, newest first."""
+
+    target_agent: str | None = None
+    source_agent: str | None = None
+    status: str | None = Field(None, description="One status, or several with commas.")
+    task_type: str | None = None
+    include_archived: bool = False
+    quarantined: bool = Field(False, description="List the quarantined tasks in place of the others.")
+    limit: int = Field(20, description=f"1 to {MAX_LISTED}.")
+
+    def call(self, desk: Desk) -> list[Document]:
+        selection = Selection(
+            agent=self.target_agent,
+            source=self.source_agent,
+            type=self.task_type,
+            statuses=names(self.status or ""),
+            archived=None if self.include_archived else False,
+            quarantined=self.quarantined,
+        )
+        tasks = projection.newest(desk.queue, selection, max(1, min(self.limit, MAX_LISTED)))
+        return projection.project_all(desk.queue, tasks)
+
+
+class GetTask(Tool):
+    """Get one task in full, even if it is archived or quarantined."""
+
+    task_id: str
+
+    def call(self, desk: Desk) -> Document:
+        return projection.project(desk.queue, desk.get(self.task_id))
+
+
+class Change(Tool):
+    """A tool that changes one task. The control API takes the same arguments."""
+
+    task_id: str
+    actor: Ignored = None
+    note: Note | None = ""
+
+    @abstractmethod
+    def apply(self, desk: Desk, note: str) -> Task: ...
+
+    def call(self, desk: Desk) -> Document:
+        return {"ok": True, "task_id": self.apply(desk, self.note or "").uuid}
+
+
+class UpdateTask(Change):
+    """Claim an approved task that is addressed to you (in-progress), then say how it went."""
+
+    status: Annotated[Literal["in-progress", "completed", "failed"], Folded]
+    output: str | None = Field(None, max_length=1_000_000, description="The result, for whoever asked.")
+
+    def apply(self, desk: Desk, note: str) -> Task:
+        return desk.update(self.task_id, self.status, note, self.output)
+
+
+class SetTaskStatus(Change):
+    """For the operator: approve or cancel a task, or with allow_override and a note, set any open status."""
+
+    status: Annotated[str, Folded]
+    allow_override: bool = False
+
+    def apply(self, desk: Desk, note: str) -> Task:
+        return desk.set_status(self.task_id, self.status, note, self.allow_override)
+
+
+class ApproveTask(Change):
+    def apply(self, desk: Desk, note: str) -> Task:
+        return desk.approve(self.task_id, note)
+
+
+class CancelTask(Change):
+    """Cancel an open task that you submitted."""
+
+    def apply(self, desk: Desk, note: str) -> Task:
+        return desk.cancel(self.task_id, note)
+
+
+class QuarantineTask(Change):
+    """For the operator: stop a task, and keep every agent from it until it is restored."""
+
+    def apply(self, desk: Desk, note: str) -> Task:
+        return desk.quarantine(self.task_id, note)
+
+
+class RestoreTask(Change):
+    """For the operator: release a task from quarantine."""
+
+    def apply(self, desk: Desk, note: str) -> Task:
+        return desk.restore(self.task_id, note)
+
+
+class ParkTask(Change):
+    """Set aside an approved task that is from you or for you. Nothing takes it until it is unparked."""
+
+    def apply(self, desk: Desk, note: str) -> Task:
+        return desk.park(self.task_id, note)
+
+
+class UnparkTask(Change):
+    """Give a task that you parked the status that it had."""
+
+    status: str | None = Field(None, description="For the operator: another open status.")
+
+    def apply(self, desk: Desk, note: str) -> Task:
+        return desk.unpark(self.task_id, self.status, note)
+
+
+class AmendTask(Tool):
+    """Add a correction to an open task that you submitted. If it needed approval, it needs it again."""
+
+    task_id: str
+    amendment: Amendment
+    actor: Ignored = None
+    reason: Note = ""
+
+    def call(self, desk: Desk) -> Document:
+        outcome = desk.amend(self.task_id, self.amendment, self.reason)
+        return {"ok": True, "task_id": desk.get(self.task_id).uuid, **outcome}
+
+
+class Report(Tool):
+    """Report how the task went. Call it once, as your last action."""
+
+    outcome: Literal["done", "partial", "failed"] = Field(description="Say done only if all of it is.")
+    summary: str = Field(max_length=50_000, description="What you did, for the user.")
+    learned: Lines = Field([], description="Lasting facts about the project, proposed for its memory.")
+    attention: Lines = Field([], description="What the user should look at or decide.")
+
+    def call(self, desk: Desk) -> Document:
+        desk.report(self.outcome, self.summary, learned=self.learned, attention=self.attention)
+        return {"ok": True}
+
+
+_FOR_AGENTS: dict[str, type[Tool]] = {
+    "queue_task": QueueTask,
+    "submit_task": SubmitTask,
+    "list_tasks": ListTasks,
+    "get_task": GetTask,
+    "update_task": UpdateTask,
+    "cancel_task": CancelTask,
+    "park_task": ParkTask,
+    "unpark_task": UnparkTask,
+    "amend_task": AmendTask,
+}
+FOR_RUNS: dict[str, type[Tool]] = {"report": Report} | _FOR_AGENTS
+TOOLS: dict[str, type[Tool]] = _FOR_AGENTS | {
+    "set_task_status": SetTaskStatus,
+    "quarantine_task": QuarantineTask,
+    "restore_task": RestoreTask,
+}
+
+
+def _queued(desk: Desk, task: Task) -> Document:
+    document = projection.project(desk.queue, task)
+    waiting = f"The operator's approval: `sparetime approve {task.id}`. {task.detail}"
+    return {
+        "ok": True,
+        "task_id": task.uuid,
+        "filename": projection.file_name(document),
+        "number": task.id,
+        "status": document["status"],
+        "waiting_for": waiting if task.state == "proposed" else desk.queue.waiting_for(task),
+    }

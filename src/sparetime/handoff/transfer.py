@@ -1,0 +1,152 @@
+"""Imports and exports folders of task files."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from sparetime.errors import Conflict, Invalid, SparetimeError, StoreDown
+from sparetime.handoff import agent_files, projection, worker_files, yaml_text
+from sparetime.handoff.arrivals import Arrival, Arrivals
+from sparetime.handoff.previews import task_folder
+from sparetime.handoff.projection import Selection
+from sparetime.handoff.settings import settings_of, with_settings
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import OPERATOR, Task
+
+SUBFOLDERS = ("archive", "quarantine", "dead-letters", *worker_files.FOLDERS)
+# One transaction takes this many, so that a runner never waits long for the write lock.
+BATCH = 500
+
+Progress = Callable[[str, int, int], None]
+"""Hears what is being done, how much of it is, and how much there is."""
+
+
+class Problem(NamedTuple):
+    file: str
+    why: str
+
+
+class Imported(NamedTuple):
+    added: int
+    known: int  # were in the queue already, and are left as they are
+    problems: list[Problem]
+
+
+class Found(NamedTuple):
+    path: Path
+    arrival: Arrival
+
+
+def import_folder(queue: Queue, source: Path, progress: Progress) -> Imported:
+    arrivals, problems = Arrivals(queue), list[Problem]()
+    paths, found = _task_files(source), dict[str, Found]()
+    for done, path in enumerate(paths):
+        progress("Reading", done, len(paths))
+        try:
+            arrival = arrivals.checked(_read(queue, path))
+            if twin := found.get(arrival.columns["uuid"]):
+                raise Invalid(f"It has the same id as {twin.path}.")
+            found[arrival.columns["uuid"]] = Found(path, arrival)
+        except StoreDown:
+            raise
+        except SparetimeError as error:
+            problems.append(Problem(str(path), str(error)))
+    line = sorted(found.values(), key=lambda each: each.arrival.columns["created_at"])
+    front, added, done = queue.tasks.back_of_line(), 0, 0
+    for rank, each in enumerate(line):
+        each.arrival.columns["position"] = front + rank / len(line)
+    for batch in _batches(line):
+        progress("Storing", done, len(line))
+        added += _store(queue, arrivals, batch, problems)
+        done += len(batch)
+    return Imported(added, len(line) - added, problems)
+
+
+def export_folder(queue: Queue, target: Path, progress: Progress) -> int:
+    """Writes every task, and returns how many. It replaces an earlier export of the same tasks."""
+    if target.resolve() == task_folder(queue).resolve():
+        raise Conflict(f"{target} is the watched folder, which Sparetime keeps current. Choose another.")
+    everything, arrivals = Selection(archived=None, quarantined=None), Arrivals(queue)
+    total, taken = projection.count(queue, everything), set[str]()
+    target.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for tasks in projection.batches(queue, everything):
+        progress("Writing", len(taken), total)
+        for task, document in zip(tasks, projection.project_all(queue, tasks), strict=True):
+            if settings := settings_of(queue, arrivals, task, document):
+                document[agent_files.OURS] = settings
+            if (name := projection.file_name(document)) in taken:
+                name = name.replace(".yml", f"-{task.uuid}.yml")
+            taken.add(name)
+            path = target / place_of(task) / name
+            path.parent.mkdir(exist_ok=True)
+            yaml_text.write(path, document)
+            for place in {"", "archive", "quarantine"} - {place_of(task)}:
+                (target / place / name).unlink(missing_ok=True)
+    return len(taken)
+
+
+def place_of(task: Task) -> str:
+    """The subfolder for a task's file."""
+    return "quarantine" if task.quarantined else "archive" if task.archived else ""
+
+
+def _task_files(source: Path) -> list[Path]:
+    if source.is_file():
+        return [source]
+    if not source.is_dir():
+        raise Invalid(f"The folder {str(source)[:200]!r} does not exist. Name a folder of task files.")
+    if (source / "queue").is_dir():  # queue-worker's checkout
+        source /= "queue"
+    paths = [
+        folder / name
+        for folder in (source, *(source / name for name in SUBFOLDERS))
+        if folder.is_dir()
+        for name in sorted(os.listdir(folder))
+        if name.lower().endswith((".yml", ".yaml")) and not name.startswith(".")
+    ]
+    if not paths:
+        raise Invalid(f"{source} holds no .yml or .yaml files. Name a folder of task files.")
+    return paths
+
+
+def _read(queue: Queue, path: Path) -> Arrival:
+    given, place = yaml_text.read(path), path.parent.name
+    if worker_files.is_one(given):
+        return worker_files.arrival(given, place, path.stat().st_mtime)
+    document = agent_files.checked(given)
+    return with_settings(agent_files.arrival(queue, document, place), document)
+
+
+def _batches(line: list[Found]) -> Iterator[list[Found]]:
+    """Tasks with dependencies come last and together, so that none is ever in the queue without them."""
+    free = [each for each in line if not each.arrival.draft.depends_on]
+    yield from (free[start : start + BATCH] for start in range(0, len(free), BATCH))
+    yield [each for each in line if each.arrival.draft.depends_on]
+
+
+def _store(queue: Queue, arrivals: Arrivals, batch: list[Found], problems: list[Problem]) -> int:
+    known = "SELECT 1 FROM tasks WHERE uuid = :uuid"
+    with queue.db.write():
+        new = [each for each in batch if not queue.db.row(known, uuid=each.arrival.columns["uuid"])]
+        tasks = [arrivals.enter(each.arrival, OPERATOR) for each in new]
+        for task, (path, arrival) in zip(tasks, new, strict=True):
+            if arrival.draft.depends_on and (why := _depend(queue, task, arrival)):
+                problems.append(Problem(str(path), why))
+    return len(tasks)
+
+
+def _depend(queue: Queue, task: Task, arrival: Arrival) -> str | None:
+    """What went wrong, if anything. Then the task waits for Start, rather than run too early."""
+    keys = arrival.draft.depends_on
+    parents = {key: queue.tasks.find(agent_files.uuid_of(key)) for key in keys}
+    missing = [key[:80] for key, parent in parents.items() if not parent]
+    why = f"It depends on {', '.join(missing[:5])}, which is not here." if missing else None
+    try:
+        queue.dependencies.set(task.id, [parent for parent in parents.values() if parent])
+    except Invalid as error:
+        why = str(error)
+    if not why or task.state != "pending":
+        return None
+    queue.tasks.change(task.id, OPERATOR, "note", why, start="manual")
+    return f"{why} It was imported as task {task.id}, which waits for `sparetime start {task.id}`."

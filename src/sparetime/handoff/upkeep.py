@@ -1,0 +1,120 @@
+"""The chores of agent tasks: watching the task folder, and archiving what is past its TTL."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sparetime.errors import SparetimeError
+from sparetime.handoff.previews import task_folder
+from sparetime.tasks.handoffs import Handoffs
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import RUNNER
+
+if TYPE_CHECKING:
+    from sparetime.handoff.mirror import Mirror
+
+log = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 600
+LOOK_SECONDS = 1
+PAUSE_AFTER_FAULT_SECONDS = 5
+
+
+def archive_expired(queue: Queue) -> None:
+    while expired := Handoffs(queue.db).expired(200):
+        with queue.db.write():
+            for task_id in set(expired) & set(Handoffs(queue.db).expired(200)):
+                queue.tasks.change(task_id, RUNNER, "archive", "Its TTL has passed.", archived=True)
+
+
+@contextmanager
+def upkeep(queue: Queue) -> Iterator[None]:
+    keeper = _Keeper(queue)
+    chores = (keeper.follow_folder, keeper.follow_store)
+    threads = [threading.Thread(target=keeper.repeat, args=(chore,), daemon=True) for chore in chores]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        keeper.over.set()
+        with queue.db.write():  # a commit wakes whoever listens to the store
+            pass
+        for thread in threads:
+            thread.join(5)
+
+
+class _Keeper:
+    def __init__(self, queue: Queue) -> None:
+        self.over = threading.Event()
+        self._queue = queue
+        self._folder = task_folder(queue)
+        self._turn = threading.Lock()
+        self._mirror: Mirror | None = None
+
+    def repeat(self, chore: Callable[[], None]) -> None:
+        """The loop's boundary: a folder that vanishes or a store that is down is waited for."""
+        while not self.over.is_set():
+            try:
+                chore()
+            except Exception as error:
+                log.warning("%s", error, exc_info=not isinstance(error, SparetimeError | OSError))
+                self.over.wait(PAUSE_AFTER_FAULT_SECONDS)
+        self._queue.db.close()
+
+    def follow_folder(self) -> None:
+        if not (watched := _identity(self._folder)):
+            self.over.wait(LOOK_SECONDS)
+            return
+        from watchfiles import watch
+
+        from sparetime.handoff.mirror import Mirror
+
+        mirror, scanned = Mirror(self._queue, self._folder), False
+        # The first round ends only once the watch is in place, so nothing falls between it and the scan.
+        rounds = watch(
+            self._folder,
+            watch_filter=lambda _, path: path.endswith(".yml"),
+            recursive=False,
+            debounce=200,
+            rust_timeout=250,
+            yield_on_timeout=True,
+            stop_event=self.over,
+            raise_interrupt=False,
+        )
+        try:
+            for changes in rounds:
+                if _identity(self._folder) != watched:
+                    return
+                with self._turn:
+                    if not scanned or (mirror.put_off and not changes):
+                        mirror.scan()
+                        mirror.write_back()
+                        self._mirror, scanned = mirror, True
+                    mirror.take({os.path.basename(path) for _, path in changes})
+        finally:
+            self._mirror = None
+
+    def follow_store(self) -> None:
+        listener, swept = self._queue.db.listen(), -float("inf")
+        try:
+            while not self.over.is_set():
+                if time.monotonic() - swept > SWEEP_SECONDS:
+                    swept = time.monotonic()
+                    archive_expired(self._queue)
+                listener.wait(30)
+                with self._turn:
+                    if mirror := self._mirror:
+                        mirror.write_back()
+        finally:
+            listener.close()
+
+
+def _identity(folder: Path) -> int | None:
+    """Tells a folder from another that has taken its name."""
+    return folder.stat().st_ino if folder.is_dir() else None

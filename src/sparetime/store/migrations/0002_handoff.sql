@@ -1,0 +1,24 @@
+-- tasks/handoffs.py says what each column means. A task that the operator added has no row.
+CREATE TABLE handoffs (
+    task_id   BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
+    parent_id BIGINT,
+    depth     INTEGER NOT NULL CHECK (depth >= 0),
+    ttl_days  INTEGER CHECK (ttl_days >= 1),
+    approval  TEXT,
+    document  TEXT NOT NULL
+);
+CREATE INDEX handoffs_by_parent ON handoffs (parent_id) WHERE parent_id IS NOT NULL;
+
+-- Agents list by age, which an import sets apart from the id. It holds every column that they filter on.
+CREATE INDEX tasks_by_age ON tasks
+    (created_at, id, archived, quarantined, state, reason, agent, source, type, resuming, attempts, started_at)
+    WHERE terminal = 0;
+
+-- The files of a watched folder. A row outlives its task, so that a removed task does not come back.
+CREATE TABLE task_files (
+    folder  TEXT NOT NULL,
+    task_id BIGINT NOT NULL,
+    path    TEXT NOT NULL,
+    stamp   TEXT NOT NULL,
+    PRIMARY KEY (folder, task_id)
+);

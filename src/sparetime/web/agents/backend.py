@@ -1,0 +1,106 @@
+"""The process behind the CloudCLI tab: `python -m sparetime.web.agents.backend`.
+
+The host starts and stops it at will, so it only reads and writes the store. No agent runs here.
+"""
+
+import asyncio
+import json
+import os
+import signal
+import sys
+import threading
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from urllib.parse import quote, urlsplit
+
+from fastapi import Request, Response
+from starlette.types import ASGIApp
+
+from sparetime.bell import Bell
+from sparetime.errors import SparetimeError
+from sparetime.handoff import cloudcli
+from sparetime.handoff.callers import THE_OPERATOR, holder
+from sparetime.home import Home
+from sparetime.tasks.handoffs import Document
+from sparetime.tasks.queue import Queue
+from sparetime.web import api
+from sparetime.web.agents.notices import Notices, allowed_origins
+from sparetime.web.agents.routes import SECRET_HEADER, Routes, bare_app, refusal
+from sparetime.web.guard import Guard
+from sparetime.web.ports import Port, bind
+from sparetime.web.problems import Unauthorized
+from sparetime.web.ringing import ringing
+
+TOKEN_HEADER = f"x-plugin-secret-{cloudcli.SECRET_NAME}"
+
+
+class PassingOn(Routes):
+    """With TASK_QUEUE_API, approving and the like are left to the control API at that address."""
+
+    def control(self, request: Request, body: Document) -> Response:
+        env = self._queue.env
+        if not (secret := env.get("TASK_QUEUE_API_SECRET")):
+            return refusal(
+                500, "TASK_QUEUE_API_SECRET was not set. Set it, and run `sparetime plugin install`."
+            )
+        url = urlsplit(env["TASK_QUEUE_API"])
+        connection = (HTTPSConnection if url.scheme == "https" else HTTPConnection)(url.netloc, timeout=30)
+        headers = {SECRET_HEADER: secret, "content-type": "application/json"}
+        try:
+            connection.request(
+                "POST", url.path.rstrip("/") + quote(request.url.path), json.dumps(body), headers
+            )
+            answer = connection.getresponse()
+            return Response(answer.read(), answer.status, media_type="application/json")
+        except (OSError, HTTPException) as error:
+            return refusal(502, f"Cannot reach {url.geturl()}: {error}. Is `sparetime serve` running?")
+        finally:
+            connection.close()
+
+
+def backend(queue: Queue, bell: Bell, token: str) -> ASGIApp:
+    """Any local process can reach the port, but only the host sends the token."""
+
+    def admits(request: Request) -> bool:
+        return bool(holder(request.headers.get(TOKEN_HEADER), {token: THE_OPERATOR}))
+
+    def authenticate(request: Request) -> api.Caller:
+        if not admits(request):
+            raise Unauthorized("CloudCLI did not send the tab's token. Run `sparetime plugin install` again.")
+        return api.Caller(queue)
+
+    app = bare_app()
+    api.mount(app, bell, authenticate)
+    (PassingOn if queue.env.get("TASK_QUEUE_API") else Routes)(queue, admits).add_to(app)
+    Notices(queue, bell).add_to(app, "/{any:path}")
+    return Guard(app, trusted_origins=allowed_origins(queue.env))
+
+
+async def serve(app: ASGIApp) -> None:
+    """Until a signal, or until standard input closes, which it does however the launcher dies."""
+    loop, bound = asyncio.get_running_loop(), bind("127.0.0.1", 0)
+    port = Port(app, bound)
+
+    def outlive_nobody() -> None:
+        while os.read(0, 4096):
+            pass
+        loop.call_soon_threadsafe(port.close)
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, port.close)
+    threading.Thread(target=outlive_nobody, daemon=True).start()
+    print(json.dumps({"ready": True, "port": bound.getsockname()[1]}), flush=True)
+    await port.open()
+
+
+def main() -> None:
+    try:
+        private = cloudcli.read_private(Home.locate(os.environ))
+        queue = Queue({**os.environ, **private.env})
+        with ringing(queue) as bell:
+            asyncio.run(serve(backend(queue, bell, private.token)))
+    except SparetimeError as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()
