@@ -14,7 +14,7 @@ from tests.served import Served, messages
 
 FLAT = 1.5
 IDLE_SECONDS = 10
-# A twentieth of fused-render's list, and half of its best time to a watcher. page_speed.py runs it beside us.
+# A twentieth of fused-render's list, and half of its best time to a watcher.
 PROJECT_LIST_MS = 22
 WATCHER_MS = 12
 
@@ -47,6 +47,7 @@ def filters(client):
     return {
         "deep in the list": {"after": 20},
         "queue order": {"order": "queue"},
+        "queue order, project with no tasks": {"order": "queue", "project": f"{folder}-none"},
         "state": {"state": "failed"},
         "project": {"project": folder},
         "project with no tasks": {"project": f"{folder}-none"},
@@ -69,7 +70,7 @@ def filters(client):
 
 
 def flat(measure, actions, limit=None):
-    times = medians_ms(actions, 100)
+    times = medians_ms(actions, 40)
     for size, took in zip(SIZES, times, strict=True) if limit else ():
         yield Row(f"{measure}, {size:,} tasks", took, limit, "limit", 1)
     yield Row(f"{measure}, {SIZES[-1]:,} tasks", times[-1], times[0], f"at {SIZES[0]}", FLAT)

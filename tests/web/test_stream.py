@@ -60,11 +60,11 @@ def test_only_the_chosen_transcripts_are_sent_and_last_words_come_before_the_end
     api.add(notes)
     cursor = api.get("/api/tasks")["cursor"]
     with api.queue.db.write():
-        for number in range(120):
+        for number in range(500):
             api.queue.transcript.append(1 + number % 2, "text", text=str(number))
         note(api.queue, "the end")
     with api.stream(after=cursor, entries=["2"]) as news:
-        assert list(map(label, islice(news, 1, 62))) == [*map(str, range(1, 120, 2)), "the end"]
+        assert list(map(label, islice(news, 1, 252))) == [*map(str, range(1, 500, 2)), "the end"]
     with api.stream(after=cursor.partition("-")[0]) as news:
         assert list(map(label, islice(news, 1, 2))) == ["the end"]
 
@@ -76,7 +76,7 @@ def test_a_cursor_of_another_database_starts_afresh_and_says_so(lite):
 
 
 def test_a_stuck_reader_stalls_nobody_holds_little_and_resumes_across_a_restart(any_world, notes):
-    queue, pieces = any_world.store, 300
+    queue, pieces = any_world.store, 200
     with Served(any_world) as served, socket.socket() as stuck:
         served.add(notes)
         stuck.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
@@ -90,10 +90,10 @@ def test_a_stuck_reader_stalls_nobody_holds_little_and_resumes_across_a_restart(
             next(news)
             server = psutil.Process(served.process.pid)
             before = server.memory_info().rss
-            for number in range(pieces):  # 60 MB in all
+            for number in range(pieces):  # 40 MB in all
                 queue.transcript.append(1, "text", text=f"{number} " + "x" * 200_000)
             assert [int(label(message).split()[0]) for message in islice(news, pieces)] == list(range(pieces))
-            assert server.memory_info().rss - before < 25_000_000
+            assert server.memory_info().rss - before < 20_000_000
             assert served.stop() == 0
         assert "Traceback" not in served.process.log.read_text()
 

@@ -151,7 +151,7 @@ def test_errors_carry_the_real_message_under_a_fitting_status(lite, notes):
         ("GET", "/api/tasks/1/diff", None, 409, "works in place"),
         ("POST", "/api/tasks", good | {"level": "boss"}, 422, "Unknown level 'boss'"),
         ("POST", "/api/tasks", good | {"dir": f"{notes}/none"}, 422, "does not exist"),
-        ("POST", "/api/tasks", good | {"dir": ""}, 422, "does not exist"),
+        ("POST", "/api/tasks", good | {"dir": "."}, 422, "not a whole path"),
         ("POST", "/api/tasks", good | {"priorty": 1}, 422, "priorty"),
         ("POST", "/api/tasks", {"dir": str(notes)}, 422, "prompt: Field required"),
         ("POST", "/api/tasks", [], 422, "must be a JSON object"),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 PROMPT_PREVIEW = 300
 MAX_CHOICES = 1000
 MAX_WORDS = 20
+LINE = "priority, position, id"
 NONE = "-"  # as a filter's agent or type: the tasks that have none
 SEARCHED = "lower(id || ' ' || title || ' ' || tags || ' ' || prompt)"
 # "Either" is spelled out too, so that an index can seek past the flag to the id.
@@ -97,18 +98,15 @@ class Listing:
         if in_line and "pending" not in (filter.states or STATES):
             return []
         source, values = self._source(filter._replace(states=["pending"]) if in_line else filter, in_line)
-        key = "priority, position, id" if in_line else "task_id" if source.startswith("tags") else "id"
-        beyond = f" AND ({key}) {'>' if in_line else '<'} (:after)" if after else ""
-        # Ids first, so that only the rows of the page are read.
-        ids = f"SELECT id FROM {source}{beyond} ORDER BY {key} {'' if in_line else 'DESC'} LIMIT :limit"
+        order = LINE if in_line else "id DESC"
+        if after:
+            source += f" AND ({LINE}) > (:after)" if in_line else " AND id < (:after)"
+        if limit:  # ids first, so that only the rows of the page are read
+            by = "task_id DESC" if source.startswith("tags") else order
+            source = f"tasks WHERE id IN (SELECT id FROM {source} ORDER BY {by} LIMIT {limit:d})"
         texts = [name if whole else f"substr({name}, 1, {PROMPT_PREVIEW})" for name in ("result", "prompt")]
         columns = ", ".join([*Row._fields[:-3], *texts, OBSTACLE, *extra])
-        found = self._db.rows(
-            f"SELECT {columns} FROM tasks WHERE id IN ({ids}) ORDER BY {key if in_line else 'id DESC'}",
-            limit=limit or 2**62,
-            after=after,
-            **values,
-        )
+        found = self._db.rows(f"SELECT {columns} FROM {source} ORDER BY {order}", after=after, **values)
         explain, end = Waiting(self._queue, assume_runner).explain, len(Row._fields)
         state = Row._fields.index("state")
         return [

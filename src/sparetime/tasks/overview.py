@@ -57,8 +57,11 @@ def digest(queue: "Queue", since: float | None = None, mark_seen: bool = True) -
     now = queue.now()
     start = queue.memos.get("digest", 0) if since is None else since
     runs = queue.runs.since(start)
-    moved = {event.task_id for event in queue.history.between(start, now + 1) if event.state}
-    ids = sorted(filter(None, moved))[-10 * DIGEST_TASKS :]
+    ids = queue.db.column(
+        "SELECT task_id FROM events WHERE at >= :start AND state IN ('done', 'failed')"
+        f" ORDER BY at DESC LIMIT {10 * DIGEST_TASKS}",
+        start=start,
+    )
 
     def tasks(*states: str, ids: list[int] | None = ids) -> list[dict[str, Any]]:
         rows = queue.listing.page(Filter(states, ids=ids), DIGEST_TASKS, whole=False)

@@ -3,6 +3,7 @@
 import heapq
 import re
 from collections.abc import AsyncGenerator, Collection, Iterable
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from starlette.concurrency import run_in_threadpool
@@ -16,8 +17,10 @@ from sparetime.tasks.transcript import Entry
 from sparetime.tasks.views import record_json, summaries
 
 EVENTS_PER_BATCH = 200
-ENTRIES_PER_BATCH = 50
+ENTRIES_PER_BATCH = 200
 BYTES_PER_BATCH = 256_000
+# The events of the whole queue that tell nothing of another project.
+FOR_EVERY_READER = ("hold", "resume", "sessions")
 
 
 class Cursor(NamedTuple):
@@ -63,16 +66,13 @@ class Feed:
 
     def read(self) -> list[Item]:
         """The next batch, in the order of time. The cursor also moves past what is left out."""
-        history, transcript = self._queue.history, self._queue.transcript
-        events = history.since(self.cursor.event, EVENTS_PER_BATCH)
-        if not self._entries:
-            self.cursor = self.cursor._replace(entry=transcript.cursor())
-        entries, more = self._next_entries() if self._entries else ([], False)
+        events = self._queue.history.since(self.cursor.event, EVENTS_PER_BATCH)
+        entries, more = self._next_entries()
         if more:  # a task's end must not overtake its last words
             events = []
         rows = self._rows({event.task_id for event in events} | {entry.task_id for entry in entries})
-        items = []
         records: tuple[Iterable[Entry | Event], ...] = (entries, events)
+        items = []
         for record in heapq.merge(*records, key=lambda record: record.at):
             row = rows.get(record.task_id)
             if isinstance(record, Event):
@@ -82,28 +82,23 @@ class Feed:
                     items.append(Item(self.cursor, change))
             else:
                 self.cursor = self.cursor._replace(entry=record.id)
-                if row:
+                if row and (self._entries == "all" or record.task_id in self._entries):
                     items.append(Item(self.cursor, {"type": "entry", "entry": record_json(record)}))
         return items
 
     def _next_entries(self) -> tuple[list[Entry], bool]:
-        """A batch of them, and whether more may be waiting."""
-        transcript, after = self._queue.transcript, self.cursor.entry
-        chosen = [] if self._entries == "all" else list(self._entries)
-        sizes = self._queue.db.rows(
-            "SELECT id, task_id, length(data) FROM entries WHERE id > :after"
-            f"{' AND task_id IN (:chosen)' if chosen else ''} ORDER BY id LIMIT {ENTRIES_PER_BATCH}",
-            after=after,
-            chosen=chosen,
+        """As many as fit in a batch, but one at least, and whether more may be waiting."""
+        transcript = self._queue.transcript
+        if not self._entries:
+            self.cursor = self.cursor._replace(entry=transcript.cursor())
+            return [], False
+        sizes = self._queue.db.column(
+            f"SELECT length(data) FROM entries WHERE id > :after ORDER BY id LIMIT {ENTRIES_PER_BATCH}",
+            after=self.cursor.entry,
         )
-        entries: list[Entry] = []
-        room = BYTES_PER_BATCH
-        for id, task_id, size in sizes:
-            if room <= 0:
-                return entries, True
-            entries += [entry for entry in transcript.of_task(task_id, id - 1, 1) if entry.id == id]
-            room -= size
-        return entries, len(sizes) == ENTRIES_PER_BATCH
+        fitting = sum(total <= BYTES_PER_BATCH for total in accumulate(sizes)) or 1
+        entries = transcript.since(self.cursor.entry, fitting) if sizes else []
+        return entries, fitting < len(sizes) or fitting == ENTRIES_PER_BATCH
 
     def _rows(self, ids: set[int | None]) -> dict[int | None, dict[str, Any]]:
         if not (known := [id for id in ids if id]):
@@ -113,7 +108,7 @@ class Feed:
 
     def _concerns_reader(self, event: Event) -> bool:
         """For an event with no row: one of the whole queue, or of a task that is gone or elsewhere."""
-        if not self._project or (event.task_id is None and event.kind in ("hold", "resume")):
+        if not self._project or (event.task_id is None and event.kind in FOR_EVERY_READER):
             return True
         return event.kind == "remove" and is_inside(event.data["dir"], self._project)
 

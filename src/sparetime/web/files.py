@@ -4,7 +4,7 @@ import heapq
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -68,7 +68,8 @@ class Tree(NamedTuple):
     def children(self, path: str) -> tuple[list[Child], bool]:
         """Folders first, and whether there were more."""
         folder = self._locate(path)
-        names, cut = _names(folder, folders_only=False)
+        with _explained(path), self._opened(folder) as descriptor:
+            names, cut = _first(os.listdir(descriptor))
         children = [self._child((folder / name).relative_to(self.root)) for name in names]
         return sorted(children, key=lambda child: child.type != "folder"), cut
 
@@ -111,10 +112,22 @@ class Tree(NamedTuple):
 
     def _bytes(self, path: str, limit: int) -> tuple[int, bytes]:
         found = self._locate(path)
-        with _explained(path), _opened(found) as descriptor:
+        with _explained(path), self._opened(found) as descriptor:
             if not stat.S_ISREG((status := os.fstat(descriptor)).st_mode):
                 raise Conflict(f"{path[:200]!r} is not a plain file.")
             return status.st_size, os.read(descriptor, status.st_size) if status.st_size <= limit else b""
+
+    @contextmanager
+    def _opened(self, found: Path) -> Iterator[int]:
+        """Walks down without following links, so that a running agent cannot swap one in after the check."""
+        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK  # a pipe must not block
+        with ExitStack() as stack:
+            descriptor = os.open(self.root, flags)
+            stack.callback(os.close, descriptor)
+            for name in found.relative_to(self.root).parts:
+                descriptor = os.open(name, flags, dir_fd=descriptor)
+                stack.callback(os.close, descriptor)
+            yield descriptor
 
 
 def known_project(queue: Queue, folder: str) -> Path:
@@ -126,7 +139,9 @@ def known_project(queue: Queue, folder: str) -> Path:
 def subfolders(path: str) -> tuple[Path, list[str], bool]:
     """The folder, the names of the visible folders in it, and whether there were more."""
     folder = resolved(path)
-    return folder, *_names(folder, folders_only=True)
+    with _explained(path):
+        visible = [name for name in os.listdir(folder) if not name.startswith(".")]
+    return folder, *_first([name for name in visible if os.path.isdir(folder / name)])
 
 
 def resolved(path: str) -> Path:
@@ -134,27 +149,8 @@ def resolved(path: str) -> Path:
         return real(os.path.expanduser(path))
 
 
-def _names(folder: Path, folders_only: bool) -> tuple[list[str], bool]:
-    with _explained(str(folder)), _opened(folder, os.O_DIRECTORY) as descriptor:
-        names = os.listdir(descriptor)
-    if folders_only:
-        names = [name for name in names if not name.startswith(".") and os.path.isdir(folder / name)]
+def _first(names: list[str]) -> tuple[list[str], bool]:
     return heapq.nsmallest(MAX_ENTRIES, names, key=str.casefold), len(names) > MAX_ENTRIES
-
-
-@contextmanager
-def _opened(resolved: Path, flags: int = 0) -> Iterator[int]:
-    """Walks down without following links, so that a running agent cannot swap one in after the check."""
-    descriptor = os.open("/", os.O_RDONLY)
-    try:
-        for depth, name in enumerate(resolved.parts[1:], 2):
-            kind = flags if depth == len(resolved.parts) else os.O_DIRECTORY
-            below = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | kind, dir_fd=descriptor)
-            os.close(descriptor)
-            descriptor = below
-        yield descriptor
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Request
 
-from sparetime.errors import Forbidden, NotFound
+from sparetime.errors import Forbidden, Invalid, NotFound
 from sparetime.tasks.drafts import existing_folder
 from sparetime.tasks.listing import Filter, is_inside
 from sparetime.tasks.queue import Queue
@@ -33,6 +33,8 @@ class Caller(NamedTuple):
 
     def folder(self, dir: str) -> str:
         """Where this caller may put a task."""
+        if not dir.startswith(("/", "~")):
+            raise Invalid(f"The folder {dir[:200]!r} is not a whole path. Begin it with / or ~.")
         if not self.sees(str(resolved(dir))):
             raise Forbidden(f"This view is limited to {self.project}. Choose a folder inside it.")
         return str(existing_folder(dir))

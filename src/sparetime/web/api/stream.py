@@ -5,8 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from typing import Annotated
 
-from fastapi import Header, HTTPException, Query, Request
+from fastapi import Header, Query, Request
 from fastapi.responses import StreamingResponse
+from starlette.exceptions import HTTPException
 
 from sparetime.errors import SparetimeError
 from sparetime.web.api import shapes

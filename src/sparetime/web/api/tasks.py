@@ -18,18 +18,17 @@ from sparetime.web.run_policy import due_time
 MAX_ENTRIES = 1000
 
 EntryId = Annotated[int | None, Query(ge=0, le=2**62)]
+IdempotencyKey = Annotated[str, Header(max_length=200, pattern=r"^[ -~]*$")]
 
 router = api_router()
 
 
 @router.post("/tasks", response_model=shapes.AddedTask, status_code=201)
-def add_task(
-    caller: Who, body: bodies.NewTask, idempotency_key: Annotated[str, Header(max_length=200)] = ""
-) -> Json:
+def add_task(caller: Who, body: bodies.NewTask, idempotency_key: IdempotencyKey = "") -> Json:
     """A repeat with the same Idempotency-Key adds nothing, and gives the task that the first one added."""
     key = idempotency_key and f"{caller.project or ''}:{idempotency_key}"
     added = caller.queue.add(Draft(**_settings(caller, body)), caller.actor, key)
-    return task_json(caller.queue, added.task) | {"edits_left_out": added.edits_left_out}
+    return task_json(caller.queue, caller.task(added.task.id)) | {"edits_left_out": added.edits_left_out}
 
 
 @router.get("/tasks/{id}", response_model=shapes.Task)
