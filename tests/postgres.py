@@ -19,12 +19,13 @@ def free_port():
 
 
 class Cluster:
-    def __init__(self):
+    def __init__(self, also_on=None):
         found = [*sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb"), reverse=True), shutil.which("initdb")]
         assert found[0], "The tests need PostgreSQL's server programs. Install the postgresql package."
         self._bin = Path(found[0]).resolve().parent
         self._folder = Path(tempfile.mkdtemp(prefix="sparetime-pg-"))
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        self._addresses = ",".join(filter(None, ("127.0.0.1", also_on)))
         self.port = free_port()
 
     def __enter__(self):
@@ -33,6 +34,7 @@ class Cluster:
         self._run(
             "initdb", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync"
         )
+        (self._folder / "data/pg_hba.conf").write_text("host all all samenet trust\n")
         self.start()
         return self
 
@@ -41,7 +43,7 @@ class Cluster:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync=off"
+        options = f"-p {self.port} -h {self._addresses} -k '' -c fsync=off"
         self._run("pg_ctl", "start", "--wait", f"--log={self._folder}/log", "-o", options)
 
     def stop(self):

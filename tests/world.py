@@ -18,7 +18,7 @@ import psutil
 from sparetime.demo.scripts import bash, call, report, say, script, write
 from sparetime.tasks.queue import Queue
 
-__all__ = ["World", "bash", "call", "git", "report", "say", "script", "until", "write"]
+__all__ = ["World", "bash", "call", "git", "report", "say", "script", "snapshot", "until", "write"]
 
 SPARETIME = Path(sys.executable).with_name("sparetime")
 
@@ -38,6 +38,15 @@ def git(folder, *args):
     done = subprocess.run(["git", "-C", folder, *identity, *args], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+def snapshot(repo):
+    """All of a checkout that no task may change."""
+    files = {
+        path: path.read_bytes() for path in repo.rglob("*") if path.is_file() and ".git" not in path.parts
+    }
+    refs = [ref for ref in git(repo, "for-each-ref").splitlines() if "sparetime/" not in ref]
+    return files, refs, (repo / ".git/index").read_bytes(), (repo / ".git/HEAD").read_text()
 
 
 class World:
@@ -131,12 +140,12 @@ class World:
         """Adds a task and sees it through."""
         return self.json("add", folder, prompt, "--now", "--wait", *options, code=None)
 
-    def start(self, *args):
+    def start(self, *args, prefix=()):
         """Starts a command in the background. It is killed when the test ends."""
         log = self.root / f"background-{len(self._started)}.log"
         with log.open("wb") as output:
             process = subprocess.Popen(
-                [SPARETIME, *map(str, args)],
+                [*prefix, SPARETIME, *map(str, args)],
                 env=self.env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

@@ -1,14 +1,6 @@
 """Where tasks work, and how their work comes back."""
 
-from tests.world import bash, git, say, script, write
-
-
-def snapshot(repo):
-    files = {
-        path: path.read_bytes() for path in repo.rglob("*") if path.is_file() and ".git" not in path.parts
-    }
-    refs = [ref for ref in git(repo, "for-each-ref").splitlines() if "sparetime/" not in ref]
-    return files, refs, (repo / ".git/index").read_bytes(), (repo / ".git/HEAD").read_text()
+from tests.world import bash, git, say, script, snapshot, write
 
 
 def test_the_checkout_is_untouched_and_work_lands_where_it_started(world):
@@ -162,3 +154,12 @@ def test_pr_pushes_the_branch_and_calls_gh(world):
     assert git(remote, "show", "sparetime/1:a") == "a"
     assert "--title=Add a; $(false)" in (world.home / "gh").read_text()
     assert (world.home / "gh").read_text().endswith("Added a.")
+
+
+def test_a_branch_left_by_another_queue_is_neither_used_nor_harmed(world):
+    shop = world.repo()
+    git(shop, "branch", "sparetime/1")
+    before = git(shop, "rev-parse", "sparetime/1")
+    task = world.do(shop, script(write("a", "a")))
+    assert git(shop, "show", f"{task['branch']}:a") == "a"
+    assert git(shop, "rev-parse", "sparetime/1") == before

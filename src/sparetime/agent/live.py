@@ -70,7 +70,7 @@ class LiveRun:
     def bounds(self, planning: bool) -> Bounds:
         """While planning, a task can change nothing."""
         task, home = self.task, self.queue.home
-        workspace = self.queue.review.workspace(task)
+        workspace = self.queue.workspaces.of(task)
         allowed = granted(self.queue, task)
         if planning:
             allowed = (allowed | {"run_shell_readonly"} if "run_shell" in allowed else allowed) & LEVELS[
@@ -81,7 +81,7 @@ class LiveRun:
             root=workspace.root if workspace else Path(task.dir),
             cwd=workspace.cwd if workspace else Path(task.dir),
             branch=task.branch,
-            project=Path(task.project),
+            project=self.queue.workspaces.project(task),
             scratch=self.home / "scratch",
             private=(home.data, home.config_file),
             readable=(self.home / "inbox", *(workspace.readable() if workspace else ())),

@@ -36,7 +36,8 @@ class Prompts:
         """The opening prompt; else True if Claude Code goes on by itself, or False if all is said."""
         task, asks = self._task, self._queue.asks
         if not task.briefed:
-            task = task._replace(prompt=self._within_limit(task.prompt, "prompt"))
+            folder = str(self._queue.workspaces.settings_folder(task))
+            task = task._replace(prompt=self._within_limit(task.prompt, "prompt"), dir=folder)
             self._backlog = bool(self._queue.messages.undelivered(task.id))
             return self._send(self._summary() + context_of(self._queue, task), opens=True)
         answers = [ask for ask in asks.unused(task.id) if ask.call_id != COMMAND]

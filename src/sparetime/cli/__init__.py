@@ -26,6 +26,7 @@ GROUPS = {
     "serving": ("Open the dashboard", "serve token"),
     "agents": ("Work with other agents", "mcp import export plugin"),
     "pages": ("Let a web page drive tasks", "page"),
+    "hosts": ("Share the queue between machines", "move transfer"),
     "running": ("Run", "run service doctor demo completion"),
 }
 

@@ -72,7 +72,7 @@ def ls(
         table(["ID", "STATUS", "PRI", "PROJECT", "TITLE", "NOTE"], cells)
     else:
         plain = [
-            (r.id, r.state, r.level, r.priority, r.dir[-23:], " - ".join(filter(None, (_note(r), r.title))))
+            (r.id, r.state, r.level, r.priority, r.dir[-23:], f"{_note(r)}  [{r.title}]".lstrip())
             for r in rows
         ]
         header, *lines = (

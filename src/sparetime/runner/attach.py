@@ -18,19 +18,21 @@ def attach(queue: Queue, key: Key) -> int:
         task = queue.tasks.get(key)
         if task.state == "running":
             raise Conflict(f"Task {task.id} is running. Use `sparetime send`, or cancel it and attach then.")
+        if task.host != queue.host and task.resumable:
+            raise Conflict(f"The conversation of task {task.id} is on {task.host}. Attach there.")
         if not task.resumable:
             raise Conflict(f"Task {task.id} has no conversation yet. Run it first.")
         queue.tasks.move(task.id, "attach", OPERATOR, claimed_by=str(OPERATOR))
     # Ctrl-C and a closed terminal are for Claude Code. A handler, unlike SIG_IGN, is not inherited.
     handlers = {each: signal.signal(each, lambda *_: None) for each in (signal.SIGINT, signal.SIGHUP)}
     try:
-        workspace = queue.review.open(task)
+        workspace = queue.workspaces.open(task)
         command = [str(claude), "--resume", str(task.session_id)]
         env = child_env(queue.env, queue.config.billing)
         code = subprocess.call(command, cwd=workspace.cwd if workspace else task.dir, env=env)
-        queue.review.save(queue.tasks.get(task.id))
+        queue.workspaces.save(queue.tasks.get(task.id))
         if task.state != "pending" and not queue.asks.waiting(task.id):
-            queue.review.close(task)
+            queue.workspaces.close(task)
         return code
     finally:
         for each, handler in handlers.items():

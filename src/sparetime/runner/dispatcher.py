@@ -19,6 +19,7 @@ from sparetime.runner.seat import take_seat, vacant
 from sparetime.runner.settle import SECOND_LOGIN_TRY_SECONDS, release
 from sparetime.runner.workflow import Workflows
 from sparetime.tasks.admission import Offer
+from sparetime.tasks.fleet import mark_silent_hosts
 from sparetime.tasks.moves import AT_REST
 from sparetime.tasks.outlook import look, queue_wide
 from sparetime.tasks.queue import Queue
@@ -47,6 +48,7 @@ class Dispatcher:
         self._serving = not once and only is None
         self._stopping = threading.Event()
         self._awake = Awake()
+        self._tended = 0.0
 
     def stop(self) -> None:
         """Pauses every run after its current tool call; `run` then returns. Safe in a signal handler."""
@@ -77,10 +79,8 @@ class Dispatcher:
             if self._serving:
                 stack.enter_context(companions(queue))
             self.ready.set()
-            tended = time.monotonic()
             while True:
-                if time.monotonic() - tended > HEARTBEAT_SECONDS:
-                    tended = time.monotonic()
+                if time.monotonic() - self._tended > HEARTBEAT_SECONDS:
                     _surviving(self._tend)
                 nap = _surviving(self._dispatch, otherwise=None if self._stopping.is_set() else POLL_SECONDS)
                 if nap is None:
@@ -126,7 +126,9 @@ class Dispatcher:
         runner = Runner(self._offer.runner, *queue.site, queue.config.slots, self._serving, queue.now())
         with queue.db.write():
             queue.runners.announce(runner)
+        self._tended = time.monotonic()
         self._recover()
+        mark_silent_hosts(queue)
         self._workflows.prune()
         if queue.runs.live():
             self._gauge.look_for_user()

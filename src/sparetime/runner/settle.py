@@ -22,10 +22,8 @@ SECOND_LOGIN_TRY_SECONDS = 3
 
 def settle(live: LiveRun, ending: Ending) -> Ending:
     queue = live.queue
-    queue.review.tidy(live.task)
+    queue.workspaces.tidy(live.task)
     ending, saved = _save(live, ending)
-    changed = saved and ending.move != "pause" and queue.tasks.get(live.task.id).files_changed
-    files = tuple(change.path for change in queue.review.saved_changes(live.task.id)) if changed else ()
     with queue.runs.owning(live.run.id) as run:
         task = queue.tasks.get(run.task_id)
         _hold_for(queue, run, ending)
@@ -38,16 +36,17 @@ def settle(live: LiveRun, ending: Ending) -> Ending:
         )
         # Inside the transaction: whoever sees the new state may look for the briefing, or send a follow-up.
         if task.state != "pending":
+            files = tuple(change.path for change in queue.workspaces.saved(task)[0])
             remember_outcome(queue, task, f"run-{run.id}", files)
         if saved and task.state != "pending" and not queue.asks.waiting(task.id):
-            queue.review.close(task)
+            queue.workspaces.close(task)
     return ending
 
 
 def release(queue: Queue, run: Run) -> None:
     """Ends a run that nobody is seeing to. Its task keeps its conversation and workspace, and resumes."""
     with queue.runs.owning(run.id) as run:
-        queue.review.tidy(queue.tasks.get(run.task_id))
+        queue.workspaces.tidy(queue.tasks.get(run.task_id))
         ending = CANCELLED if run.stop == "cancel" else Ending("pause", "interrupted", "Its runner stopped.")
         queue.runs.end(run.id, ending.move, ending.reason)
         queue.tasks.move(
@@ -58,7 +57,7 @@ def release(queue: Queue, run: Run) -> None:
 def _save(live: LiveRun, ending: Ending) -> tuple[Ending, bool]:
     try:
         if ending != FINISHED and ending.reason != "dry_run_complete":  # the check has saved those
-            live.queue.review.save(live.task)
+            live.queue.workspaces.save(live.task)
     except StoreDown:
         raise
     except (SparetimeError, OSError) as error:

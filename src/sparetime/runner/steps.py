@@ -5,7 +5,6 @@ import errno
 import logging
 import os
 from collections.abc import Callable
-from pathlib import Path
 
 from sparetime.agent.binary import NoBinary, find_claude
 from sparetime.agent.endings import AGAIN, ASKED, FINISHED, Ending, text_of
@@ -17,7 +16,7 @@ from sparetime.context.project import project_settings
 from sparetime.errors import Conflict, SparetimeError, StoreDown
 from sparetime.runner.disk import disk_problem
 from sparetime.tasks.episodes import report_of
-from sparetime.tasks.records import RUNNER
+from sparetime.tasks.records import ANY_HOST, RUNNER
 from sparetime.tasks.runs import Superseded
 
 log = logging.getLogger(__name__)
@@ -50,19 +49,25 @@ def guarded(crew: Crew, run_id: int, step: Callable[[LiveRun], Ending]) -> Endin
 
 
 def prepare(live: LiveRun) -> Ending:
-    task = live.task
-    if not os.path.isdir(task.project):
+    task, workspaces = live.task, live.queue.workspaces
+    present = os.path.isdir(task.project)
+    if task.host == ANY_HOST or (task.remote and not present):
+        # From here on the task belongs to this host, which has its conversation.
+        task = task._replace(host=live.queue.host, mirrored=True)
+        live.update(host=task.host, mirrored=True)
+        live.task = task
+    if not present and not task.mirrored:
         return Ending(
             "fail", "folder_missing", f"The folder {task.project} is gone. Put it back, then retry."
         )
     if full := disk_problem(live.queue.home):
         return Ending("pause", "disk", full)
     try:
-        if not live.queue.review.open(task):
+        if not workspaces.open(task):
             return AGAIN
     except Conflict as conflict:
         return Ending("stall", "conflict", str(conflict))
-    setup = project_settings(Path(task.dir)).setup
+    setup = project_settings(workspaces.settings_folder(task)).setup
     if setup and not live.queue.tasks.get(task.id).set_up:
         ran = _run_command(live, "setup", setup)
         if isinstance(ran, Ending):
@@ -79,7 +84,7 @@ def check(live: LiveRun) -> Ending:
     if queue.messages.undelivered(task.id):
         return AGAIN
     # Saved first, so that what the check leaves behind stays out of the diff.
-    queue.review.save(task)
+    queue.workspaces.save(task)
     if task.planning:
         with queue.runs.owning(live.run.id):
             queue.asks.open(task.id, "plan", task.result or "The agent gave no plan.")

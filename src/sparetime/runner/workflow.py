@@ -23,6 +23,8 @@ class Workflows:
     def __init__(self, crew: Crew, seat: str) -> None:
         self._crew = crew
         self._seat = seat
+        # DBOS hands a recovered workflow to any executor of its version, and a run's files are only here.
+        self._version = f"{VERSION}@{seat}"
         self._workflow = DBOS.workflow(name="run")(lambda run_id: self._run(run_id))
 
     def _run(self, run_id: int) -> None:
@@ -46,7 +48,7 @@ class Workflows:
         listed = (
             DBOS.list_workflows(
                 workflow_ids=list(map(_workflow_id, runs)),
-                app_version=VERSION,
+                app_version=self._version,
                 load_input=False,
                 load_output=False,
             )
@@ -68,7 +70,7 @@ class Workflows:
             "name": "sparetime",
             "system_database_url": queue.env.get("SPARETIME_DATABASE_URL")
             or _own_file(queue.home.run / f"{self._seat}.dbos"),
-            "application_version": VERSION,
+            "application_version": self._version,
             "executor_id": self._seat,
             "serializer": DBOSPortableJSONSerializer(),
             "log_level": "CRITICAL",

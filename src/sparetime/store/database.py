@@ -3,10 +3,10 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
-from sparetime.errors import SparetimeError
+from sparetime.errors import SparetimeError, StoreDown
 
 Clock = Callable[[], float]
 
@@ -21,7 +21,7 @@ class Listener(Protocol):
 
 class _ThreadState(threading.local):
     connection: Any = None
-    writing = False
+    begun = False
 
 
 class Database(ABC):
@@ -46,15 +46,14 @@ class Database(ABC):
                 spread = {f"{name}_{index}": item for index, item in enumerate(items)}
                 sql = sql.replace(f"(:{name})", f"({', '.join(f':{key}' for key in spread) or 'NULL'})")
                 values |= spread
-        try:
-            if self._thread.connection is None:
-                self._thread.connection = self._connect()
-            return self._execute(self._thread.connection, sql, values)
-        except Exception as error:
-            if explained := self._explain(error):
-                self.close()  # which also rolls back; the next call connects afresh
-                raise explained from error
-            raise
+        thread = self._thread
+        # A connection that sat idle may have been cut long ago. Outside a transaction, a new one will do.
+        if thread.connection is not None and not thread.begun:
+            with suppress(StoreDown):
+                return self._attempt(sql, values)
+        elif thread.connection is None and thread.begun:
+            raise StoreDown(f"The connection to {self.location} was lost in mid-write. Try again.")
+        return self._attempt(sql, values)
 
     def row(self, sql: str, /, **values: Any) -> Any:
         return next(iter(self.rows(sql, **values)), None)
@@ -86,19 +85,19 @@ class Database(ABC):
     @contextmanager
     def write(self) -> Iterator[None]:
         """One transaction under the store's single write lock, so ids are committed in order. It nests."""
-        if self._thread.writing:
+        if self._thread.begun:
             yield
             return
-        self._thread.writing = True
         try:
             self._begin()
+            self._thread.begun = True
             yield
             self._commit()
         except BaseException:
             self._abandon()
             raise
         finally:
-            self._thread.writing = False
+            self._thread.begun = False
 
     def close(self) -> None:
         """Closes the calling thread's connection."""
@@ -106,9 +105,23 @@ class Database(ABC):
         if connection is not None:
             connection.close()
 
+    def _attempt(self, sql: str, values: Mapping[str, Any]) -> list[Any]:
+        try:
+            if self._thread.connection is None:
+                self._thread.connection = self._connect()
+            return self._execute(self._thread.connection, sql, values)
+        except Exception as error:
+            if explained := self._explain(error):
+                self.close()  # which also rolls back
+                raise explained from error
+            raise
+
     def _abandon(self) -> None:
         if self._thread.connection is not None:
-            self._thread.connection.rollback()
+            try:
+                self._thread.connection.rollback()
+            except Exception:  # the connection is lost, and the transaction with it
+                self.close()
 
     def prefer(self, index: str) -> str:
         """What to write after a table's name for a planner that would not find this index by itself."""

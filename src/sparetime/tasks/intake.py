@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparetime.errors import Conflict, Invalid
-from sparetime.tasks import drafts
+from sparetime.tasks import drafts, fleet
 from sparetime.tasks.drafts import PLACEMENT, Draft
-from sparetime.tasks.records import ANY_HOST, FINISHED, OPERATOR, RUNNER, Actor, Task
+from sparetime.tasks.records import FINISHED, OPERATOR, RUNNER, Actor, Task
 from sparetime.tasks.table import Key
 from sparetime.tasks.terminals import TERMINAL
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 INHERITED = (
     *("title", "prompt", "dir", "host", "priority", "start", "every", "zone", "tags", "source", "agent"),
     *("type", "folder", "level", "add_caps", "remove_caps", "mode", "may_ask", "model", "effort"),
-    *("check_command", "dry_run", "max_minutes", "max_usd", "retries", "repo", "base"),
+    *("check_command", "dry_run", "max_minutes", "max_usd", "retries", "repo", "base", "remote", "mirrored"),
 )
 
 
@@ -38,8 +38,7 @@ def add(queue: "Queue", draft: Draft, actor: Actor, idempotency_key: str | None,
         from sparetime.context.project import project_settings
 
         fields["check_command"] = project_settings(Path(fields["dir"])).check
-    if fields["host"] == ANY_HOST and not fields["repo"]:
-        raise Invalid("--host any needs a task with its own branch, in a git repository with a remote.")
+    fields |= fleet.reach(fields["host"], queue.host, fields["repo"])
     key = idempotency_key and f"request:{actor}:{idempotency_key}"
     with queue.db.write():
         if key and (known := queue.tasks.find(key)):
@@ -63,6 +62,11 @@ def edit(queue: "Queue", key: Key, changes: dict[str, Any], actor: Actor = OPERA
     fields = drafts.columns(changes, queue.config, queue.now())
     if changes.keys() & PLACEMENT:
         fields |= _placement(queue.tasks.get(key), changes)
+    if fields.get("host"):
+        before = queue.tasks.get(key)
+        fields |= {"mirrored": False} | fleet.reach(
+            fields["host"], queue.host, fields.get("repo", before.repo)
+        )
     with queue.db.write():
         task = queue.tasks.get(key)
         _check_editable(task, changes)
@@ -122,6 +126,8 @@ def _check_editable(task: Task, changes: dict[str, Any]) -> None:
     live = changes.keys() - {"title", "tags", "priority", "model", "effort"}
     if task.state == "running" and live:
         raise Conflict(f"Task {task.id} is running, so its {min(live)} is fixed. Cancel it or wait.")
+    if task.started_at and "host" in changes:
+        raise Conflict(f"Task {task.id} has run on {task.host}. Use `sparetime move {task.id} HOST`.")
     if task.briefed and "prompt" in changes:
         raise Conflict(f"The agent has the prompt already. Use `sparetime send {task.id}` to add to it.")
     if task.start_commit and (moved := changes.keys() & PLACEMENT):

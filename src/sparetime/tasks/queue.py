@@ -12,7 +12,7 @@ from sparetime.home import Home
 from sparetime.store import open_database
 from sparetime.store.database import Clock
 from sparetime.store.memos import Memos
-from sparetime.tasks import intake
+from sparetime.tasks import fleet, intake
 from sparetime.tasks.admission import Admission
 from sparetime.tasks.asks import STALL_REASONS, Ask, Asks, Rules
 from sparetime.tasks.dependencies import Dependencies
@@ -32,6 +32,7 @@ from sparetime.tasks.transcript import Transcript
 if TYPE_CHECKING:
     from sparetime.tasks.readings import Readings
     from sparetime.tasks.review import Review
+    from sparetime.tasks.workspaces import Workspaces
 
 # What starts again from nothing when the operator gives a task another go.
 AFRESH = {"attempts": 0, "failed_checks": 0, "refusal": None, "seconds_used": 0, "report": None}
@@ -68,6 +69,12 @@ class Queue:
         return Site(self.host, self.config.login)
 
     @cached_property
+    def workspaces(self) -> "Workspaces":
+        from sparetime.tasks.workspaces import Workspaces
+
+        return Workspaces(self)
+
+    @cached_property
     def review(self) -> "Review":
         from sparetime.tasks.review import Review
 
@@ -83,6 +90,8 @@ class Queue:
         return (*self.memos.get(f"ports:{self.host}", ()), *self.db.ports)
 
     def waiting_for(self, task: Task, assume_runner: bool = False) -> str | None:
+        if task.state == "running" and (run := self.runs.current(task.id)):
+            return fleet.silence(self, run)
         row = self.listing.one(task.id, assume_runner) if task.state == "pending" else None
         return row.waiting_for if row else None
 
@@ -236,7 +245,7 @@ class Queue:
                 raise Conflict(f"Task {task.id} is still stopping. Try again in a moment.")
             self.tasks.delete(task, actor)
         if self.home.workspace(task.id).exists():
-            self.review.forget(task)
+            self.workspaces.forget(task)
         return task
 
     def archive(self, key: Key, actor: Actor = OPERATOR) -> Task:

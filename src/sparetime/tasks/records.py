@@ -75,6 +75,8 @@ class Task(NamedTuple):
     repo: str | None
     base: str | None
     branch: str | None
+    remote: str | None  # where another host can clone the repository
+    mirrored: int  # its host works from a clone of that remote, and pushes the branch there
     start_commit: str | None  # where its diff begins
     tip: str | None  # its saved result
     set_up: int  # the setup command has run in the present workspace

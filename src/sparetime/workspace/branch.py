@@ -45,6 +45,9 @@ class Branch:
         source = Repository(self.repo.absolute())
         return [repository.common / "objects" for repository in (source, *source.submodules())]
 
+    def exists(self) -> bool:
+        return bool(Repository(self.repo.absolute()).git.resolve(f"refs/heads/{self.name}")[0])
+
     def open(self, parents: Sequence[str] = (), start: str | None = None) -> Opened:
         with self._session() as (result, state):
             if state and self._is_present(state) and not self._was_merged(result, state.line):

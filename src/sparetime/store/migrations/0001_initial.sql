@@ -58,6 +58,8 @@ CREATE TABLE tasks (
     repo          TEXT,
     base          TEXT,
     branch        TEXT,
+    remote        TEXT,
+    mirrored      INTEGER NOT NULL DEFAULT 0,
     start_commit  TEXT,
     tip           TEXT,
     set_up        INTEGER NOT NULL DEFAULT 0,
@@ -129,6 +131,13 @@ CREATE TABLE dependencies (
     PRIMARY KEY (task_id, parent_id)
 );
 CREATE INDEX dependencies_by_parent ON dependencies (parent_id);
+
+-- Each task's last saved diff, as JSON. The patch is kept only for hosts that cannot see the branch.
+CREATE TABLE patches (
+    task_id BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
+    files   TEXT NOT NULL,
+    patch   TEXT NOT NULL
+);
 
 -- Runs and events outlive their task: they are the record of what was spent and done.
 CREATE TABLE runs (
