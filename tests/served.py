@@ -74,6 +74,11 @@ class Served(Api):
         self.process.terminate()
         return self.process.wait(30)
 
+    def kill(self):
+        """As a crash would, which is also quicker."""
+        self.process.kill()
+        self.process.wait()
+
     def restart(self):
         self.stop()
         self.http.close()

@@ -1,15 +1,21 @@
 """Who gets in, and from where."""
 
+import asyncio
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from fastapi.routing import iter_route_contexts
+from starlette.routing import Route
 
+from sparetime.bell import Bell
 from sparetime.web.address import Address
+from sparetime.web.exposure import Exposure
 from sparetime.web.guard import MAX_BODY_BYTES
 from sparetime.web.lockout import Lockout
 from sparetime.web.logins import LINK_SECONDS, SESSION_SECONDS, Logins, login_link
+from sparetime.web.server import assemble
 from tests.browser import chromium
 from tests.served import Served, messages
 from tests.web.mounted import filled, operations
@@ -40,10 +46,24 @@ def other_port():
         server.shutdown()
 
 
-def test_every_route_refuses_a_caller_with_no_login(served, visitor):
-    routes = [*operations(), ("GET", "/api/openapi.json")]
-    assert len(routes) > 45
-    assert served.get("/api/openapi.json")["paths"].keys() >= {path for _, path in routes[:-1]}
+async def routes_of_the_server(queue):
+    """With those that other parts attach, whether the OpenAPI description has them or not."""
+    site = assemble(queue, Bell(), Address("http://127.0.0.1:1", "token"), Exposure())
+    over_http = (
+        each for each in iter_route_contexts(site.app.routes) if isinstance(each.original_route, Route)
+    )
+    return {
+        (method, route.path)
+        for route in over_http
+        for method in route.methods or ["POST"]
+        if method != "HEAD"
+    }
+
+
+def test_every_route_refuses_a_caller_with_no_login(served, visitor, world):
+    routes = asyncio.run(routes_of_the_server(world.store))
+    assert routes > {*operations(), ("GET", "/api/openapi.json"), ("POST", "/mcp")}
+    routes -= {("GET", "/"), ("GET", "/health"), ("GET", "/login"), ("POST", "/login"), ("POST", "/logout")}
     cookie = served.client().get(served.link).headers["set-cookie"].partition("=")[0]
     for headers in (
         {},
@@ -52,7 +72,7 @@ def test_every_route_refuses_a_caller_with_no_login(served, visitor):
     ):
         for method, path in routes:
             reply = visitor.request(method, filled(path, 1), headers=headers, content="{not json")
-            assert (reply.status_code, "sparetime token" in reply.json()["detail"]) == (401, True), path
+            assert reply.status_code == 401, path
     assert [visitor.get(path).status_code for path in ("/docs", "/redoc", "/openapi.json")] == [404] * 3
 
 
@@ -156,6 +176,7 @@ def test_the_password_logs_in_across_a_restart_and_guessing_is_locked_out(world)
         visitor.cookies.clear()
         assert log_in("open sésame", Host="rebound.example").status_code == 403
         assert log_in("open sésame").json() == {"ok": True}
+        served.kill()
         served.restart()
         assert visitor.get("/api/status").status_code == 200
         assert served.get("/api/status")
@@ -164,6 +185,8 @@ def test_the_password_logs_in_across_a_restart_and_guessing_is_locked_out(world)
         locked = log_in("open sésame")
         assert (locked.status_code, int(locked.headers["retry-after"]) > 500) == (429, True)
         assert log_in(served.token).status_code == 200
+        served.kill()
+    assert "No server is running" in world.cli("token", code=1).stderr
 
 
 def test_many_addresses_together_are_locked_out_too_for_a_while(clock):

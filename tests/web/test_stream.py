@@ -101,5 +101,6 @@ def test_a_stuck_reader_stalls_nobody_holds_little_and_resumes_across_a_restart(
         served.start()
         with served.stream(after=cursor, entries="all") as news:
             labels = [label(message)[:17] for message in islice(news, 1, pieces + 2)]
+        served.kill()
     assert [int(text.split()[0]) for text in labels[:-1]] == list(range(pieces))
     assert labels[-1] == "while it was down"

@@ -3,7 +3,6 @@
 import heapq
 import re
 from collections.abc import AsyncGenerator, Collection, Iterable
-from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from starlette.concurrency import run_in_threadpool
@@ -19,6 +18,17 @@ from sparetime.tasks.views import record_json, summaries
 EVENTS_PER_BATCH = 200
 ENTRIES_PER_BATCH = 200
 BYTES_PER_BATCH = 256_000
+# Steps from entry to entry until the batch is full, since even measuring a long entry means reading it.
+NEXT_BATCH = f"""
+    WITH RECURSIVE batch (id, taken, size) AS (
+        SELECT CAST(:after AS BIGINT), 0, 0
+        UNION ALL
+        SELECT entries.id, taken + 1, size + length(data)
+        FROM batch JOIN entries ON entries.id = (SELECT min(id) FROM entries WHERE id > batch.id)
+        WHERE taken < {ENTRIES_PER_BATCH} AND size < {BYTES_PER_BATCH}
+    )
+    SELECT max(taken), max(size) FROM batch
+"""
 # The events of the whole queue that tell nothing of another project.
 FOR_EVERY_READER = ("hold", "resume", "sessions")
 
@@ -87,18 +97,14 @@ class Feed:
         return items
 
     def _next_entries(self) -> tuple[list[Entry], bool]:
-        """As many as fit in a batch, but one at least, and whether more may be waiting."""
+        """A batch of them, and whether more may be waiting."""
         transcript = self._queue.transcript
         if not self._entries:
             self.cursor = self.cursor._replace(entry=transcript.cursor())
             return [], False
-        sizes = self._queue.db.column(
-            f"SELECT length(data) FROM entries WHERE id > :after ORDER BY id LIMIT {ENTRIES_PER_BATCH}",
-            after=self.cursor.entry,
-        )
-        fitting = sum(total <= BYTES_PER_BATCH for total in accumulate(sizes)) or 1
-        entries = transcript.since(self.cursor.entry, fitting) if sizes else []
-        return entries, fitting < len(sizes) or fitting == ENTRIES_PER_BATCH
+        count, size = self._queue.db.row(NEXT_BATCH, after=self.cursor.entry)
+        entries = transcript.since(self.cursor.entry, count) if count else []
+        return entries, count == ENTRIES_PER_BATCH or size >= BYTES_PER_BATCH
 
     def _rows(self, ids: set[int | None]) -> dict[int | None, dict[str, Any]]:
         if not (known := [id for id in ids if id]):

@@ -49,7 +49,7 @@ def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
     over: Future[None] = Future()
 
     async def run() -> None:
-        site = _site(queue, bell, address, exposure)
+        site = assemble(queue, bell, address, exposure)
         async with AsyncExitStack() as stack:
             await site.start(stack)
             compressed = GZipMiddleware(site.app, minimum_size=4096, compresslevel=1)
@@ -74,7 +74,7 @@ def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
             server.result()
 
 
-def _site(queue: Queue, bell: Bell, address: Address, exposure: Exposure) -> Site:
+def assemble(queue: Queue, bell: Bell, address: Address, exposure: Exposure) -> Site:
     logins = Logins(queue.home.run / "logins.json", address.token, exposure.password, queue.now)
     entrance, assets = Entrance(queue, logins), Assets()
     app = FastAPI(openapi_url=None)
