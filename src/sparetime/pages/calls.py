@@ -75,7 +75,7 @@ class Calls:
         folder, task = self.folder(scope), self.queue.tasks.find(re.sub("^TASK-", "", key))
         return task if task and (not folder or is_inside(task.dir, folder)) else None
 
-    def create(self, spec: Spec) -> Task:
+    def create(self, spec: Spec) -> Row:
         queue, entry = self.queue, entry_of(Path(self.app.folder))
         if spec.permission_mode not in MODES:
             raise Invalid(f"permissionMode must be default, auto or plan, not {spec.permission_mode[:40]!r}.")
@@ -96,7 +96,7 @@ class Calls:
             task = queue.add(draft, self.app.actor, None, **columns).task
             made = {"target": target, "entry": str(entry or ""), "mode": mode}
             queue.db.upsert("page_tasks", "task_id", task_id=task.id, **made)
-            return task
+        return self._row(str(task.id))
 
     def send(self, key: str, text: str, settings: dict[str, str]) -> Row:
         columns = drafts.columns(settings, self.queue.config, self.queue.now())

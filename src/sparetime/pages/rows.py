@@ -13,7 +13,7 @@ from sparetime.pages.thread import WAITING, Thread
 from sparetime.sessions.summary import Summary
 from sparetime.tasks.asks import Ask
 from sparetime.tasks.drafts import MAX_TITLE, title_of
-from sparetime.tasks.listing import Filter, conditions, is_inside
+from sparetime.tasks.listing import Filter, is_inside
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import FINISHED
 
@@ -62,18 +62,15 @@ class Rows:
         self._db = queue.db
 
     def select(self, wanted: Filter, limit: int | None = None, before: int | None = None) -> list[Row]:
-        """With `limit`, the newest ones by id; else in no order."""
-        where, values = conditions(wanted)
         self._queue.admission.release_due()
         with snapshot(self._db):
-            older = f" AND id < {int(before)}" if before else ""
-            tasks = stored_tasks(self._db, where + older, values, limit)
+            tasks = stored_tasks(self._queue, wanted, limit, before)
             later = follow_ups(self._db, tasks)
             return [self._row(task, later.get(task.id)) for task in tasks]
 
     def threads(self, ids: Sequence[int], summary: Summary | None = None) -> dict[int, tuple[Thread, str]]:
         """Each task's thread and outcome. `summary` stands in for the index's, which is cut short."""
-        tasks = stored_tasks(self._db, "id IN (:ids)", {"ids": list(ids)}, None)
+        tasks = stored_tasks(self._queue, any_task(None)._replace(ids=ids))
         later, found = follow_ups(self._db, tasks), {}
         for task in tasks:
             indexed = Summary.load(task.summary) if task.summary else None

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sparetime.store.database import Database
+from sparetime.tasks.listing import Filter
 from sparetime.tasks.messages import Message
+from sparetime.tasks.queue import Queue
 
 # A task that was called off before it began has no row, and nor has a deleted one until it is reopened.
 VISIBLE = (
     "NOT (state = 'cancelled' AND started_at IS NULL)"
-    " AND NOT (archived = 1 AND coalesce(marks.deleted, 0) = 1)"
+    " AND NOT (archived = 1"
+    " AND EXISTS (SELECT 1 FROM marks own WHERE own.task_id = tasks.id AND own.deleted = 1))"
 )
 JOINED = (
     "tasks LEFT JOIN marks ON marks.task_id = tasks.id"
@@ -73,9 +76,15 @@ class FollowUps(NamedTuple):
     endings: list[tuple[float, str]]  # when each run ended, and how
 
 
-def stored_tasks(db: Database, where: str, values: dict[str, Any], limit: int | None) -> list[Stored]:
-    order = f" ORDER BY id DESC LIMIT {int(limit)}" if limit else ""
-    rows = db.rows(f"SELECT {COLUMNS} FROM {JOINED} WHERE {where} AND {VISIBLE}{order}", **values)
+def stored_tasks(
+    queue: Queue, wanted: Filter, limit: int | None = None, before: int | None = None
+) -> list[Stored]:
+    """With `limit`, the newest ones by id; else in no order."""
+    source, values = queue.listing.source(wanted)
+    older = f" AND id < {before:d}" if before else ""
+    newest = f" ORDER BY id DESC LIMIT {limit:d}" if limit else ""
+    chosen = f"SELECT id FROM {source} AND {VISIBLE}{older}{newest}"
+    rows = queue.db.rows(f"SELECT {COLUMNS} FROM {JOINED} WHERE id IN ({chosen}){newest}", **values)
     return list(map(Stored._make, rows))
 
 

@@ -1,6 +1,6 @@
 """What one document watches, and what has changed in it since the document was last told."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from sparetime.errors import Forbidden
@@ -21,29 +21,29 @@ class Change(NamedTuple):
 
 
 class Watch:
-    """A view is a scope, or the id of one task."""
+    """A view is a scope, or the id of one task. The document gives each a name, and never uses one twice."""
 
     def __init__(self) -> None:
-        self._told: dict[str, dict[int, tuple[str, int]]] = {}  # by view and id: the row's key and hash
+        self._told: dict[str, dict[int, tuple[str, int]]] = {}  # by name and id: the row's key and hash
         self._cursor = 0
         self._places: dict[int, Place] = {}
 
-    def news(self, calls: Calls, views: Iterable[str]) -> dict[str, Change | Forbidden]:
+    def news(self, calls: Calls, views: Mapping[str, str]) -> dict[str, Change | Forbidden]:
         stirred = self._stirred(calls)
         rows = (
             calls.rows().select(any_task(calls.folder(None))._replace(ids=list(stirred))) if stirred else []
         )
-        self._told = {view: self._told[view] for view in views if view in self._told}
+        self._told = {name: self._told[name] for name in views if name in self._told}
         news: dict[str, Change | Forbidden] = {}
-        for view in views:
+        for name, view in views.items():
             try:
-                change = self._change(calls, view, stirred, rows)
+                change = self._change(calls, name, view, stirred, rows)
             except Forbidden as refusal:
-                self._told.pop(view, None)
-                news[view] = refusal
+                self._told.pop(name, None)
+                news[name] = refusal
                 continue
             if change.full or change.rows or change.gone:
-                news[view] = change
+                news[name] = change
         return news
 
     def _stirred(self, calls: Calls) -> set[int] | None:
@@ -65,9 +65,11 @@ class Watch:
         # A prompt reaches the agent, and money is spent, with no event.
         return stirred.union(run.task_id for run in queue.runs.live())
 
-    def _change(self, calls: Calls, view: str, stirred: set[int] | None, rows: list[Row]) -> Change:
-        folder, full = calls.folder(view if view in SCOPES else None), view not in self._told
-        told = self._told.setdefault(view, {})
+    def _change(
+        self, calls: Calls, name: str, view: str, stirred: set[int] | None, rows: list[Row]
+    ) -> Change:
+        folder, full = calls.folder(view if view in SCOPES else None), name not in self._told
+        told = self._told.setdefault(name, {})
         if full or stirred is None:
             wanted = any_task(folder)._replace(ids=None if view in SCOPES else [int(view)])
             rows, stirred = calls.rows().select(wanted), set(told)

@@ -1,7 +1,10 @@
-"""Serves pages, each app on an origin of its own, and the routes that they and the dashboard call."""
+"""Serves pages. Each app has two origins to itself: one for its pages, and one for their `ui()` frame."""
 
-from typing import Any
+from sparetime.web.pages.hosting import Hosting
+from sparetime.web.site import Site
 
 
-def attach(site: Any) -> None:
-    pass
+def attach(site: Site) -> None:
+    hosting = Hosting(site)
+    site.app.include_router(hosting.router(), prefix="/api")
+    hosting.reopen()

@@ -1,0 +1,34 @@
+"""One real server for each module, and an app of its own for each test."""
+
+import pytest
+
+from sparetime.demo.scripted_model import ScriptedModel
+from tests.browser import browser, page
+from tests.pages.tab import Tab
+from tests.served import Served
+from tests.world import World
+
+__all__ = ["browser", "page"]
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    model = ScriptedModel().start()
+    with World(tmp_path_factory.mktemp("world"), model) as world:
+        world.configure("slots = 4")
+        with Served(world) as server:
+            yield server
+    model.stop()
+
+
+@pytest.fixture
+def tab(served, page, request):
+    """A page of a new app, open in Chromium. Whatever it leaves running is cancelled."""
+    page.expected_errors.append("Failed to load resource")  # as Chromium logs every refused call
+    opened = Tab(served, page, request.node.name.replace("[", "-").replace("]", "")).open()
+    yield opened
+    queue = served.world.store
+    for task_id in queue.db.column(
+        "SELECT id FROM tasks WHERE state IN ('pending', 'running') AND terminal = 0"
+    ):
+        queue.archive(task_id)
