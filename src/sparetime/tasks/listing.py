@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 PROMPT_PREVIEW = 300
 MAX_CHOICES = 1000
 MAX_WORDS = 20
+FEW = 200
 LINE = "priority, position, id"
 NONE = "-"  # as a filter's agent or type: the tasks that have none
 SEARCHED = "lower(id || ' ' || title || ' ' || tags || ' ' || prompt)"
@@ -97,7 +98,8 @@ class Listing:
         self._queue.admission.release_due()
         if in_line and "pending" not in (filter.states or STATES):
             return []
-        source, values = self._source(filter._replace(states=["pending"]) if in_line else filter, in_line)
+        filter = filter._replace(states=["pending"]) if in_line else filter
+        source, values = self.source(filter, in_line and not self._few(filter))
         order = LINE if in_line else "id DESC"
         if after:
             source += f" AND ({LINE}) > (:after)" if in_line else " AND id < (:after)"
@@ -143,7 +145,7 @@ class Listing:
         return task.position - 1 if ahead is None else float(ahead + task.position) / 2
 
     def counts(self, filter: Filter) -> dict[str, int]:
-        source, values = self._source(filter._replace(states=filter.states or STATES))
+        source, values = self.source(filter._replace(states=filter.states or STATES))
         counted = self._db.rows(f"SELECT state, count(*) FROM {source} GROUP BY state", **values)
         return dict.fromkeys(STATES, 0) | dict(counted)
 
@@ -158,7 +160,7 @@ class Listing:
         columns = {"projects": "dir", "agents": "agent", "types": "type", "tags": "tag"}
         if not project:
             return {name: self._distinct(column, MAX_CHOICES) for name, column in columns.items()}
-        source, values = self._source(Filter(project=project, archived=None, terminal=None))
+        source, values = self.source(Filter(project=project, archived=None, terminal=None))
         inside = f"tasks LEFT JOIN tags ON task_id = id WHERE id IN (SELECT id FROM {source})"
         found = self._db.rows(f"SELECT DISTINCT {', '.join(columns.values())} FROM {inside}", **values)
         return {
@@ -166,7 +168,7 @@ class Listing:
             for index, name in enumerate(columns)
         }
 
-    def _source(self, filter: Filter, in_line: bool = False) -> tuple[str, dict[str, Any]]:
+    def source(self, filter: Filter, in_line: bool = False) -> tuple[str, dict[str, Any]]:
         """What follows FROM. It names the narrowest index, which SQLite has no statistics to find."""
         if (index := _index(filter, in_line)) in BY_STATE_TOO:
             filter = filter._replace(states=filter.states or STATES)
@@ -177,6 +179,13 @@ class Listing:
             where += " AND dir IN (:dirs)"
             values["dirs"] = [folder for folder in self.folders() if is_inside(folder, values["project"])]
         return f"tasks {self._db.prefer(index) if index else ''} WHERE {where}", values
+
+    def _few(self, filter: Filter) -> bool:
+        """Whether sorting the tasks that match is quicker than walking the line to find them."""
+        if _index(filter, in_line=False) not in BY_STATE_TOO:
+            return False
+        source, values = self.source(filter)
+        return not self._db.row(f"SELECT 1 FROM {source} LIMIT 1 OFFSET {FEW}", **values)
 
     def _distinct(self, column: str, limit: int = 2**62) -> list[str]:
         """Hops along the column's index from one value to the next, where DISTINCT would read every row."""
