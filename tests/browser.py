@@ -49,7 +49,8 @@ def watched_page(browser, **options):
         yield opened
     finally:
         context.close()
-    assert [error for error in errors if not any(part in error for part in opened.expected_errors)] == []
+    unexpected = [error for error in errors if not any(part in error for part in opened.expected_errors)]
+    assert not unexpected, unexpected
 
 
 # Playwright keeps an event loop running in this thread, so it must not outlive the module that uses it.
@@ -65,11 +66,12 @@ def page(browser):
         yield opened
 
 
-def accessibility_faults(page):
-    """axe-core's serious and critical findings on the page as it stands."""
+def accessibility_faults(page, *rules):
+    """axe-core's serious and critical findings on the page as it stands, by these rules or by all."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE.read_text())
-    found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+    options = {"resultTypes": ["violations"], "preload": False} | ({"runOnly": rules} if rules else {})
+    found = page.evaluate("async (options) => (await axe.run(options)).violations", options)
     return [
         f"{fault['id']}: {node['html'][:160]} {node['failureSummary']}"
         for fault in found

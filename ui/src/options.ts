@@ -16,6 +16,7 @@ export type ViewName = (typeof VIEWS)[number];
 export type ActionName =
   | "add"
   | "edit"
+  | "browse"
   | "approve"
   | "start"
   | "reorder"
@@ -25,6 +26,8 @@ export type ActionName =
   | "merge"
   | "pr"
   | "discard"
+  | "amend"
+  | "park"
   | "retry"
   | "cancel"
   | "archive"

@@ -6,7 +6,7 @@ from sparetime.demo.sample_project import API_GUIDE, EMAIL_TESTS
 from sparetime.demo.scripts import Step, bash, call, report, say, write
 
 CHECK = "python3 -m unittest"
-SLOWLY = 20
+SLOWLY = 9
 
 
 class Sample(NamedTuple):
@@ -95,6 +95,8 @@ CHECKOUT = Sample(
         _while("A **negative quantity** lowers the total.", _read("shop/signup.py"), SLOWLY),
         _while("An **unverified account** can check out.", _read("tests/test_cart.py"), SLOWLY),
         _while("No test covers checkout at all.", _read("README.md"), SLOWLY),
+        _while("The README promises nothing about it either.", _read("shop/coupons_old.py"), SLOWLY),
+        _while("Coupons are never applied, so they add no risk.", _read("shop/cart.py"), SLOWLY),
         *_finish("Checkout accepts an empty cart, a negative quantity and an unverified account."),
     ],
 )
@@ -106,6 +108,8 @@ GUIDE = Sample(
         _while("I'll go through the modules one by one.", _read("shop/cart.py")),
         _while("The cart has two functions, both in cents.", _read("shop/signup.py"), SLOWLY),
         _while("Signup has one.", _read("shop/checkout.py"), SLOWLY),
+        _while("Checkout has one too.", _read("shop/coupons_old.py"), SLOWLY),
+        _while("The old coupon module has none.", _read("README.md"), SLOWLY),
         _while("That is all four. Writing the page.", write("docs/api.md", API_GUIDE), SLOWLY),
         *_finish("`docs/api.md` describes the four public functions."),
     ],

@@ -653,6 +653,115 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/{id}/conversation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Conversation
+         * @description The transcript with what was said in a terminal too. Its ids are its own, not those of the stream.
+         */
+        get: operations["get_conversation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/unread": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Unread */
+        get: operations["get_unread"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark Read */
+        post: operations["mark_read"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/folder-queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Folder Queue */
+        get: operations["get_folder_queue"];
+        /** Set Folder Queue */
+        put: operations["set_folder_queue"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/handoff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Handoff */
+        get: operations["handoff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/amend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Amend
+         * @description Adds to an open task's prompt. An agent that is at work on it hears at once.
+         */
+        post: operations["amend"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/usage": {
         parameters: {
             query?: never;
@@ -929,6 +1038,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/{id}/erase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase Task
+         * @description Removes the task, and destroys Claude Code's own transcript of it. There is no way back.
+         */
+        post: operations["erase_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1064,6 +1193,27 @@ export interface components {
              * @description The checkout has uncommitted edits, which the task will not see.
              */
             edits_left_out: boolean;
+        };
+        /** Amending */
+        Amending: {
+            /** Text */
+            text: string;
+            /**
+             * Reason
+             * @default
+             */
+            reason?: string;
+        };
+        /** Amendment */
+        Amendment: {
+            /** At */
+            at: number | null;
+            /** Actor */
+            actor: string;
+            /** Reason */
+            reason: string;
+            /** Text */
+            text: string;
         };
         /** Answer */
         Answer: {
@@ -1354,6 +1504,17 @@ export interface components {
             /** Cost Usd */
             cost_usd: number;
         };
+        /** EarlierEvent */
+        EarlierEvent: {
+            /** At */
+            at: number;
+            /** Status */
+            status: string;
+            /** Actor */
+            actor: string;
+            /** Note */
+            note: string;
+        };
         /** Entry */
         Entry: {
             /** Id */
@@ -1440,6 +1601,14 @@ export interface components {
         } & {
             [key: string]: unknown;
         };
+        /** Erasure */
+        Erasure: {
+            /**
+             * Confirm
+             * @constant
+             */
+            confirm: true;
+        };
         /** Event */
         Event: {
             /** Id */
@@ -1521,6 +1690,14 @@ export interface components {
             /** Truncated */
             truncated: boolean;
         };
+        /** FolderQueue */
+        FolderQueue: {
+            /**
+             * Enabled
+             * @description Tasks that work in place take turns in a folder.
+             */
+            enabled: boolean;
+        };
         /** Folders */
         Folders: {
             /** Path */
@@ -1536,6 +1713,60 @@ export interface components {
         FollowUp: {
             /** Text */
             text: string;
+        };
+        /** Handoff */
+        Handoff: {
+            /**
+             * Handed Over
+             * @description False for a task that the operator added. The other fields then hold defaults, and its amendments.
+             */
+            handed_over: boolean;
+            /**
+             * Status
+             * @description What agents see.
+             */
+            status: string;
+            /** Source */
+            source: string | null;
+            /** Target */
+            target: string | null;
+            /** Type */
+            type: string | null;
+            /**
+             * Risk
+             * @enum {string}
+             */
+            risk: "low" | "medium" | "high";
+            /** Requires Approval */
+            requires_approval: boolean;
+            /**
+             * Approval
+             * @description Why it needs, or needed, approval.
+             */
+            approval: string | null;
+            /** Workflow Mode */
+            workflow_mode: string;
+            /** Ttl Days */
+            ttl_days: number | null;
+            /**
+             * Parent
+             * @description The id of the task that led to this one.
+             */
+            parent: string | null;
+            /**
+             * Children
+             * @description The ids of the tasks that its runs queued.
+             */
+            children: string[];
+            /** References */
+            references: components["schemas"]["Reference"][];
+            /** Amendments */
+            amendments: components["schemas"]["Amendment"][];
+            /**
+             * Earlier
+             * @description The history that it had before it was imported.
+             */
+            earlier: components["schemas"]["EarlierEvent"][];
         };
         /** Hold */
         Hold: {
@@ -1997,6 +2228,16 @@ export interface components {
              */
             resumed: boolean;
         };
+        /** Reference */
+        Reference: {
+            /** Path */
+            path: string;
+            /**
+             * Preview
+             * @description The first lines. Null for a file that is missing, too large, or outside the agents' shared folders.
+             */
+            preview: string | null;
+        };
         /** Relative */
         Relative: {
             /** Id */
@@ -2360,6 +2601,16 @@ export interface components {
              */
             more: boolean;
         };
+        /** Unread */
+        Unread: {
+            /**
+             * Unread
+             * @description How many prompts are unread, by the task's id.
+             */
+            unread: {
+                [key: string]: number;
+            };
+        };
         /** Usage */
         Usage: {
             /**
@@ -2405,6 +2656,7 @@ export interface operations {
                 state?: ("proposed" | "pending" | "running" | "done" | "unfinished" | "failed" | "cancelled")[];
                 /** @description A folder. Tasks in folders below it count too. */
                 project?: string;
+                /** @description `-` for the tasks that have none. The same goes for `type`. */
                 agent?: string;
                 type?: string;
                 tag?: string;
@@ -2506,6 +2758,7 @@ export interface operations {
                 state?: ("proposed" | "pending" | "running" | "done" | "unfinished" | "failed" | "cancelled")[];
                 /** @description A folder. Tasks in folders below it count too. */
                 project?: string;
+                /** @description `-` for the tasks that have none. The same goes for `type`. */
                 agent?: string;
                 type?: string;
                 tag?: string;
@@ -2558,6 +2811,7 @@ export interface operations {
                 state?: ("proposed" | "pending" | "running" | "done" | "unfinished" | "failed" | "cancelled")[];
                 /** @description A folder. Tasks in folders below it count too. */
                 project?: string;
+                /** @description `-` for the tasks that have none. The same goes for `type`. */
                 agent?: string;
                 type?: string;
                 tag?: string;
@@ -3992,6 +4246,293 @@ export interface operations {
             };
         };
     };
+    get_conversation: {
+        parameters: {
+            query?: {
+                limit?: number;
+                before?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Transcript"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_unread: {
+        parameters: {
+            query?: {
+                id?: string[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unread"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    mark_read: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_folder_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FolderQueue"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_folder_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FolderQueue"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FolderQueue"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    handoff: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Handoff"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    amend: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Amending"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Handoff"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_usage: {
         parameters: {
             query?: {
@@ -4579,6 +5120,50 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["ProposalName"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    erase_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Erasure"];
             };
         };
         responses: {

@@ -15,8 +15,10 @@ interface Props
 
 export function Button({ look = "plain", icon, label, shortcut, onClick, children, ...rest }: Props) {
   const [busy, setBusy] = useState(false);
-  const press = () => {
-    const work = busy ? undefined : onClick?.();
+  const press = (event: MouseEvent) => {
+    // By a double click's second half, the next task's Merge or Allow may be in this place.
+    const doubled = event.detail > 1 && children;
+    const work = busy || doubled ? undefined : onClick?.();
     if (!(work instanceof Promise)) return;
     setBusy(true);
     work.finally(() => setBusy(false));

@@ -26,6 +26,7 @@ const PATHS = {
   leave: "M6.5 2.5H3v11h3.5M7 8h6.5M11 5.5 13.5 8 11 10.5",
   repeat: "M3 7.5V5h10l-2-2M13 8.5V11H3l2 2",
   warning: "M8 2.5 14 13H2zM8 6.75v2.75M8 11.25h.01",
+  info: `${RING}M8 7.5V11M8 5.25h.01`,
   logo: `${RING}M8 8V5a3 3 0 0 1 3 3z`,
   proposed: `${RING}M6.4 6.6a1.6 1.6 0 1 1 1.6 1.7M8 10.75h.01`,
   pending: RING,

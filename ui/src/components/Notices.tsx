@@ -27,7 +27,7 @@ export function Banner(props: {
 }) {
   return (
     <div class={`banner ${props.tone}`} role={props.tone === "red" ? "alert" : "status"}>
-      <Icon name="warning" />
+      <Icon name={props.tone === "gray" ? "info" : "warning"} />
       <p class="grow">
         <Sentence text={props.text} />
       </p>

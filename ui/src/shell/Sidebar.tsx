@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "preact/hooks";
 import { Button } from "../components/Button";
 import { Icon } from "../components/Icon";
 import { Link } from "../components/Link";
@@ -13,6 +14,10 @@ export function Sidebar({ view }: { view: ViewName }) {
   const app = useApp();
   const theme = useValue(app.theme);
   const waiting = useAttention().total;
+  const nav = useRef<HTMLElement>(null);
+  useEffect(() => {
+    nav.current?.children[app.views.indexOf(view)]?.scrollIntoView({ block: "nearest", inline: "center" });
+  }, [app, view]);
   const switchTheme = () => {
     app.theme.set(THEMES[THEMES.indexOf(theme) + 1] ?? "system");
     app.options.onTheme?.(app.theme.current);
@@ -25,7 +30,7 @@ export function Sidebar({ view }: { view: ViewName }) {
         <Icon name="logo" />
         Sparetime
       </div>
-      <nav aria-label="Views">
+      <nav ref={nav} aria-label="Views">
         {app.views.map((name, index) => (
           <Link key={name} to={toView(name)} aria-current={name === view} aria-keyshortcuts={`${index + 1}`}>
             <Icon name={name} />

@@ -14,7 +14,7 @@ export function handleKey(root: HTMLElement, event: KeyboardEvent): void {
   if (!control) return;
   event.preventDefault();
   if (control.matches("input, textarea, [data-row]")) control.focus();
-  else control.click();
+  else if (!event.repeat) control.click();
 }
 
 /** Submits the form on Ctrl+Enter or ⌘+Enter. */

@@ -1,12 +1,10 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import type { Client } from "../api/client";
-import type { Entry } from "../api/types";
+import type { Entry, Shapes, TaskRow } from "../api/types";
 import { useApp } from "./app";
 import { ANYTHING } from "./live";
 import { paced } from "./paced";
 import { useValue, Value } from "./value";
 
-const PATH = "/api/tasks/{id}/transcript";
 const PAGE = 200;
 
 interface Known {
@@ -18,56 +16,60 @@ interface Known {
 
 /** The end of a conversation. It grows forwards from the stream, and backwards on request. */
 class Transcript extends Value<Known> {
-  /** Up to this entry nothing is missing. The stream's entries prove nothing: it may have been down. */
-  #whole: number | undefined;
-
   constructor(
-    private readonly api: Client,
-    private readonly id: string,
-    private readonly tail?: number,
+    private readonly read: (before?: number) => Promise<Shapes["Transcript"]>,
+    private readonly mostKept = Number.POSITIVE_INFINITY,
   ) {
     super({});
   }
 
+  /** Reads the last page. If what is known does not reach it, that is dropped, or there would be a gap. */
   readonly catchUp = paced(() =>
-    this.#reporting(async () => {
-      const after = this.tail ? undefined : this.#whole;
-      const { entries, more } = await this.api.get(PATH, { id: this.id, after, limit: this.tail ?? PAGE });
-      this.#whole = Number(entries.at(-1)?.id ?? after ?? 0);
-      this.add(entries, after === undefined ? { earlier: more && !this.tail } : {});
-      if (more && after !== undefined) this.catchUp();
+    this.#load(undefined, ({ entries, more }) => {
+      const first = Number(entries[0]?.id);
+      const { entries: known = [], earlier } = this.current;
+      if (earlier !== undefined && known.some(({ id }) => Number(id) === first)) this.add(entries);
+      else this.#show([...entries, ...known.filter(({ id }) => !(Number(id) < first))], more);
     }),
   );
 
   readonly loadEarlier = () =>
-    this.#reporting(async () => {
-      const before = Number(this.current.entries?.[0]?.id);
-      const { entries, more } = await this.api.get(PATH, { id: this.id, before, limit: PAGE });
-      this.add(entries, { earlier: more });
-    });
+    this.#load(Number(this.current.entries?.[0]?.id), ({ entries, more }) => this.add(entries, more));
 
-  add(news: Entry[], also: Known = {}): void {
-    const byId = new Map([...news, ...(this.current.entries ?? [])].map((entry) => [entry.id, entry]));
-    const entries = [...byId.values()].sort((one, other) => Number(one.id) - Number(other.id));
-    this.set({ earlier: this.current.earlier, entries: entries.slice(-(this.tail ?? 0)), ...also });
+  add(news: Entry[], earlier = this.current.earlier): void {
+    this.#show([...(this.current.entries ?? []), ...news], earlier);
   }
 
-  #reporting(work: () => Promise<void>): Promise<void> {
-    return work().catch((error) => this.set({ ...this.current, error }));
+  #show(entries: Entry[], earlier?: boolean): void {
+    const distinct = [...new Map(entries.map((entry) => [entry.id, entry])).values()];
+    distinct.sort((one, other) => Number(one.id) - Number(other.id));
+    this.set({ entries: distinct.slice(-this.mostKept), earlier });
+  }
+
+  #load(before: number | undefined, use: (page: Shapes["Transcript"]) => void): Promise<void> {
+    return this.read(before).then(use, (error) => this.set({ ...this.current, error }));
   }
 }
 
 /** With `tail`, only that many of the last entries are ever kept. */
-export function useTranscript(id: string, tail?: number) {
+export function useTranscript({ id, terminal }: TaskRow, tail?: number) {
   const { api, live } = useApp();
-  const transcript = useMemo(() => new Transcript(api, id, tail), [api, id, tail]);
+  const transcript = useMemo(() => {
+    const path = terminal ? "/api/tasks/{id}/conversation" : "/api/tasks/{id}/transcript";
+    return new Transcript((before) => api.get(path, { id, before, limit: tail ?? PAGE }), tail);
+  }, [api, id, terminal, tail]);
+
   useLayoutEffect(() => {
     transcript.catchUp();
     return live.changes.listen((topic) => [id, ANYTHING].includes(topic) && transcript.catchUp());
   }, [live, id, transcript]);
   useLayoutEffect(
-    () => live.entries.listen((entry) => entry.task_id === id && transcript.add([entry])),
-    [live, id, transcript],
+    () =>
+      live.entries.listen((entry) => {
+        // A terminal session numbers its entries itself, so the stream's would not fit in.
+        if (entry.task_id === id) terminal ? transcript.catchUp() : transcript.add([entry]);
+      }),
+    [live, id, terminal, transcript],
   );
   return { ...useValue(transcript), loadEarlier: transcript.loadEarlier };
 }

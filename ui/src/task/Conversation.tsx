@@ -10,14 +10,17 @@ import { useGet } from "../state/get";
 import { submitOnEnter } from "../state/keys";
 import { useTranscript } from "../state/transcript";
 import { AskForm } from "../tasks/AskForm";
+import { useMarkRead } from "../tasks/unread";
 import { Entries, Prompt, resultsOf } from "./Entries";
+import { Handoff } from "./Handoff";
 
 const IDS_A_STRETCH = 50;
 const ENTRY_HEIGHT = 40;
 
 export function Conversation({ task, raw }: { task: Task; raw: boolean }) {
   const { id } = task;
-  const { entries, earlier, error, loadEarlier } = useTranscript(id);
+  const { entries, earlier, error, loadEarlier } = useTranscript(task);
+  useMarkRead(task, entries?.at(-1)?.id);
   const messages = useGet("/api/tasks/{id}/messages", { id }, { about: id, talk: true }).data ?? [];
   const queued = messages.filter(
     (each) => each.kind === "follow-up" && !each.delivered_at && !each.withdrawn,
@@ -30,6 +33,7 @@ export function Conversation({ task, raw }: { task: Task; raw: boolean }) {
         <div class="conversation">
           <Problem error={error} />
           {earlier && <More key={entries?.[0]?.id} text="Show earlier" eager onMore={loadEarlier} />}
+          {earlier === false && <Handoff id={id} />}
           {entries?.length === 0 && (
             <div class="entry">
               <Prompt text={task.prompt} />

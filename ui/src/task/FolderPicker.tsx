@@ -3,6 +3,7 @@ import { Button } from "../components/Button";
 import { Field } from "../components/Fields";
 import { Name } from "../components/Name";
 import { Problem } from "../components/Notices";
+import { useApp } from "../state/app";
 import { useGet } from "../state/get";
 
 interface Props {
@@ -12,6 +13,7 @@ interface Props {
 }
 
 export function FolderPicker({ value, known = [], onPick }: Props) {
+  const app = useApp();
   const suggestions = useId();
   const [browsed, setBrowsed] = useState<string>();
   const enter = (path: string) => {
@@ -30,13 +32,15 @@ export function FolderPicker({ value, known = [], onPick }: Props) {
             onInput={(event) => onPick(event.currentTarget.value)}
           />
         </Field>
-        <Button
-          icon="files"
-          aria-expanded={browsed !== undefined}
-          onClick={() => setBrowsed(browsed === undefined ? value : undefined)}
-        >
-          Browse
-        </Button>
+        {app.offers("browse") && (
+          <Button
+            icon="files"
+            aria-expanded={browsed !== undefined}
+            onClick={() => setBrowsed(browsed === undefined ? value : undefined)}
+          >
+            Browse
+          </Button>
+        )}{" "}
       </div>
       <datalist id={suggestions}>
         {known.map((path) => (

@@ -1,4 +1,4 @@
-import type { Shapes, Task } from "../api/types";
+import type { Task } from "../api/types";
 import { Markdown } from "../components/Markdown";
 import { Empty, Problem } from "../components/Notices";
 import { Time } from "../components/Time";
@@ -6,6 +6,7 @@ import { useGet } from "../state/get";
 import { TONES } from "../tasks/states";
 import { label } from "../text/words";
 import { CommandRun } from "./Entries";
+import { useHandoff } from "./Handoff";
 
 const ENTRIES_SEARCHED = 200;
 
@@ -40,28 +41,29 @@ export function Checks({ task }: { task: Task }) {
 
 export function History({ id }: { id: string }) {
   const { data, error } = useGet("/api/tasks/{id}/history", { id }, { about: id });
+  const imported = useHandoff(id)?.earlier.map(({ status, ...rest }) => ({
+    ...rest,
+    kind: status,
+    state: null,
+  }));
   return (
     <>
       <Problem error={error} />
       <ol class="timeline">
-        {data?.map((event) => (
-          <li key={event.id}>
+        {[...(imported ?? []), ...(data ?? [])].map((event, index) => (
+          <li key={index}>
             <span class={`dot ${event.state ? TONES[event.state] : "gray"}`} />
             <strong>{label(event.kind)}</strong>
             {event.state && ` → ${event.state}`}{" "}
             <span class="faint">
               by {event.actor}, <Time at={event.at} />
             </span>
-            <EventNote event={event} />
+            {event.kind === "pr" ? <Markdown text={event.note} /> : <p>{event.note}</p>}
           </li>
         ))}
       </ol>
     </>
   );
-}
-
-function EventNote({ event: { kind, note } }: { event: Shapes["Event"] }) {
-  return kind === "pr" ? <Markdown text={note} /> : <p>{note}</p>;
 }
 
 export function CompiledContext({ id }: { id: string }) {

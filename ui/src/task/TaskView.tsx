@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Task } from "../api/types";
 import { Button } from "../components/Button";
 import { Banner, Problem } from "../components/Notices";
@@ -72,7 +72,6 @@ function Heading({ task, reviewing }: { task: Task; reviewing: boolean }) {
 
 function Body({ task, error }: { task: Task; error?: Error }) {
   const asked = useRoute().tab;
-  const [raw, setRaw] = useState(false);
   const panels = {
     changes: !task.in_place && <Changes task={task} />,
     checks: task.check && <Checks task={task} />,
@@ -80,8 +79,9 @@ function Body({ task, error }: { task: Task; error?: Error }) {
     context: !task.terminal && <CompiledContext id={task.id} />,
     details: <Details task={task} />,
   };
+  const raw = asked === "raw";
   const [tab, panel] = Object.entries(panels).find(([name, shown]) => shown && name === asked) ?? [
-    "conversation",
+    raw ? "raw" : "conversation",
   ];
   const choices = {
     conversation: "Conversation",
@@ -92,18 +92,12 @@ function Body({ task, error }: { task: Task; error?: Error }) {
     checks: panels.checks && "Checks",
     history: "History",
     context: panels.context && "Context",
+    raw: "Raw",
   };
   return (
     <div class="task-body">
       <div class="task-main">
-        <div class="task-tabs line">
-          <Tabs look="tabs" label="Parts of the task" name="tab" chosen={tab} choices={choices} />
-          {!panel && (
-            <label class="line note">
-              <input type="checkbox" checked={raw} onChange={() => setRaw(!raw)} /> Raw
-            </label>
-          )}
-        </div>
+        <Tabs look="tabs" label="Parts of the task" name="tab" chosen={tab} choices={choices} />
         <Problem error={error} />
         <Why task={task} />
         {panel ? (

@@ -23,7 +23,7 @@ export function available(app: App, action: Action, task: TaskRow): boolean {
 
 export async function perform(app: App, request: Request): Promise<void> {
   if (request.action.warning) app.dialog.set(<Confirm {...request} />);
-  else await app.attempt(carryOut(app, request, { note: "", state: request.task.state }));
+  else await app.attempt(carryOut(app, request, { note: "", text: "", state: request.task.state }));
 }
 
 export function ActionButton({ primary, ...request }: Request & { primary?: boolean }) {
@@ -70,7 +70,9 @@ function Confirm(request: Request) {
   const others = STATES.filter((state) => state !== task.state);
   const [state, setState] = useState<string>(others[0] ?? task.state);
   const run = (form: FormData) =>
-    app.commit(carryOut(app, request, { note: form.get("note") ?? "", state } as Given));
+    app.commit(
+      carryOut(app, request, { note: form.get("note") ?? "", text: form.get("text") ?? "", state } as Given),
+    );
   return (
     <Dialog
       title={`${action.label}: task ${task.id}`}
@@ -82,6 +84,11 @@ function Confirm(request: Request) {
       {action.asksFor?.includes("state") && (
         <Field name="New state">
           <Select options={labelled(others)} value={state} onPick={setState} />
+        </Field>
+      )}
+      {action.asksFor?.includes("text") && (
+        <Field name="Amendment">
+          <textarea name="text" rows={4} required />
         </Field>
       )}
       {action.asksFor?.includes("note") && (

@@ -5,6 +5,7 @@ import { More } from "../components/More";
 import { Problem } from "../components/Notices";
 import { useNear, Windowed } from "../components/Windowed";
 import { useGet } from "../state/get";
+import { WithUnread } from "./unread";
 
 interface Props {
   filter: Filter;
@@ -26,11 +27,16 @@ export function Pages(props: Props) {
   const order = filter.state?.join() === "pending" ? "queue" : "newest";
   const frozen = !useNear(page, true);
   const { data, error } = useGet("/api/tasks", { ...filter, order, limit, after }, { frozen, keep: true });
+  const rows = data && children(data.tasks);
   return (
     <>
       <div ref={page}>
         <Problem error={error} />
-        {data && <Windowed>{children(data.tasks)}</Windowed>}
+        {data && (
+          <Windowed>
+            {filter.terminal === "true" ? <WithUnread tasks={data.tasks}>{rows}</WithUnread> : rows}
+          </Windowed>
+        )}
       </div>
       {data?.next && extended && <Pages {...props} after={data.next} />}
       {data?.next && !extended && <More text="Show more" eager={endless} onMore={() => setExtended(true)} />}

@@ -9,6 +9,7 @@ import { baseName } from "../text/words";
 import { APPROVE, RESTORE } from "./actions";
 import { ActionButton, ActionMenu } from "./Controls";
 import { hasWork, noteOn, Standing } from "./states";
+import { Unread } from "./unread";
 
 const TAGS_SHOWN = 2;
 
@@ -46,10 +47,10 @@ export function Marks({ task }: { task: TaskRow }) {
     ...task.tags.slice(0, TAGS_SHOWN),
     task.type,
     task.agent && `→ ${task.agent}`,
-    !options.project && baseName(task.repo ?? task.dir),
   ];
   return (
     <span class="marks">
+      <Unread id={task.id} />
       {hasWork(task) && <DiffStat added={task.lines_added} removed={task.lines_removed} />}
       {task.quarantined && <span class="chip red">quarantined</span>}
       {task.archived && <span class="chip">archived</span>}
@@ -59,6 +60,7 @@ export function Marks({ task }: { task: TaskRow }) {
           {text}
         </span>
       ))}
+      {!options.project && <span class="chip project">{baseName(task.repo ?? task.dir)}</span>}
     </span>
   );
 }

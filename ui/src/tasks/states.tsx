@@ -58,7 +58,7 @@ export function noteOn(task: TaskRow): string {
   if (task.ask) return task.ask.summary;
   if (task.waiting_for) return `Waits for: ${task.waiting_for}`;
   if (task.state === "proposed")
-    return `${task.source ? `From ${task.source}. ` : ""}It waits for your approval.`;
+    return `${task.source ? `From ${task.source}. ` : ""}${task.detail ?? "It waits for your approval."}`;
   if (task.state === "running") return task.claimed_by ? `Claimed by ${task.claimed_by}` : "";
   return (task.state === "done" ? (task.result ?? task.detail) : task.detail) ?? "";
 }

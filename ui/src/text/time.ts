@@ -38,7 +38,7 @@ export function duration(span: number): string {
 
 export function relative(at: number): string {
   const span = Math.abs(at - now());
-  if (span < 60) return "now";
+  if (span < 60) return "just now";
   if (span > 7 * DAY) return shortDate(at);
   const [unit, size] = span < HOUR ? ["m", 60] : span < DAY ? ["h", HOUR] : ["d", DAY];
   const amount = `${Math.floor(span / size)}${unit}`;

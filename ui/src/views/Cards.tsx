@@ -52,7 +52,7 @@ export function Cards() {
 }
 
 function Card({ task }: { task: TaskRow }) {
-  const { entries, error } = useTranscript(task.id, ENTRIES);
+  const { entries, error } = useTranscript(task, ENTRIES);
   const why = !task.ask && task.state !== "done" && noteOn(task);
   return (
     <article class="card panel" data-task={task.id}>

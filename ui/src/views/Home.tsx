@@ -18,37 +18,47 @@ import { plural } from "../text/words";
 import { Capacity } from "./Capacity";
 
 const ROWS = 8;
+const MOST_SKIPPED = 50;
 
 export function Home() {
   const { total, ready, error } = useCounts();
-  const finished = total(["done"]) - useAttention().diffs;
+  const { diffs } = useAttention();
+  const finished = total(["done"]) - diffs;
+  const any = total() > 0;
   return (
     <>
       <ViewBar title="Home" />
       <FilterBar />
       <div class="scroll padded">
         <div class="home">
-          <div class="stack loose">
+          <div class="stack">
             <Problem error={error} />
-            {ready && !total() && <NoTasks />}
-            {total() > 0 && (
-              <>
-                <NeedsYou />
-                <Section title="Running" total={total(["running"])} none="No agent is working.">
-                  <Rows states={["running"]} row={(task) => <RunningRow task={task} />} />
-                </Section>
-                <Section title="Waiting" total={total(["pending"])} none="The line is empty.">
-                  <Rows states={["pending"]} row={(task) => <Row task={task} />} />
-                </Section>
-              </>
+            {any ? <NeedsYou /> : ready && <NoTasks />}
+          </div>
+          <div class="home-side stack loose">
+            {any && (
+              <Section title="Running" total={total(["running"])} none="No agent is working.">
+                <Rows states={["running"]} row={(task) => <RunningRow task={task} />} />
+              </Section>
+            )}
+            <Capacity />
+          </div>
+          <div class="stack loose">
+            {any && (
+              <Section title="Waiting" total={total(["pending"])} none="The line is empty.">
+                <Rows states={["pending"]} row={(task) => <Row task={task} />} />
+              </Section>
             )}
             {finished > 0 && (
               <Section title="Finished" total={finished}>
-                <Rows states={["done"]} row={(task) => !hasWork(task) && <Row task={task} />} />
+                <Rows
+                  states={["done"]}
+                  skipped={diffs}
+                  row={(task) => !hasWork(task) && <Row task={task} />}
+                />
               </Section>
             )}
           </div>
-          <Capacity />
         </div>
       </div>
     </>
@@ -81,26 +91,24 @@ function NeedsYou() {
       {diffs > 0 && (
         <Rows only={TO_REVIEW} states={["done"]} row={(task) => <Row task={task} to={toReview(task.id)} />} />
       )}
-      {stuck > 0 && <Rows states={STUCK} row={(task) => !task.ask && <Row task={task} />} />}
+      {stuck > 0 && <Rows states={STUCK} skipped={asks} row={(task) => !task.ask && <Row task={task} />} />}
     </Section>
   );
 }
 
-function Rows({
-  states,
-  only,
-  row,
-}: {
+interface RowsProps {
   states: State[];
   only?: Filter;
+  /** How many of these tasks `row` leaves out, because another part of the page has them. */
+  skipped?: number;
   row: (task: TaskRow) => ComponentChildren;
-}) {
+}
+
+function Rows({ states, only, skipped = 0, row }: RowsProps) {
   const { filter, states: shown } = useFilter();
+  const state = states.filter((each) => shown.includes(each));
   return (
-    <Pages
-      filter={{ ...filter, ...only, state: states.filter((state) => shown.includes(state)) }}
-      limit={ROWS}
-    >
+    <Pages filter={{ ...filter, ...only, state }} limit={ROWS + Math.min(skipped, MOST_SKIPPED)}>
       {(tasks) => tasks.map((task) => <div key={task.id}>{row(task)}</div>)}
     </Pages>
   );
@@ -108,7 +116,7 @@ function Rows({
 
 /** Says what the agent last said or did. */
 function RunningRow({ task }: { task: TaskRow }) {
-  const said = useTranscript(task.id, 3).entries?.findLast(({ kind }) => kind === "text" || kind === "tool");
+  const said = useTranscript(task, 3).entries?.findLast(({ kind }) => kind === "text" || kind === "tool");
   const doing = said && [said.data.name, gistOf(said)].filter(Boolean).join(" ");
   return <Row task={task} note={task.ask ? undefined : doing} />;
 }

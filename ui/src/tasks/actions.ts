@@ -6,6 +6,7 @@ import { atRest, hasWork, isOpen } from "./states";
 /** What the reader filled in when asked to confirm. */
 export interface Given {
   note: string;
+  text: string;
   state: State;
 }
 
@@ -121,6 +122,22 @@ export const ACTIONS: readonly Action[] = [
     call: (api, task) => api.post("/api/tasks/{id}/pr", task),
     done: "has a pull request, linked in its history",
   },
+  {
+    name: "amend",
+    label: "Amend",
+    applies: (task) => isOpen(task) && !task.terminal && !task.quarantined,
+    call: (api, task, { text, note }) => api.post("/api/tasks/{id}/amend", task, { text, reason: note }),
+    done: "is amended",
+    warning: "This is added to its prompt. An agent that is at work on it hears at once.",
+    asksFor: ["text", "note"],
+  },
+  {
+    name: "park",
+    label: "Park",
+    applies: (task) => ready(task) || APPROVE.applies(task),
+    call: (api, task) => api.post("/api/tasks/{id}/park", task, {}),
+    done: "is parked until you retry it",
+  },
   RETRY,
   CANCEL,
   {
@@ -163,6 +180,17 @@ export const ACTIONS: readonly Action[] = [
     call: (api, task) => api.delete("/api/tasks/{id}", task),
     done: "is deleted",
     warning: "The task and its conversation are deleted for good. Its branch stays.",
+    removes: true,
+    danger: true,
+  },
+  {
+    name: "erase",
+    label: "Erase",
+    applies: (task) => task.terminal,
+    call: (api, task) => api.post("/api/tasks/{id}/erase", task, { confirm: true }),
+    done: "is erased",
+    warning:
+      "Claude Code's own transcript of this session is destroyed. It cannot be resumed or brought back.",
     removes: true,
     danger: true,
   },

@@ -1,0 +1,49 @@
+"""The dashboard in a logged-in page, and the few ways in which tests find things on it."""
+
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+PHONE = {"width": 375, "height": 740}
+
+
+class Dashboard:
+    def __init__(self, page, served):
+        self.page, self.served = page, served
+        page.context.request.get(served.link)
+
+    def open(self, **route):
+        self.page.goto(f"{self.served.url}/?{urlencode(route)}")
+        expect(self.page.locator(".connection")).to_have_text("Live")
+
+    def visit(self, **route):
+        """As Back and Forward do, without loading the page again."""
+        go = "(url) => { history.pushState(null, '', url); dispatchEvent(new PopStateEvent('popstate')) }"
+        self.page.evaluate(go, f"?{urlencode(route)}")
+
+    def button(self, name, within=None):
+        return (within or self.page).get_by_role("button", name=name, exact=True)
+
+    def region(self, name):
+        return self.page.get_by_role("region", name=name, exact=True)
+
+    def task(self, id, within=None):
+        """Its row, tile or card."""
+        return (within or self.page).locator(f'[data-task="{id}"]')
+
+    def titles(self, region):
+        return self.region(region).locator(".title")
+
+    def act(self, id, action):
+        self.button(f"Actions for task {id}").last.click()
+        self.page.get_by_role("menuitem", name=action, exact=True).click()
+
+    def confirm(self, label):
+        self.button(label, self.page.get_by_role("dialog")).click()
+        expect(self.page.get_by_role("dialog")).to_be_hidden()
+
+    def field(self, name):
+        return self.page.get_by_role("dialog").get_by_label(name)
+
+    def choose(self, name, value):
+        self.page.get_by_role("combobox", name=name, exact=True).select_option(value)

@@ -1,0 +1,124 @@
+import re
+
+from playwright.sync_api import expect
+
+from sparetime.tasks.drafts import Draft
+from tests.world import until
+
+
+def add(world, title, folder="notes", tags=(), **columns):
+    world.store.add(Draft(str(world.folder(folder)), title, start="manual", tags=tags), **columns)
+
+
+def test_filters_are_kept_in_the_address_and_every_counter_follows_them(world, dashboard, page):
+    add(world, "Fix the cart", "shop", ["bug"], state="proposed", agent="builder", type="build")
+    add(world, "Fix the index", tags=["bug"], state="proposed", agent="writer")
+    add(world, "Write the guide")
+    dashboard.open(view="list", group="agent")
+    expect(page.locator(".group-head")).to_have_text(["builder 1", "writer 1", "No agent 1"])
+    expect(page.locator(".badge")).to_have_text("2")
+
+    page.keyboard.press("/")
+    page.keyboard.type("fix")
+    expect(page.get_by_text("2 tasks")).to_be_visible()
+    wanted = {"Tag": "bug", "Project": str(world.folder("shop")), "Type": "build", "State": "proposed"}
+    for name, value in wanted.items():
+        dashboard.choose(name, value)
+    page.reload()
+    expect(page.locator(".title")).to_have_text(["Fix the cart"])
+    expect(page.get_by_label("Search")).to_have_value("fix")
+
+    page.get_by_role("link", name="Home").click()
+    expect(page.get_by_role("heading", name="Needs you")).to_have_text("Needs you 1")
+    expect(page.locator(".badge")).to_have_text("1")
+    dashboard.choose("Agent", "writer")
+    expect(page.get_by_text("No task matches")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".title")).to_have_text(["Fix the cart"])
+
+
+def test_a_task_is_moved_quarantined_restored_overridden_archived_and_deleted(world, dashboard, page):
+    add(world, "First")
+    add(world, "Second")
+    dashboard.open(view="list")
+    dashboard.act(2, "Move to the front")
+    expect(dashboard.titles("Pending")).to_have_text(["Second", "First"])
+
+    dashboard.act(1, "Quarantine")
+    dashboard.confirm("Quarantine")
+    dashboard.choose("Show", "quarantined")
+    expect(page.locator(".title")).to_have_text(["First"])
+    dashboard.button("Restore").click()
+    expect(page.get_by_text("No task matches")).to_be_visible()
+    dashboard.choose("Show", "")
+
+    dashboard.act(1, "Override state")
+    dashboard.choose("New state", "done")
+    dashboard.field("Note").fill("Done by hand")
+    dashboard.confirm("Override state")
+    dashboard.act(2, "Start beside")
+    expect(dashboard.titles("Done")).to_have_text(["Second", "First"])
+    dashboard.act(1, "Archive")
+    expect(dashboard.task(1)).to_have_count(0)
+
+    dashboard.open(view="list", task=1, tab="history")
+    expect(page.locator(".timeline")).to_contain_text(re.compile("Override → done by operator.*Done by hand"))
+    dashboard.act(1, "Delete")
+    dashboard.confirm("Delete")
+    assert not world.store.tasks.find(1)
+
+
+def test_the_form_picks_a_folder_shows_the_servers_refusal_and_edits_only_what_changed(
+    world, dashboard, page
+):
+    (world.home / "code" / "shop").mkdir(parents=True)
+    page.expected_errors.append("422")
+    dashboard.open(view="list")
+    page.keyboard.press("n")
+    page.keyboard.type("Tidy up")
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)
+    page.keyboard.press("n")
+    for name in ("Browse", "code", "shop"):
+        dashboard.button(name).click()
+    page.get_by_text("What it may do").click()
+    dashboard.field("Reach any host").check()
+    dashboard.field("Delete files").uncheck()
+    dashboard.field("Repeat").fill("now and then")
+    dashboard.button("Add task").click()
+    expect(page.get_by_role("alert")).to_contain_text("now and then")
+    dashboard.field("Repeat").fill("")
+    dashboard.choose("Start", "manual")
+    dashboard.confirm("Add task")
+    task = world.task(1)
+    assert (task.prompt, task.dir) == ("Tidy up", str(world.home / "code/shop"))
+    assert (task.add_caps, task.remove_caps) == ("net_full", "delete_files")
+
+    dashboard.act(1, "Edit")
+    dashboard.field("Title").fill("Tidy the shop")
+    world.store.edit(1, {"priority": 1})
+    dashboard.confirm("Save")
+    assert (world.task(1).title, world.task(1).priority) == ("Tidy the shop", 1)
+
+
+def test_a_long_list_and_a_long_conversation_are_drawn_only_near_the_reader(world, dashboard, page):
+    with world.store.db.write():
+        for number in range(1, 301):
+            add(world, f"Task {number}")
+        for number in range(1, 1001):
+            world.store.transcript.append(1, "text", text=f"Message {number}")
+
+    def scroll_until(pane, far, wanted):
+        until(lambda: pane.evaluate("(pane, top) => { pane.scrollTop = top }", far) or wanted.is_visible())
+
+    dashboard.open(view="list")
+    scroll_until(page.locator(".list"), 1e6, dashboard.task(300))
+    expect(dashboard.task(1)).to_have_count(0)
+    world.store.edit(1, {"title": "Renamed out of sight"})
+    scroll_until(page.locator(".list"), 0, page.get_by_text("Renamed out of sight"))
+
+    page.get_by_text("Renamed out of sight").click()
+    expect(page.get_by_text("Message 1000")).to_be_in_viewport()
+    scroll_until(dashboard.region("Conversation"), -1e6, page.get_by_text("Message 1", exact=True))
+    expect(page.get_by_text("Message 1000")).to_have_count(0)
+    assert page.locator(".entry").count() < 300

@@ -1,0 +1,87 @@
+"""What agents and projects write is shown, and never run, loaded or disguised."""
+
+from playwright.sync_api import expect
+
+from sparetime.context.scaffold import scaffold
+from sparetime.tasks.drafts import Draft
+from tests.world import bash, report, say, script, until, write
+
+# It has no slash and no comma, so that it can be a file's name and a tag too.
+MARKUP = "<img src=x class=planted onerror=alert(1)>"
+
+
+def test_markup_in_every_text_field_stays_text(world, served, dashboard, page):
+    shop = world.repo(MARKUP)
+    scaffold(shop)
+    told = report(MARKUP, learned=[MARKUP], attention=[MARKUP])
+    prompt = script(write(MARKUP, MARKUP), bash(f"git add '{MARKUP}'"), told, say(MARKUP), about=MARKUP)
+    settings = {
+        "tags": [MARKUP],
+        "check": f"echo '{MARKUP}'",
+        "start": "now",
+        "due": world.store.now(),
+    }
+    world.store.add(Draft(str(shop), prompt, **settings), source=MARKUP, agent=MARKUP, type=MARKUP)
+
+    def shows_it(selector, **route):
+        dashboard.visit(**route)
+        expect(page.locator(f"{selector}:visible", has_text=MARKUP).first).to_be_visible()
+        expect(page.locator(".planted")).to_have_count(0)
+
+    dashboard.open()
+    shows_it(".exact")
+    dashboard.button("Always allow").click()
+    world.reaches(1, "done")
+    served.post("/api/tasks/1/quarantine", {"note": MARKUP})
+    for view, selector in {
+        "home": ".note",
+        "list": ".chip",
+        "board": ".title",
+        "cards": ".entry.text",
+        "calendar": ".occasion",
+        "logs": ".log-line",
+        "memory": ".remembered",
+    }.items():
+        shows_it(selector, view=view)
+    for tab, selector in {
+        "conversation": ".said",
+        "changes": ".code-line",
+        "checks": ".output",
+        "history": ".timeline",
+        "context": ".report",
+        "details": ".details",
+        "raw": ".output",
+    }.items():
+        shows_it(selector, task=1, tab=tab)
+    shows_it(".handoff", task=1)
+    (shop / MARKUP).write_text(MARKUP)
+    shows_it(".code-line", view="files", file=MARKUP)
+
+
+def test_markdown_loads_nothing_and_links_only_to_the_web(world, served, dashboard, page):
+    served.add(world.folder())
+    text = (
+        "![chart](http://127.0.0.1:{port}/spy.png) [run](javascript:alert(1)) [docs](https://example.com/a)"
+    )
+    world.store.transcript.append(1, "text", text=text.format(port=served.port) + "\n\n<script>1</script>")
+    dashboard.open(task=1)
+
+    said = page.locator(".entry.text")
+    expect(said.locator("a[href]")).to_have_text(["Image: chart", "docs"])
+    expect(said.locator("a[href]").last).to_have_attribute("rel", "noopener noreferrer")
+    expect(said).to_contain_text("<script>1</script>")
+    expect(said.locator("img, script")).to_have_count(0)
+
+
+def test_an_ask_shows_the_characters_that_a_reader_could_not_see(world, served, dashboard, page):
+    command = "git add .\u200b # \u202eefas\u202c\n\ntrue\u00a0x  y"
+    served.add(world.repo(), script(bash(command)), start="now")
+    until(lambda: world.store.asks.waiting(1))
+    dashboard.open()
+
+    expect(page.locator(".exact mark")).to_have_text(["U+200B", "U+202E", "U+202C", "U+00A0"])
+    assert page.locator(".exact").inner_text() == "git add .U+200B # U+202EefasU+202C\n\ntrueU+00A0x  y"
+    page.get_by_label("Or say why not").fill("That looks odd")
+    page.keyboard.press("Enter")
+    world.reaches(1, "done")
+    assert "refused this. That looks odd" in world.heard()
