@@ -23,8 +23,8 @@ def conversation(queue: Queue, task: Task) -> list[Entry]:
     runs, entries, at = queue.runs.of_task(task.id), [], task.created_at
     with suppress(OSError):
         for record in Reader(path):
-            at = max(at, time_of(record) or 0)
-            if not during(runs, at):
+            if (written := time_of(record)) and not during(runs, written):
+                at = max(at, written)  # the file's order stands, whatever its clock did
                 entries += [Entry(0, task.id, at, kind, data) for kind, data in said_in(record)]
     merged = sorted(entries + stored, key=lambda entry: entry.at)
     return [entry._replace(id=number) for number, entry in zip(count(1), merged)]
