@@ -34,7 +34,8 @@ def fill(queue, count, seed=0, **fixed):
             )
             queue.db.rows(
                 "INSERT INTO events (task_id, at, actor, kind, state, note)"
-                " SELECT id, created_at, 'operator', 'add', state, title FROM tasks WHERE id > :last ORDER BY id",
+                " SELECT id, created_at, 'operator', 'add', state, title"
+                " FROM tasks WHERE id > :last ORDER BY id",
                 **new,
             )
     if queue.db.shared:

@@ -1,4 +1,4 @@
-"""What the benchmarks share: a throw-away machine, a stub agent, the peers' installs, timing and the table."""
+"""What the benchmarks share: a throw-away machine, a stub agent, the peers, timing and the table."""
 
 import os
 import statistics

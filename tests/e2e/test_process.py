@@ -2,11 +2,18 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
+from sparetime.agent.conversation import converse
+from sparetime.agent.endings import FINISHED
+from sparetime.agent.live import Crew, LiveRun
+from sparetime.tasks.admission import Offer
 from sparetime.tasks.drafts import Draft
 from tests.world import bash, git, say, script, until, write
 
@@ -247,3 +254,44 @@ def test_a_storm_of_fast_failures_slows_the_whole_queue(world):
     assert hold["kind"] == "backoff"
     assert hold["until"] > time.time()
     assert {task["state"] for task in world.json("ls")} == {"pending"}
+
+
+def test_a_full_disk_holds_the_queue_until_there_is_room(world):
+    world.stub("succeed()")
+    id = world.add(world.folder(), "work")
+    greedy = "import sparetime.cli as cli, sparetime.runner.disk as disk; disk.LEAST_FREE_BYTES = 10**18; cli.main()"
+    subprocess.run(
+        [sys.executable, "-c", greedy, "run", "--once"], env=world.env, stdin=subprocess.DEVNULL, check=True
+    )
+    assert "Make room" in world.json("show", id)["waiting_for"]
+    assert world.stub_starts() == []
+    world.cli("run", "--once")
+    assert (world.task(id).state, world.task(id).attempts) == ("done", 0)
+
+
+def test_a_sleep_of_the_machine_is_neither_a_hang_nor_time_used(world, clock):
+    """Case 10. In a sleep the wall clock jumps, while the process sees no time pass."""
+    world.stub("prompt(); init(); reply(); time.sleep(1.5); result()")
+    queue = world.queue(clock)
+    queue.add(Draft(str(world.folder()), "work", start="now", max_minutes=1))
+    run = queue.admission.admit(Offer("test"))
+    with ThreadPoolExecutor() as pool:
+        talking = pool.submit(
+            lambda: converse(LiveRun(Crew(queue=queue, mark=f"{world.root}/", patient=False), run.id))
+        )
+        until(lambda: world.entries(1, "text"))
+        clock.now += 8 * 3600
+        assert talking.result() == FINISHED
+    assert world.task(1).seconds_used < 60
+
+
+def test_the_machine_is_kept_awake_during_a_run(world):
+    (world.data / "config.toml").write_text("notify_desktop = false")
+    world.program("systemd-inhibit", "touch ~/awake; cat > /dev/null; rm ~/awake")
+    world.stub("prompt(); init(); reply(); hang()")
+    runner = world.runner()
+    assert not (world.home / "awake").exists()
+    world.add(world.folder(), "work", "--now")
+    until((world.home / "awake").exists)
+    runner.kill()
+    until(lambda: not (world.home / "awake").exists())

@@ -47,3 +47,10 @@ def test_ctrl_c_pauses_the_run_and_the_open_stream_sees_it(world, notes):
     assert (paused.state, paused.resumable, world.agents()) == ("pending", 1, [])
     assert "Traceback" not in served.process.log.read_text()
     assert "No server is running" in world.cli("token", code=1).stderr
+
+
+def test_usage_is_read_on_request_although_no_work_waits(world):
+    with Served(world) as server:
+        assert server.get("/api/usage")["seven_day"] is None
+        server.post("/api/usage/check")
+        assert until(lambda: server.get("/api/usage")["seven_day"])["used"] == 0.1

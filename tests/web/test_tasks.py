@@ -194,3 +194,13 @@ def test_the_queue_as_a_whole_is_paused_read_and_summed_up(api, notes, clock):
     assert api.get("/api/digest")["done"] == []
     log = api.get("/api/logs", task=task["id"], limit=1)
     assert (log["total"], [line["text"] for line in log["lines"]]) == (3, ["done"])
+
+
+def test_start_all_starts_what_waits_only_for_capacity(api, notes):
+    ready, later = api.add(notes), api.add(notes, due="in 2h")
+    api.post("/api/start-all")
+    assert [api.get(f"/api/tasks/{task['id']}")["start"] for task in (ready, later)] == ["now", "spare"]
+
+
+def test_a_task_is_moved_to_another_host(api, notes):
+    assert act(api, api.add(notes), "move", {"host": "server"})["host"] == "server"

@@ -87,6 +87,7 @@ class LiveRun:
             readable=(self.home / "inbox", *(workspace.readable() if workspace else ())),
             allowed_domains=self.queue.config.allowed_domains,
             server_ports=self.queue.own_ports(),
+            agents_wrote=self.queue.runs.in_place_above(task.dir) if task.in_place else (),
             env=self.env,
         )
 

@@ -9,6 +9,7 @@ from sparetime.cli.command import ID, JSON, argument, command, flag
 from sparetime.cli.outcome import changes, next_step
 from sparetime.cli.output import fields, fit, hint, paint, print_json, safe, say, table
 from sparetime.tasks.due import describe, span
+from sparetime.tasks.handoffs import Handoffs
 from sparetime.tasks.listing import Filter, Row
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import STATES, names
@@ -101,6 +102,7 @@ def show(id: str, as_json: bool) -> None:
     marks = [task.reason, task.claimed_by and f"claimed by {task.claimed_by}"]
     marks += [mark for mark in ("archived", "quarantined", "dry_run") if shown[mark]]
     changed = [f"+{name}" for name in shown["add_caps"]] + [f"-{name}" for name in shown["remove_caps"]]
+    handoff = Handoffs(queue.db).get(task.id)
     spent = f"{span(task.seconds_used)}, {task.tokens:,} tokens, ${task.cost_usd:.2f} at API prices"
     print(paint(safe(f"Task {task.id}: {task.title}"), "bold"))
     fields(
@@ -110,6 +112,9 @@ def show(id: str, as_json: bool) -> None:
             ("Waiting for", shown["waiting_for"]),
             ("Dir", task.dir + " (in place)" * task.in_place),
             ("Branch", (task.branch and not task.dry_run and f"{task.branch}, from {task.base}") or None),
+            ("From agent", task.source),
+            ("For agent", task.agent and f"{task.agent}{f', as {task.type}' if task.type else ''}"),
+            ("Approval", handoff.approval),
             ("Changes", changes(task)),
             ("Level", f"{' '.join([task.level, *changed])}, mode {task.mode}"),
             ("Start", f"{task.start}, priority {task.priority}, on {task.host}"),
@@ -132,7 +137,12 @@ def show(id: str, as_json: bool) -> None:
         + f"  {event.kind:10} {fit(' '.join(event.note.split()), 120)}"
         for event in queue.history.of_task(task.id)[-20:]
     ]
-    _section("Prompt", fit(task.prompt, LONGEST_SHOWN))
+    # What awaits approval is shown whole: a yes covers all of it.
+    _section("Prompt", task.prompt if task.state == "proposed" else fit(task.prompt, LONGEST_SHOWN))
+    _section("Context refs", "\n".join(map(str, handoff.payload.get("context_refs") or ())))
+    _section(
+        "Amendments", "\n".join(f"- {each.get('text')}" for each in handoff.payload.get("amendments") or ())
+    )
     _section("Result", task.result and fit(task.result, LONGEST_SHOWN))
     _section(
         "Needs your attention",

@@ -25,6 +25,8 @@ class Bounds:
     allowed_domains: tuple[str, ...] = ()
     server_ports: tuple[int, ...] = ()
     """Ports that no level reaches: Sparetime's API and its database."""
+    agents_wrote: tuple[tuple[float, float], ...] = ()
+    """When earlier agents worked in place above `cwd`, where the sandbox could not guard its settings."""
     env: Mapping[str, str] = field(repr=False)
     sandboxed: bool | None = None
     """Settled once: a session that started without a sandbox does not gain one that is installed later."""

@@ -45,7 +45,7 @@ def inherit(bounds: Bounds) -> Inheritance:
         "project": [folder / ".claude/settings.json" for folder in folders],
         "local": [folder / ".claude/settings.local.json" for folder in folders],
     }
-    foreign = bounds.branch is not None and _differs_from_checkout(bounds)
+    foreign = _differs_from_checkout(bounds) if bounds.branch else _planted(bounds)
     sources: list[str] = []
     kept: Json = {}
     for source, paths in files.items():
@@ -64,7 +64,7 @@ def stand_ins(bounds: Bounds, sources: list[str]) -> list[Path]:
     # The user's checkout, not the clone: an agent may have committed to the clone's branch.
     project = bounds.project if bounds.branch else bounds.root
     for source, config in (("user", bounds.claude_home), ("project", project / ".claude")):
-        if source not in sources:
+        if source not in sources and not (source == "project" and not bounds.branch and _planted(bounds)):
             links[source] = {name: config / name for name in ("skills", "agents", "commands")}
             links[source] |= {f".claude/{name}": config / name for name in ("CLAUDE.md", "rules")}
     if "project" in links:
@@ -149,12 +149,27 @@ def _preferences(settings: Json) -> Json:
 
 def _differs_from_checkout(bounds: Bounds) -> bool:
     """Git's plumbing can commit a file that the sandbox keeps off the disk, and the next clone has it."""
+    for path in _runnable(bounds):
+        users = bounds.project / path.relative_to(bounds.root)
+        if not users.is_file() or users.read_bytes() != path.read_bytes():
+            return True
+    return False
+
+
+def _planted(bounds: Bounds) -> bool:
+    """A file's change time cannot be set back, so it shows whether an agent may have put the file there."""
+    files = _runnable(bounds) if bounds.agents_wrote else ()
+    changes = (
+        each.lstat().st_ctime
+        for path in files
+        for each in (path, bounds.cwd / path.relative_to(bounds.cwd).parts[0])
+    )
+    return any(began <= changed <= ended for changed in changes for began, ended in bounds.agents_wrote)
+
+
+def _runnable(bounds: Bounds) -> Iterator[Path]:
     for folder in bounds.folders:
         patterns = _RUNNABLE if (folder / ".claude").exists() else _RUNNABLE[:1]
-        for path in (path for pattern in patterns for path in folder.glob(pattern) if path.is_file()):
-            users = bounds.project / path.relative_to(bounds.root)
-            content = path.read_bytes()
-            # An empty file is a placeholder that a killed sandbox left behind.
-            if content and (not users.is_file() or users.read_bytes() != content):
-                return True
-    return False
+        paths = (path for pattern in patterns for path in folder.glob(pattern))
+        # An empty file is a placeholder that a killed sandbox left behind.
+        yield from (path for path in paths if path.is_file() and path.stat().st_size)

@@ -46,6 +46,7 @@ def logins(bounds: Bounds) -> list[Path]:
     names = (".credentials.json", ".claude.json", "backups", "settings.json")
     paths = [folder / name for folder in {bounds.claude_home, bounds.home / ".claude"} for name in names]
     paths += [bounds.home / name for name in (".claude.json", ".claude.json.backup", "Library/Keychains")]
+    paths.append(bounds.home / ".claude-code-ui")  # CloudCLI's login, and our tab's token
     paths.append(Path(bounds.env.get("PGPASSFILE") or bounds.home / ".pgpass"))
     return sorted(paths)
 

@@ -4,13 +4,13 @@ import asyncio
 from contextlib import suppress
 
 from sparetime.agent.binary import NoBinary, find_claude, paid_source
-from sparetime.agent.endings import FINISHED
 from sparetime.agent.live import Crew
 from sparetime.agent.probe import Sounding, sound
 from sparetime.capacity.windows import FRESH_FOR, MINUTE
 from sparetime.runner.activity import note_user_activity
 from sparetime.runner.disk import disk_problem
 from sparetime.tasks.outlook import budget_left, midnight, next_allowed, queue_wide, slots_of
+from sparetime.tasks.records import RUNNER
 
 # Asking more often than this gets the usage request itself throttled.
 ASK_EVERY = 15 * MINUTE
@@ -70,6 +70,8 @@ class Gauge:
     def refresh_reading(self) -> None:
         """Only while spare work waits: first the free request, and a probe only if nothing fresh is known."""
         queue, now = self._queue, self._queue.now()
+        if queue.readings().take_request():
+            self._read_on_request()
         if queue.config.billing != "plan" or next_allowed(queue.config.hours, now) > now:
             return
         if queue_wide(queue.holds.on(queue.site)) or not queue.admission.first("spare"):
@@ -82,8 +84,8 @@ class Gauge:
             return
         queue.memos.set(memo, (now + pause, min(2 * pause, LONGEST_RETRY)))
         sounding = self._sound(request=age > FRESH_FOR and self._worth_a_probe(latest.at))
-        if sounding.read or sounding.ending == FINISHED:
-            queue.memos.set(memo, (now + MINUTE, FIRST_RETRY))
+        if all(latest := queue.readings().latest()) and latest.at >= now:
+            queue.memos.set(memo, (0, FIRST_RETRY))
         elif source := paid_source(sounding.account or {}):
             queue.holds.place(
                 "billing", queue.site, f"Claude Code would bill {source}, not your plan. Remove it."
@@ -91,6 +93,13 @@ class Gauge:
         elif sounding.ending and sounding.ending.reason == "login":
             queue.holds.place("login", queue.site, sounding.ending.detail or "")
             queue.memos.set(memo, (0, FIRST_RETRY))
+
+    def _read_on_request(self) -> None:
+        queue, readings = self._queue, self._queue.readings()
+        if queue.config.billing == "plan" and queue.now() - readings.latest().at > MINUTE:
+            self._sound(request=not queue_wide(queue.holds.on(queue.site)))
+        read = queue.now() - readings.latest().at < 2 * MINUTE
+        queue.history.record(None, RUNNER, "usage", "Usage was read." if read else "Usage could not be read.")
 
     def _worth_a_probe(self, read_at: float) -> bool:
         """Not before a start is possible, and not while the user is at work."""

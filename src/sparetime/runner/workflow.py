@@ -76,6 +76,7 @@ class Workflows:
             "log_level": "CRITICAL",
             "use_listen_notify": False,
             "notification_listener_polling_interval_sec": 0.2,  # DBOS sleeps this out as it stops
+            "scheduler_polling_interval_sec": 3600,  # DBOS schedules nothing here
             "sys_db_pool_size": queue.config.slots + 3,
         }
         DBOS(config=config)

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from sparetime.errors import Invalid
@@ -65,7 +66,9 @@ def of_day(queue: "Queue", date: str | None, task_id: int | None = None) -> list
 
 
 def _lines(events: Iterable[Event], entries: Iterable[Entry]) -> list[Line]:
-    said = [(each, _entry_text(each)) for each in entries] + [(each, _event_text(each)) for each in events]
+    said = chain(
+        ((each, _entry_text(each)) for each in entries), ((each, _event_text(each)) for each in events)
+    )
     lines = (
         Line(
             each.at,

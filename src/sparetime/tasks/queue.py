@@ -13,7 +13,7 @@ from sparetime.store import open_database
 from sparetime.store.database import Clock
 from sparetime.store.memos import Memos
 from sparetime.tasks import fleet, intake
-from sparetime.tasks.admission import Admission
+from sparetime.tasks.admission import READY, Admission
 from sparetime.tasks.asks import STALL_REASONS, Ask, Asks, Rules
 from sparetime.tasks.dependencies import Dependencies
 from sparetime.tasks.drafts import Draft, checked_text
@@ -120,6 +120,16 @@ class Queue:
             return self.tasks.change(
                 task.id, actor, "start", start="now", not_before=None, mode=mode or task.mode
             )
+
+    def start_all(self, actor: Actor = OPERATOR) -> None:
+        """Starts every task that waits for nothing but spare capacity."""
+        operator_only(actor, "start a task")
+        with self.db.write():
+            self.admission.release_due()
+            for task_id in self.db.column(
+                f"SELECT id FROM tasks WHERE {READY} AND start = 'spare' ORDER BY id"
+            ):
+                self.tasks.change(task_id, actor, "start", start="now")
 
     def start_beside(self, key: Key, actor: Actor = OPERATOR) -> Task:
         """Starts a task without waiting for its folder, now and for its follow-ups."""

@@ -105,6 +105,15 @@ class Readings:
             self._queue.memos.set(f"start:{self._login}", (grounds, start))
         return float(start) if start else None
 
+    def request(self) -> None:
+        """Asks a runner for a reading, although no work may be waiting for one."""
+        self._queue.memos.set(f"wanted:{self._login}", True)
+
+    def take_request(self) -> bool:
+        if wanted := bool(self._queue.memos.get(f"wanted:{self._login}")):
+            self._queue.memos.set(f"wanted:{self._login}", False)
+        return wanted
+
     def user_seen_at(self) -> float | None:
         seen: float | None = self._queue.memos.get(f"user:{self._login}")
         return seen

@@ -22,9 +22,6 @@ class Review:
         self._queue = queue
         self._workspaces = queue.workspaces
 
-    def workspace(self, task: Task) -> Workspace | None:
-        return self._workspaces.of(task)
-
     def diff(self, key: Key) -> str:
         task, workspace = self._own(key)
         if not task.start_commit:

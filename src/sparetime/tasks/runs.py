@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sparetime.errors import Conflict
@@ -59,6 +60,16 @@ class Runs:
     def since(self, start: float) -> list[Run]:
         """The runs that were under way at any time after `start`."""
         return self._select("ended_at > :start", start=start) + self.live()
+
+    def in_place_above(self, dir: str) -> tuple[tuple[float, float], ...]:
+        """The start and end of each run that worked in place in a folder above this one."""
+        spans = self._db.rows(
+            "SELECT r.started_at, coalesce(r.ended_at, :now) FROM tasks t JOIN runs r ON r.task_id = t.id"
+            " WHERE t.dir IN (:above) AND t.branch IS NULL AND t.dry_run = 0",
+            above=[str(folder) for folder in Path(dir).parents],
+            now=self._db.now(),
+        )
+        return tuple(map(tuple, spans))
 
     def streak(self, before: Run, reasons: Set[str]) -> int:
         """How many of its host's runs in a row had ended for one of these reasons when this one began."""

@@ -1,6 +1,7 @@
 """A task's conversation, entry by entry, stored as it streams."""
 
 import json
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sparetime.store.database import Database
@@ -50,8 +51,12 @@ class Transcript:
     def since(self, cursor: int, limit: int = 1000) -> list[Entry]:
         return self._select("id > :cursor ORDER BY id LIMIT :limit", cursor=cursor, limit=limit)
 
-    def between(self, start: float, end: float) -> list[Entry]:
-        return self._select("at >= :start AND at < :end ORDER BY at, id", start=start, end=end)
+    def between(self, start: float, end: float) -> Iterator[Entry]:
+        """A few at a time, as a night's tool output can be large."""
+        where, last = "(at, id) > (:at, :id) AND at < :end ORDER BY at, id LIMIT 200", (start, 0)
+        while found := self._select(where, at=last[0], id=last[1], end=end):
+            yield from found
+            last = found[-1].at, found[-1].id
 
     def _select(self, where: str, **values: Any) -> list[Entry]:
         rows = self._db.rows(f"SELECT {', '.join(Entry._fields)} FROM entries WHERE {where}", **values)

@@ -59,7 +59,7 @@ class Tree(NamedTuple):
     @classmethod
     def of_task(cls, queue: Queue, task: Task) -> "Tree":
         """Its workspace while it has one, and otherwise its folder."""
-        workspace = queue.review.workspace(task)
+        workspace = queue.workspaces.of(task)
         if not workspace or not workspace.root.is_dir():
             return cls.of_project(queue, task.dir)
         # Not resolved: if an agent has put a link in the root's place, all of it leads outside.

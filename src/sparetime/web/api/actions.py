@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Body
 
+from sparetime.tasks import fleet
 from sparetime.tasks.views import task_json
 from sparetime.web.api import bodies, shapes
 from sparetime.web.api.caller import Who
@@ -38,6 +39,12 @@ def reorder(caller: Who, id: str, body: bodies.Place | None = None) -> Json:
     """Puts a pending task just ahead of another, whose priority it takes, or else ahead of all."""
     before = caller.id(body.before) if body and body.before else None
     return task_json(caller.queue, caller.queue.reorder(caller.id(id), before, caller.actor))
+
+
+@router.post("/tasks/{id}/move", response_model=shapes.Task)
+def move(caller: Who, id: str, body: bodies.Destination) -> Json:
+    """Gives a task to another host, as when its own has gone silent."""
+    return task_json(caller.queue, fleet.move(caller.queue, caller.id(id), body.host, caller.actor))
 
 
 @router.post("/tasks/{id}/send", response_model=shapes.Task)

@@ -103,6 +103,11 @@ class Stall(Failure):
     reason: Literal["timeout", "checkpoint", "dry_run_complete", "uncertain"]
 
 
+class Destination(Body):
+    host: str
+    """A host's name, or `any`."""
+
+
 class Resuming(Body):
     force: bool = False
     """Also lift the holds at a plan limit."""

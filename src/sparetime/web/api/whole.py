@@ -43,6 +43,20 @@ def resume(caller: Unlimited, body: bodies.Resuming | None = None) -> Json:
     return overview.status(caller.queue)
 
 
+@router.post("/start-all", response_model=queue_shapes.Status)
+def start_all(caller: Unlimited) -> Json:
+    """Runs every spare task that is ready now, even on the capacity kept for the user."""
+    caller.queue.start_all(caller.actor)
+    return overview.status(caller.queue)
+
+
+@router.post("/usage/check", response_model=shapes.Ok)
+def check_usage(caller: Unlimited) -> Json:
+    """Asks the runner for a fresh reading, which may take one minimal request. The stream tells of it."""
+    caller.queue.readings().request()
+    return {"ok": True}
+
+
 @router.get("/rules", response_model=list[queue_shapes.Rule])
 def list_rules(caller: Unlimited) -> list[Json]:
     """What the operator has answered with "always"."""
