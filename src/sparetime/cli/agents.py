@@ -1,5 +1,6 @@
 """Commands for other agents and their tools: MCP, task files and the CloudCLI tab."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -57,6 +58,7 @@ def import_(dir: Path, as_json: bool) -> int:
     """
     from sparetime.handoff.transfer import import_folder
 
+    gc.disable()  # all that is read stays in use, so collecting would only cost time
     with _progress_bar() as progress:
         added, known, problems = import_folder(Queue(), dir.expanduser(), progress)
     for file, why in problems:

@@ -1,6 +1,7 @@
 """How a task from an agent or a file enters the queue. Unlike the operator's, its folder may not exist."""
 
 import os
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,21 +42,45 @@ class Arrivals:
         fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
         if fields["state"] in FINISHED:
             fields |= {"every": None, "zone": None, "not_before": None}
-        return arrival._replace(columns=fields)
+        # Half are empty, as the table's defaults are, and an import pays for each value that it binds.
+        return arrival._replace(
+            columns={name: value for name, value in fields.items() if value not in (None, "")}
+        )
 
     def enter(self, arrival: Arrival, actor: Actor) -> Task:
-        queue = self._queue
-        with queue.db.write():
-            task = queue.tasks.insert(actor, **arrival.columns)
-            if task.repo:
-                task = task._replace(branch=branch_name(task.id))
-                queue.db.update("tasks", task.id, branch=task.branch)
-            self._handoffs.save(task.id, arrival.handoff)
-            for key in arrival.keys:
-                queue.tasks.name(task.id, key)
-            if arrival.question:
-                queue.asks.open(task.id, "question", arrival.question)
-        return task
+        return self._queue.tasks.get(self.enter_all([arrival], actor)[0])
+
+    def enter_all(self, batch: Sequence[Arrival], actor: Actor) -> list[int]:
+        """As `Tasks.insert`, in a third of the statements. Returns the ids."""
+        queue, db = self._queue, self._queue.db
+        with db.write():
+            now = db.now()
+            defaults = {"created_at": now, "updated_at": now, "position": queue.tasks.back_of_line()}
+            ids = [db.insert("tasks", **(defaults | arrival.columns)) for arrival in batch]
+            db.rows(
+                "INSERT INTO events (task_id, at, actor, kind, state, note)"
+                " SELECT id, :now, :actor, 'add', state, title FROM tasks WHERE id >= :first ORDER BY id",
+                now=now,
+                actor=str(actor),
+                first=min(ids, default=None),
+            )
+            for task_id, arrival in zip(ids, batch, strict=True):
+                self._complete(task_id, arrival)
+        return ids
+
+    def _complete(self, task_id: int, arrival: Arrival) -> None:
+        queue, columns = self._queue, arrival.columns
+        self._handoffs.save(task_id, arrival.handoff)
+        late: dict[str, Any] = {
+            name: columns[name] for name in ("tags", "session_id") if name in columns
+        }  # for their indexes
+        late |= {"branch": branch_name(task_id)} if "repo" in columns else {}
+        if late:
+            queue.tasks.update(task_id, updated_at=columns.get("updated_at", queue.now()), **late)
+        for key in arrival.keys:
+            queue.tasks.name(task_id, key)
+        if arrival.question:
+            queue.asks.open(task_id, "question", arrival.question)
 
 
 def _place(dir: str, base: str | None, in_place: bool, dry_run: bool) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import fcntl
 import logging
 import os
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -44,20 +44,15 @@ class Mirror:
         self._queue = queue
         self._folder = folder
         self._name = f"{queue.host}:{folder}"
-        self._memo = f"watched:{self._name}"
-        self._cursor: int = queue.memos.get(self._memo, -1)
-        # Another system may have seen to these, so none of them starts by itself.
-        self._old: Set[str] = set(self._names()) if self._cursor < 0 else set()
+        self._first_watch = first_watch(queue, folder)
+        self._cursor: int = queue.memos.get(f"written:{self._name}", 0)
         self._refused: dict[str, str] = {}  # the stamp of each file that has been complained of
-        self.put_off: set[str] = set()
+        self.put_off: set[str] = set()  # the files that were locked
 
     def scan(self) -> None:
         """Takes in all that changed while nobody watched."""
-        cursor = self._queue.history.cursor()
         links = {link.path: link.stamp for link in self._links("1 = 1")}
-        self.take(name for name in self._names() if links.get(name) != self._stamp(name))
-        if self._cursor < 0 and not self.put_off & self._old:
-            self._advance(cursor)
+        self.take(name for name in _names(self._folder) if links.get(name) != self._stamp(name))
 
     def take(self, names: Iterable[str]) -> None:
         arrivals = Arrivals(self._queue)
@@ -68,40 +63,37 @@ class Mirror:
 
     def write_back(self) -> None:
         """Brings the file of every task that has changed up to date."""
-        if self._cursor < 0 or (latest := self._queue.history.cursor()) == self._cursor:
+        if (latest := self._queue.history.cursor()) == self._cursor:
             return
         changed = "task_id IN (SELECT task_id FROM events WHERE id > :cursor AND id <= :latest)"
-        links, behind = self._links(changed, cursor=self._cursor, latest=latest), False
+        links = self._links(changed, cursor=self._cursor, latest=latest)
         for link in links:
             with self._guarded(link.path):
                 self._refresh(link)
-            behind = behind or link.path in self.put_off
-        if links and not behind:
-            self._advance(latest)
-        elif not links:  # not worth a write, which would wake every listener once more
+        if not any(link.path in self.put_off for link in links):
             self._cursor = latest
+            if links:  # or else it is not worth a write, which wakes every listener once more
+                self._queue.memos.set(f"written:{self._name}", latest)
 
     def _take(self, name: str, arrivals: Arrivals) -> None:
+        if self._links("path = :path AND stamp = :stamp", path=name, stamp=self._stamp(name)):
+            return
         id = self._read(name)["id"]
         with self._locked(id):
-            stamp, document = self._stamp(name), self._read(name)
+            document = self._read(name)
             if not (task := self._queue.tasks.find(agent_files.uuid_of(id))):
-                if self._links("path = :path AND stamp = :stamp", path=name, stamp=stamp):
-                    return  # its task was removed, and `write_back` sees to the file
                 task = arrivals.enter(arrivals.checked(self._gated(name, document)), _writer(document).actor)
             elif link := next(iter(self._links("task_id = :id", id=task.id)), None):
                 if link.path != name and self._stamp(link.path):
                     raise Invalid(f"It has the same id as {link.path}.")
-                if (link.path, link.stamp) == (name, stamp):
-                    return
                 self._absorb(task, document)
             self._write(task.id, name, document)
 
     def _refresh(self, link: Link) -> None:
-        if not self._stamp(link.path):  # someone took the file away
-            return
-        if not (task := self._queue.tasks.find(link.task_id)):
+        task, stamp = self._queue.tasks.find(link.task_id), self._stamp(link.path)
+        if not task and stamp == link.stamp:
             self._move(link.path, "archive")
+        if not task or not stamp:  # a file that someone took away stays away
             return
         with self._locked(projection.project(self._queue, task)["id"]):
             stamp, document = self._stamp(link.path), self._read(link.path)
@@ -123,11 +115,13 @@ class Mirror:
             queue, _writer(document), draft, target, asked, document["risk_level"]
         )
         arrival = arrival._replace(handoff=arrival.handoff._replace(approval=approval))
-        if name in self._old and status != "submitted":
+        # Another system may have seen to an old one, so it does not start by itself.
+        old = (self._folder / name).lstat().st_ctime_ns <= self._first_watch
+        if old and status != "submitted":
             return arrival
         if not approval and status in ("in-progress", "parked"):
             return arrival
-        if document["workflow_mode"] == "auto" and name not in self._old and status != "in-progress":
+        if document["workflow_mode"] == "auto" and not old and status != "in-progress":
             draft = runnable(draft._replace(start="spare"))
         state = "proposed" if approval else "pending"
         kept = arrival.handoff.document | {"status": projection.STATUSES[state]}
@@ -184,9 +178,6 @@ class Mirror:
             raise Invalid("It is a link. Put the file itself here.")
         return agent_files.checked(yaml_text.read(self._folder / name))
 
-    def _names(self) -> list[str]:
-        return [name for name in os.listdir(self._folder) if name.endswith(".yml")]
-
     def _stamp(self, name: str) -> str | None:
         try:
             facts = os.lstat(self._folder / name)
@@ -197,10 +188,6 @@ class Mirror:
     def _links(self, where: str, **values: object) -> list[Link]:
         sql = f"SELECT task_id, path, stamp FROM task_files WHERE folder = :folder AND {where}"
         return [Link._make(row) for row in self._queue.db.rows(sql, folder=self._name, **values)]
-
-    def _advance(self, cursor: int) -> None:
-        self._queue.memos.set(self._memo, cursor)
-        self._cursor = cursor
 
     @contextmanager
     def _locked(self, id: str) -> Iterator[None]:
@@ -230,6 +217,22 @@ class Mirror:
             if (stamp := self._stamp(name)) and stamp != self._refused.get(name):
                 self._refused[name] = stamp
                 log.warning("%r is left as it is. %s", str(self._folder / name), error)
+
+
+def first_watch(queue: Queue, folder: Path) -> int:
+    """When the newest file had last changed as the folder was first seen, by the file system's own clock."""
+    memo = f"watched:{queue.host}:{folder}"
+    if (newest := queue.memos.get(memo)) is None:
+        newest = 0
+        for name in _names(folder):
+            with suppress(FileNotFoundError):
+                newest = max(newest, (folder / name).lstat().st_ctime_ns)
+        queue.memos.set(memo, newest)
+    return int(newest)
+
+
+def _names(folder: Path) -> list[str]:
+    return [name for name in os.listdir(folder) if name.endswith(".yml")]
 
 
 def _writer(document: Document) -> Caller:

@@ -1,5 +1,6 @@
 """Where an agent's task runs, at what level, and whether the operator must approve it first."""
 
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -30,9 +31,7 @@ def folder_of(queue: Queue, agent: str) -> Path:
     """The agent's folder, which may not exist."""
     if (named := queue.config.agents.get(agent)) and named.dir:
         return named.dir
-    # Claude Code keeps a project's own records here too, under a name that begins with a dash.
-    name = quote(agent, safe=" ")[:200]
-    return claude_home(queue) / "projects" / (f"%{name}" if name.startswith((".", "-")) else name)
+    return _unlisted_folder(queue.env.get("HOME"), agent)
 
 
 def own_draft(queue: Queue, caller: Caller, prompt: str) -> Draft:
@@ -105,6 +104,15 @@ def depth_of_child(queue: Queue, parent_id: int) -> int:
     if len(handoffs.children(parent_id)) >= MAX_CHILDREN:
         raise Forbidden(f"A task may queue {MAX_CHILDREN} others, and this one is at the limit. {advice}")
     return depth
+
+
+@lru_cache(maxsize=256)
+def _unlisted_folder(home: str | None, agent: str) -> Path:
+    # Claude Code keeps a project's own records here too, under a name that begins with a dash.
+    name = quote(agent, safe=" ")[:200]
+    return Path(
+        home or Path.home(), ".claude", "projects", f"%{name}" if name.startswith((".", "-")) else name
+    )
 
 
 def _rights(queue: Queue, caller: Caller, run: Task | None) -> frozenset[str]:

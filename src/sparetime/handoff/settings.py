@@ -49,7 +49,7 @@ class Settings(Shape):
     every: str | None = None
 
     may_ask: bool = True
-    cost_usd: float = Field(0, ge=0, le=1e9)
+    cost_usd: float = Field(default=0, ge=0, le=1e9)
     unset: list[str] = Field(default_factory=list)  # where the shape shows a name that the task does not have
     stalled: Stall | None = None
 
@@ -87,10 +87,8 @@ def settings_of(queue: Queue, arrivals: Arrivals, task: Task, document: Document
     }
     draft = usual_draft(queue, document)
     draft = draft._replace(dir=arrivals.place(draft.dir, None, False, False)["dir"])
-    given = Settings.model_validate(
-        {name: getattr(draft, name) for name in ("dir", "level", "priority", "start")}
-    )
-    return {name: value for name, value in actual.items() if value != getattr(given, name)}
+    given = Settings().model_dump() | {name: value for name, value in draft._asdict().items() if value}
+    return {name: value for name, value in actual.items() if value != given[name]}
 
 
 def with_settings(arrival: Arrival, document: Document) -> Arrival:

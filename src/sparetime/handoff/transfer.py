@@ -1,7 +1,9 @@
 """Imports and exports folders of task files."""
 
 import os
+import signal
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,12 +13,14 @@ from sparetime.handoff.arrivals import Arrival, Arrivals
 from sparetime.handoff.previews import task_folder
 from sparetime.handoff.projection import Selection
 from sparetime.handoff.settings import settings_of, with_settings
+from sparetime.tasks.handoffs import Document
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import OPERATOR, Task
 
 SUBFOLDERS = ("archive", "quarantine", "dead-letters", *worker_files.FOLDERS)
 # One transaction takes this many, so that a runner never waits long for the write lock.
 BATCH = 500
+MAX_PARSERS = 4
 
 Progress = Callable[[str, int, int], None]
 """Hears what is being done, how much of it is, and how much there is."""
@@ -41,10 +45,10 @@ class Found(NamedTuple):
 def import_folder(queue: Queue, source: Path, progress: Progress) -> Imported:
     arrivals, problems = Arrivals(queue), list[Problem]()
     paths, found = _task_files(source), dict[str, Found]()
-    for done, path in enumerate(paths):
+    for done, (path, parsed) in enumerate(zip(paths, _parse_all(paths), strict=True)):
         progress("Reading", done, len(paths))
         try:
-            arrival = arrivals.checked(_read(queue, path))
+            arrival = arrivals.checked(_arrival(queue, path, parsed))
             if twin := found.get(arrival.columns["uuid"]):
                 raise Invalid(f"It has the same id as {twin.path}.")
             found[arrival.columns["uuid"]] = Found(path, arrival)
@@ -110,12 +114,32 @@ def _task_files(source: Path) -> list[Path]:
     return paths
 
 
-def _read(queue: Queue, path: Path) -> Arrival:
-    given, place = yaml_text.read(path), path.parent.name
-    if worker_files.is_one(given):
-        return worker_files.arrival(given, place, path.stat().st_mtime)
-    document = agent_files.checked(given)
-    return with_settings(agent_files.arrival(queue, document, place), document)
+def _parse_all(paths: list[Path]) -> Iterator[Document | Invalid]:
+    """Parsing is half of an import's time, so a large one spreads it over the cores."""
+    if len(paths) <= BATCH:
+        yield from map(_parse, paths)
+        return
+    workers = min(os.cpu_count() or 1, MAX_PARSERS)
+    with ProcessPoolExecutor(
+        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    ) as pool:
+        yield from pool.map(_parse, paths, chunksize=100)
+
+
+def _parse(path: Path) -> Document | Invalid:
+    try:
+        given = yaml_text.read(path)
+        return given if worker_files.is_one(given) else agent_files.checked(given)
+    except Invalid as error:
+        return error
+
+
+def _arrival(queue: Queue, path: Path, parsed: Document | Invalid) -> Arrival:
+    if isinstance(parsed, Invalid):
+        raise parsed
+    if worker_files.is_one(parsed):
+        return worker_files.arrival(parsed, path.parent.name, path.stat().st_mtime)
+    return with_settings(agent_files.arrival(queue, parsed, path.parent.name), parsed)
 
 
 def _batches(line: list[Found]) -> Iterator[list[Found]]:
@@ -126,14 +150,14 @@ def _batches(line: list[Found]) -> Iterator[list[Found]]:
 
 
 def _store(queue: Queue, arrivals: Arrivals, batch: list[Found], problems: list[Problem]) -> int:
-    known = "SELECT 1 FROM tasks WHERE uuid = :uuid"
     with queue.db.write():
-        new = [each for each in batch if not queue.db.row(known, uuid=each.arrival.columns["uuid"])]
-        tasks = [arrivals.enter(each.arrival, OPERATOR) for each in new]
-        for task, (path, arrival) in zip(tasks, new, strict=True):
-            if arrival.draft.depends_on and (why := _depend(queue, task, arrival)):
+        find = "SELECT 1 FROM tasks WHERE uuid = :uuid"
+        new = [each for each in batch if not queue.db.row(find, uuid=each.arrival.columns["uuid"])]
+        ids = arrivals.enter_all([each.arrival for each in new], OPERATOR)
+        for task_id, (path, arrival) in zip(ids, new, strict=True):
+            if arrival.draft.depends_on and (why := _depend(queue, queue.tasks.get(task_id), arrival)):
                 problems.append(Problem(str(path), why))
-    return len(tasks)
+    return len(ids)
 
 
 def _depend(queue: Queue, task: Task, arrival: Arrival) -> str | None:

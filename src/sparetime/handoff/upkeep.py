@@ -5,18 +5,16 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sparetime.errors import SparetimeError
+from sparetime.handoff.mirror import Mirror, first_watch
 from sparetime.handoff.previews import task_folder
 from sparetime.tasks.handoffs import Handoffs
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import RUNNER
-
-if TYPE_CHECKING:
-    from sparetime.handoff.mirror import Mirror
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +30,15 @@ def archive_expired(queue: Queue) -> None:
                 queue.tasks.change(task_id, RUNNER, "archive", "Its TTL has passed.", archived=True)
 
 
+def note_old_files(queue: Queue) -> None:
+    """Call it before saying that the queue is up, so that no file written after that counts as old."""
+    with suppress(OSError):  # most often there is no folder, and the watch tells of anything else
+        first_watch(queue, task_folder(queue))
+
+
 @contextmanager
 def upkeep(queue: Queue) -> Iterator[None]:
+    note_old_files(queue)
     keeper = _Keeper(queue)
     chores = (keeper.follow_folder, keeper.follow_store)
     threads = [threading.Thread(target=keeper.repeat, args=(chore,), daemon=True) for chore in chores]
@@ -73,30 +78,30 @@ class _Keeper:
             return
         from watchfiles import watch
 
-        from sparetime.handoff.mirror import Mirror
-
-        mirror, scanned = Mirror(self._queue, self._folder), False
-        # The first round ends only once the watch is in place, so nothing falls between it and the scan.
+        mirror = Mirror(self._queue, self._folder)
         rounds = watch(
             self._folder,
             watch_filter=lambda _, path: path.endswith(".yml"),
             recursive=False,
             debounce=200,
-            rust_timeout=250,
+            rust_timeout=LOOK_SECONDS * 1000,
             yield_on_timeout=True,
             stop_event=self.over,
             raise_interrupt=False,
         )
         try:
-            for changes in rounds:
+            # The watch is in place only from its first round, so the folder is read before that and after.
+            for round, changes in enumerate(chain([set()], rounds)):
                 if _identity(self._folder) != watched:
                     return
                 with self._turn:
-                    if not scanned or (mirror.put_off and not changes):
+                    self._mirror = mirror
+                    if round < 2:
                         mirror.scan()
+                        archive_expired(self._queue)
+                    if round < 2 or changes or mirror.put_off:
+                        mirror.take(mirror.put_off | {os.path.basename(path) for _, path in changes})
                         mirror.write_back()
-                        self._mirror, scanned = mirror, True
-                    mirror.take({os.path.basename(path) for _, path in changes})
         finally:
             self._mirror = None
 

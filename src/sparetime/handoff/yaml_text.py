@@ -6,6 +6,7 @@ and it can count: an alias bomb or a deep nest is refused before it takes any me
 
 import math
 import os
+import re
 import stat
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -26,6 +27,7 @@ MAX_NESTING = 30
 # A summary such as `no`, `1.10` or `12:30` is text, though YAML would make a flag or a number of it.
 TEXT_KEYS = frozenset({"summary", "description", "prompt", "note", "output", "source_agent", "target_agent"})
 NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+USUAL_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?\+00:00")
 CORE = "tag:yaml.org,2002:"
 
 
@@ -83,15 +85,12 @@ class _Builder:
 
     def _value(self, event: Any, depth: int, as_text: bool = False) -> Any:
         kind = type(event)
-        self._spend(1, depth)
         if kind is yaml.ScalarEvent:
             value = _scalar(event, as_text)
         elif kind is yaml.MappingStartEvent:
             value = self._mapping(depth + 1)
         elif kind is yaml.SequenceStartEvent:
-            value = []
-            while type(item := self._next()) is not yaml.SequenceEndEvent:
-                value.append(self._value(item, depth + 1))
+            value = self._sequence(depth + 1)
         elif event.anchor in self._anchors:
             return self._copy(self._anchors[event.anchor], depth)
         else:
@@ -100,17 +99,28 @@ class _Builder:
             self._anchors[event.anchor] = value
         return value
 
+    def _sequence(self, depth: int) -> list[Any]:
+        items = []
+        while type(event := self._next()) is not yaml.SequenceEndEvent:
+            self._spend(1, depth)
+            items.append(self._value(event, depth))
+        return items
+
     def _mapping(self, depth: int) -> Document:
         mapping: Document = {}
+        merged: Document = {}
         while type(event := self._next()) is not yaml.MappingEndEvent:
+            self._spend(1, depth)
             if type(event) is not yaml.ScalarEvent or "\0" in (key := event.value):
                 raise _refusal(event, "a key must be plain text")
+            if key in mapping:
+                raise _refusal(event, f"{key[:40]} is given twice")
             value = self._value(self._next(), depth, key in TEXT_KEYS or (key == "id" and depth == 1))
             if key == "<<" and event.implicit[0]:
-                mapping = _merged(event, value) | mapping
+                merged |= _merged(event, value)
             else:
                 mapping[key] = value
-        return mapping
+        return merged | mapping if merged else mapping
 
     def _copy(self, value: Any, depth: int) -> Any:
         self._spend(1 + (len(value) // 100 if isinstance(value, str) else 0), depth)
@@ -147,8 +157,10 @@ def _scalar(event: Any, as_text: bool) -> Any:
 @lru_cache(maxsize=4096)
 def _plain(text: str) -> Any:
     """What YAML makes of an unquoted scalar. One that JSON or the calendar cannot hold stays text."""
-    tag = Resolver().resolve(yaml.ScalarNode, text, (True, False))
     try:
+        if USUAL_TIME.fullmatch(text):  # most of a task's scalars that the cache has not seen
+            return datetime.fromisoformat(text)
+        tag = Resolver().resolve(yaml.ScalarNode, text, (True, False))
         value = SafeConstructor().construct_object(yaml.ScalarNode(tag, text))
     except (ValueError, yaml.YAMLError):
         return text

@@ -22,3 +22,4 @@ CREATE TABLE task_files (
     stamp   TEXT NOT NULL,
     PRIMARY KEY (folder, task_id)
 );
+CREATE INDEX task_files_by_path ON task_files (folder, path);

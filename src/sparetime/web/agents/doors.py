@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 from sparetime.errors import Invalid, SparetimeError
 from sparetime.handoff import server
 from sparetime.handoff.callers import THE_OPERATOR, agent_tokens, holder
+from sparetime.handoff.upkeep import note_old_files
 from sparetime.web.agents.notices import Notices, allowed_origins
 from sparetime.web.agents.routes import SECRET_HEADER, UNAUTHORIZED, Routes, bare_app, reply
 from sparetime.web.guard import Guard
@@ -64,6 +65,7 @@ def open_doors(site: Site) -> None:
         app.router.add_route("/mcp", mcp)  # type: ignore[arg-type]
         return app
 
+    note_old_files(site.queue)
     site.keep(mcp.manager.run())
     site.trusted_origins.update(allowed_origins(env))
     furnish(site.app, "/", "/ws")

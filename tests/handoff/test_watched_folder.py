@@ -1,0 +1,132 @@
+"""The folder that scripts write tasks to, and read them from."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from sparetime.handoff.mirror import Mirror
+from tests.handoff.kit import document, load, locked, save
+from tests.world import report, script, until
+
+
+@pytest.fixture
+def folder(world):
+    return world.home / ".claude" / "task-queue"
+
+
+def caught_up(queue, folder):
+    """What a runner does as it starts."""
+    mirror = Mirror(queue, folder)
+    mirror.scan()
+    mirror.write_back()
+    return mirror
+
+
+def test_a_runner_takes_in_files_runs_them_and_writes_every_change_back(world, folder):
+    runner = world.runner()
+    old = save(world.root / "staging", document(script(report("Old.")), workflow_mode="auto"))
+    expired = save(old.parent, document(status="completed", ttl_days=1))
+    folder.parent.mkdir(exist_ok=True)
+    old.parent.rename(folder)
+    until(lambda: load(folder / old.name)["status"] == "approved")
+
+    task = document(script(report("New.")), workflow_mode="auto", risk_level="high", ticket=7)
+    path = save(folder, task)
+    until(lambda: load(path)["status"] == "pending-approval")
+    with locked(folder, task["id"]):
+        world.store.approve(task["id"])
+        world.store.start(task["id"])
+        world.reaches(task["id"], "done")
+        assert load(path)["status"] == "pending-approval"
+    written = until(lambda: (now := load(path))["status"] == "completed" and now)
+
+    assert (written["result"]["output"], written["ticket"]) == ("New.", 7)
+    assert written["history"][0] == task["history"][0]
+    assert written["history"][-1]["timestamp"] > datetime(2026, 7, 1, tzinfo=UTC)
+    assert world.task(load(folder / old.name)["id"]).start == "manual"
+    until((folder / "archive" / expired.name).exists)
+    runner.terminate()
+    assert runner.wait(30) == 0
+
+
+def test_a_file_cannot_approve_itself_or_borrow_a_level(queue, world, folder):
+    folder.mkdir(parents=True)
+    caught_up(queue, folder)
+    auto = {"workflow_mode": "auto"}
+    paths = [
+        save(folder, document(**auto, sparetime={"level": "deployer", "dir": "/", "start": "now"})),
+        save(folder, document(**auto, status="approved", risk_level="high")),
+        save(folder, document(**auto, status="in-progress", requires_approval=True)),
+        save(folder, document(**auto, source_agent="sysadmin", target_agent="sysadmin")),
+        save(folder, document(**auto, source_agent="operator", target_agent="sysadmin")),
+        save(folder, document(**auto, source_agent="sysadmin", target_agent="auto")),
+    ]
+    caught_up(queue, folder)
+
+    assert [load(path)["status"] for path in paths] == ["approved"] + ["pending-approval"] * 5
+    first = queue.tasks.get(load(paths[0])["id"])
+    assert (first.level, first.dir, first.start) == ("craftsman", str(world.root / "developer"), "spare")
+
+    for status in ("approved", "in-progress", "completed"):
+        save(folder, load(paths[1]) | {"status": status, "risk_level": "low"})
+        caught_up(queue, folder)
+        assert (load(paths[1])["status"], load(paths[1])["risk_level"]) == ("pending-approval", "high")
+
+
+def test_files_from_before_the_first_watch_never_start_by_themselves(queue, folder):
+    tasks = [
+        document(status=status, workflow_mode="auto") for status in ("submitted", "approved", "in-progress")
+    ]
+    paths = [save(folder, task) for task in tasks]
+    untouched = [path.read_bytes() for path in paths[1:]]
+    caught_up(queue, folder)
+    caught_up(queue, folder)
+
+    assert [queue.tasks.get(task["id"]).state for task in tasks] == ["pending", "pending", "running"]
+    assert queue.admission.peek() is None
+    assert [path.read_bytes() for path in paths[1:]] == untouched
+
+
+def test_a_script_may_do_the_work_by_editing_the_file(queue, folder):
+    path = save(folder, document())
+    caught_up(queue, folder)
+    edited = load(path) | {"status": "completed", "result": {"output": "By a script"}, "ticket": 8}
+    save(folder, edited | {"retry_policy": {"next_retry_at": None, "retry_count": 2}})
+    caught_up(queue, folder)
+
+    assert (queue.tasks.get(1).state, queue.tasks.get(1).result) == ("done", "By a script")
+    assert (load(path)["result"]["completed_by"], load(path)["ticket"]) == ("developer", 8)
+    assert load(path)["retry_policy"]["retry_count"] == 2
+
+
+def test_a_file_follows_its_task_to_quarantine_and_back_and_a_removed_task_stays_away(queue, folder):
+    path = save(folder, document(), "misnamed.yml")
+    mirror = caught_up(queue, folder)
+
+    queue.quarantine(1)
+    mirror.write_back()
+    assert not path.exists()
+    assert load(folder / "quarantine" / path.name)["history"][-1]["action"] == "quarantine"
+    queue.restore(1)
+    caught_up(queue, folder)
+    assert load(path)["history"][-1]["action"] == "restore"
+
+    queue.remove(1)
+    caught_up(queue, folder)
+    assert (folder / "archive" / path.name).exists()
+    assert not queue.db.value("SELECT count(*) FROM tasks")
+
+
+def test_a_bad_file_is_named_once_left_alone_and_taken_when_mended(world, folder, caplog):
+    task = document()
+    bad = save(folder, task | {"ttl_days": 0})
+    (folder / "link.yml").symlink_to(save(world.folder(), document()))
+    (folder / "half.yml.tmp").write_text("id: [")
+    before, mirror = bad.read_bytes(), caught_up(world.store, folder)
+    mirror.scan()
+
+    assert len(caplog.messages) == 2
+    assert "Invalid ttl_days 0" in caplog.messages[0]
+    assert bad.read_bytes() == before
+    mirror.take([save(folder, task).name])
+    assert load(bad)["status"] == "approved"
