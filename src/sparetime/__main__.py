@@ -1,5 +1,5 @@
 import sys
 
-from sparetime.cli import main
+from sparetime.cli import program
 
-sys.exit(main())
+sys.exit(program())

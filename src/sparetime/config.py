@@ -33,7 +33,7 @@ class Config(NamedTuple):
     login: str = "default"
     allowed_domains: tuple[str, ...] = ()
     ask_grace_seconds: float = 30
-    startup_seconds: float = 120
+    startup_seconds: float = 55  # the SDK itself gives up at 60
     silence_seconds: float = 1800
     keep_awake: bool = True
     notify_desktop: bool = True
@@ -135,7 +135,7 @@ SETTINGS = {
     "login": Setting(_text, "A name for this machine's Claude login. Hosts with one name share one reserve."),
     "allowed_domains": Setting(_texts, "Hosts that `net_packages` may reach besides the package registries."),
     "ask_grace_seconds": Setting(_number(0, 3600), "How long an agent waits for an answer before it parks."),
-    "startup_seconds": Setting(_number(1, 3600), "How long Claude Code may take to start."),
+    "startup_seconds": Setting(_number(1, 55), "How long Claude Code may take to start."),
     "silence_seconds": Setting(_number(1, 86400), "How long a run may print nothing before it is restarted."),
     "keep_awake": Setting(_flag, "Keep the machine from sleeping while work runs or is about to."),
     "notify_desktop": Setting(_flag, "Show desktop notifications for asks, holds and failures."),

@@ -259,7 +259,7 @@ def test_a_storm_of_fast_failures_slows_the_whole_queue(world):
 def test_a_full_disk_holds_the_queue_until_there_is_room(world):
     world.stub("succeed()")
     id = world.add(world.folder(), "work")
-    greedy = "import sparetime.cli as cli, sparetime.runner.disk as disk; disk.LEAST_FREE_BYTES = 10**18; cli.main()"
+    greedy = "import sparetime.cli as c, sparetime.runner.disk as d; d.LEAST_FREE_BYTES = 10**18; c.main()"
     subprocess.run(
         [sys.executable, "-c", greedy, "run", "--once"], env=world.env, stdin=subprocess.DEVNULL, check=True
     )
@@ -295,3 +295,9 @@ def test_the_machine_is_kept_awake_during_a_run(world):
     until((world.home / "awake").exists)
     runner.kill()
     until(lambda: not (world.home / "awake").exists())
+
+
+def test_a_result_counts_even_if_the_handshake_was_never_answered(world):
+    world.stub("init(); reply(); result(); hang()")
+    assert world.do(world.folder(), "work")["state"] == "done"
+    assert not world.agents()

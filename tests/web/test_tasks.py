@@ -197,7 +197,7 @@ def test_the_queue_as_a_whole_is_paused_read_and_summed_up(api, notes, clock):
 
 
 def test_start_all_starts_what_waits_only_for_capacity(api, notes):
-    ready, later = api.add(notes), api.add(notes, due="in 2h")
+    ready, later = api.add(notes, start="spare"), api.add(notes, start="spare", due="in 2h")
     api.post("/api/start-all")
     assert [api.get(f"/api/tasks/{task['id']}")["start"] for task in (ready, later)] == ["now", "spare"]
 

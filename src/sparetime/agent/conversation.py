@@ -57,6 +57,7 @@ class Conversation:
         self._my_start = live.crew.turnstile.enter()
         self._model: str | None = None
         self._heard_at = time.monotonic()
+        self._connected = False
         self._started = False
         self._replied = False  # in this turn
         self._finished_a_turn = False
@@ -107,6 +108,7 @@ class Conversation:
     async def _talk(self, client: ClaudeSDKClient, prompt: Prompt | None) -> None:
         try:
             await client.connect()
+            self._connected = True
             while not self._halt:
                 await self._turn(client, prompt)
                 if self._ending(self._halt) != FINISHED or not self._process.is_ready():
@@ -140,6 +142,8 @@ class Conversation:
             raise self._fault
         if ending := self._halt or self._live.must_stop() or self._silence():
             return None if ending == SHUTDOWN and self._tool_may_finish() else ending
+        if self._result and not self._connected:  # it has had its say without ever answering the SDK
+            return self._ending(None)
         if self._replied and not self._result and not self._pause and not self._permissions.parked:
             for prompt in self._prompts.mid_turn():
                 self._process.say(_frame(prompt))

@@ -12,6 +12,7 @@ class Ending(NamedTuple):
 
 FINISHED = Ending("finish")
 AGAIN = Ending("again")
+GONE = Ending("gone")  # the run no longer has its task
 CANCELLED = Ending("cancel", None, "Cancelled while it ran.")
 ASKED = Ending("stall", "ask")
 LOST = Ending("fail", "lost", "Claude Code no longer has this conversation.")

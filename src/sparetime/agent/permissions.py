@@ -20,7 +20,7 @@ from sparetime.tasks.records import RUNNER
 
 Input = dict[str, Any]
 
-OUR_TOOLS = "mcp__sparetime__"
+OUR_SERVER = "mcp__sparetime"
 NETWORK = "SandboxNetworkAccess"
 PARKED = "This waits for the operator. Stop here; the conversation resumes with their answer."
 
@@ -93,7 +93,7 @@ class Permissions:
         self._queue.runs.own(self._live.run.id)
         if self.parked:
             return Ruling("park")
-        if tool.startswith(OUR_TOOLS):
+        if tool.rpartition("__")[0] == OUR_SERVER:
             return Ruling("allow")
         if tool == "AskUserQuestion":
             return await self._ask_questions(input, call_id)

@@ -9,7 +9,7 @@ from sparetime.tasks.episodes import context_of
 from sparetime.tasks.messages import Message
 from sparetime.tasks.records import OPERATOR
 
-LONGEST_IN_MESSAGE = 500_000
+LONGEST_IN_MESSAGE = 500 * 1024
 CARRY_ON = (
     "This run was interrupted. Carry on from where you stopped, and do not repeat a step that is finished."
 )

@@ -1,5 +1,6 @@
 """The command line. Only the module of the command in hand is imported, and it imports what is slow late."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
@@ -57,8 +58,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
+def program(argv: Sequence[str] | None = None) -> int:
+    """`main` for a process of its own, where starting and ending make little garbage worth the search."""
+    gc.set_threshold(50_000)
+    try:
+        return main(argv)
+    finally:
+        gc.freeze()
+
+
 def web() -> int:
-    return main(["serve", *sys.argv[1:]])
+    return program(["serve", *sys.argv[1:]])
 
 
 def commands() -> dict[str, Command]:

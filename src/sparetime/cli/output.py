@@ -8,6 +8,9 @@ from typing import Any, TextIO
 
 from sparetime.errors import Conflict
 
+# From here on, orjson saves more time than its import takes.
+LONG_LIST = 1000
+
 STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
 STATE_STYLES = {
     "proposed": "magenta",
@@ -42,8 +45,12 @@ def hint(text: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    """Lists can be long, and only unindented JSON is written in C."""
-    print(json.dumps(value, indent=None if isinstance(value, list) else 2, check_circular=False))
+    if isinstance(value, list) and len(value) > LONG_LIST:
+        import orjson
+
+        sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE))
+    else:
+        print(json.dumps(value, indent=None if isinstance(value, list) else 2))
 
 
 def report(value: Any, text: str, as_json: bool) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sparetime.agent.endings import ASKED, CANCELLED, FINISHED, OVER_BUDGET, Ending, text_of
+from sparetime.agent.endings import ASKED, CANCELLED, FINISHED, GONE, OVER_BUDGET, Ending, text_of
 from sparetime.agent.live import LiveRun
 from sparetime.errors import SparetimeError, StoreDown
 from sparetime.tasks.asks import STALL_REASONS
@@ -39,8 +39,18 @@ def settle(live: LiveRun, ending: Ending) -> Ending:
             files = tuple(change.path for change in queue.workspaces.saved(task)[0])
             remember_outcome(queue, task, f"run-{run.id}", files)
         if saved and task.state != "pending" and not queue.asks.waiting(task.id):
-            queue.workspaces.close(task)
-    return ending
+            _close(queue, task)
+    return GONE
+
+
+def give_up(live: LiveRun, trouble: Ending) -> Ending:
+    """For a run that could not be settled. Left open, it would be run again, and meet the same trouble."""
+    with live.queue.runs.owning(live.run.id) as run:
+        _hold_for(live.queue, run, trouble)
+        move = "pause" if trouble.move == "pause" else "stall"
+        live.queue.runs.end(run.id, move, trouble.reason)
+        live.queue.tasks.move(run.task_id, move, RUNNER, reason=trouble.reason, detail=trouble.detail)
+    return GONE
 
 
 def release(queue: Queue, run: Run) -> None:
@@ -64,6 +74,13 @@ def _save(live: LiveRun, ending: Ending) -> tuple[Ending, bool]:
         detail = f"Its work could not be saved, and is still in {live.home}: {error}"
         return (ending if ending.move in ("pause", "cancel") else Ending("stall", "unsaved", detail)), False
     return ending, True
+
+
+def _close(queue: Queue, task: Task) -> None:
+    try:
+        queue.workspaces.close(task)
+    except OSError as error:
+        queue.history.record(task.id, RUNNER, "note", f"Its workspace could not be removed: {error}")
 
 
 def _resolve(queue: Queue, task: Task, run: Run, ending: Ending) -> tuple[Ending, dict[str, Any]]:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 
 from sparetime.agent.binary import NoBinary, find_claude
-from sparetime.agent.endings import AGAIN, ASKED, FINISHED, Ending, text_of
+from sparetime.agent.endings import AGAIN, ASKED, FINISHED, GONE, Ending, text_of
 from sparetime.agent.live import Crew, LiveRun
 from sparetime.agent.prompts import COMMAND
 from sparetime.agent.strays import MARK, end_marked
@@ -22,7 +22,6 @@ from sparetime.tasks.runs import Superseded
 log = logging.getLogger(__name__)
 
 CHECK_ROUNDS = 2
-GONE = Ending("gone")
 
 
 def guarded(crew: Crew, run_id: int, step: Callable[[LiveRun], Ending]) -> Ending:

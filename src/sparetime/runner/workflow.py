@@ -3,15 +3,16 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
 
 from sparetime.agent.conversation import converse
-from sparetime.agent.endings import AGAIN, FINISHED, Ending
+from sparetime.agent.endings import AGAIN, FINISHED, GONE, Ending
 from sparetime.agent.live import Crew, LiveRun
-from sparetime.runner.settle import settle
-from sparetime.runner.steps import GONE, check, guarded, prepare
+from sparetime.runner.settle import give_up, settle
+from sparetime.runner.steps import check, guarded, prepare
 from sparetime.tasks.runs import Run
 
 # Raise this when the steps or their order change. Runs begun under another version are paused and begin anew.
@@ -34,7 +35,9 @@ class Workflows:
             if ending == FINISHED:
                 ending = self._step(run_id, "check", check)
         if ending != GONE:
-            self._step(run_id, "settle", lambda live: settle(live, ending))
+            ending = self._step(run_id, "settle", partial(settle, ending=ending))
+        if ending != GONE:
+            self._step(run_id, "give up", partial(give_up, trouble=ending))
 
     def _step(self, run_id: int, name: str, work: Callable[[LiveRun], Ending]) -> Ending:
         return Ending._make(DBOS.run_step({"name": name}, lambda: list(guarded(self._crew, run_id, work))))

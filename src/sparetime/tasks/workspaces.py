@@ -122,7 +122,7 @@ class Workspaces:
         """The commits to start from. Those that other hosts pushed are fetched first."""
         tips = []
         for parent in self._queue.dependencies.parents(task.id) if task.repo else ():
-            if parent.tip and parent.repo in (task.repo, None):
+            if parent.tip and (parent.repo == task.repo or not parent.state):
                 tips.append(parent.tip)
                 if not task.mirrored and (pushed := self._queue.tasks.find(parent.id)) and pushed.mirrored:
                     self.branch(pushed, Path(pushed.project)).fetch()

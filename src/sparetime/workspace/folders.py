@@ -64,10 +64,14 @@ def throw_away(home: Path, *paths: Path) -> None:
         for path in doomed:
             path.rename(trash / path.name)
     if heaps := list(home.glob(f"{TRASH}*")):
-        script = 'rm -rf -- "$@" || { chmod -R u+rwx -- "$@"; rm -rf -- "$@"; }'
+        script = '/bin/rm -rf -- "$@" || { /bin/chmod -R u+rwx -- "$@"; rm -rf -- "$@"; }'
         null = subprocess.DEVNULL
         process = subprocess.Popen(
-            ["sh", "-c", script, "sh", *heaps], stdin=null, stdout=null, stderr=null, start_new_session=True
+            ["/bin/sh", "-c", script, "sh", *heaps],
+            stdin=null,
+            stdout=null,
+            stderr=null,
+            start_new_session=True,
         )
         reaper = threading.Thread(target=process.wait, daemon=True)
         reaper.start()
