@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterable
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from sparetime.errors import Invalid
@@ -66,21 +65,16 @@ def of_day(queue: "Queue", date: str | None, task_id: int | None = None) -> list
 
 
 def _lines(events: Iterable[Event], entries: Iterable[Entry]) -> list[Line]:
-    said = chain(
-        ((each, _entry_text(each)) for each in entries), ((each, _event_text(each)) for each in events)
+    lines = [_line(each, _entry_text(each)) for each in entries] + [
+        _line(each, _event_text(each)) for each in events
+    ]
+    return sorted((line for line in lines if line.text), key=lambda line: line.at)
+
+
+def _line(of: Event | Entry, text: str) -> Line:
+    return Line(
+        of.at, of.task_id, TROUBLE.get(of.kind, "INFO"), of.kind, " ".join(text[:LONGEST_LINE].split())
     )
-    lines = (
-        Line(
-            each.at,
-            each.task_id,
-            TROUBLE.get(each.kind, "INFO"),
-            each.kind,
-            " ".join(text[:LONGEST_LINE].split()),
-        )
-        for each, text in said
-        if text.strip()
-    )
-    return sorted(lines, key=lambda line: line.at)
 
 
 def _event_text(event: Event) -> str:

@@ -230,7 +230,7 @@ class Queue:
         """Sets a task aside before it runs. `retry` brings it back."""
         return self.tasks.move(key, "park", actor, reason="manual", detail=note or None)
 
-    def override(self, key: Key, state: str, note: str, actor: Actor = OPERATOR) -> Task:
+    def override(self, key: Key, state: str, note: str, actor: Actor = OPERATOR, **fields: Any) -> Task:
         """Puts an open task in any state, past the usual moves. The history keeps the note."""
         if state not in STATES or not note.strip():
             raise Invalid(f"An override needs a note that says why, and one of: {', '.join(STATES)}.")
@@ -241,7 +241,9 @@ class Queue:
                 self.messages.withdraw(task.id)
             marks = {"unfinished": {"reason": "manual"}, "running": {"claimed_by": str(actor)}}.get(state, {})
             audit = {"override": True}
-            return self.tasks.move(task.id, "override", actor, note, audit, state=state, detail=note, **marks)
+            return self.tasks.move(
+                task.id, "override", actor, note, audit, state=state, detail=note, **(marks | fields)
+            )
 
     def remove(self, key: Key, actor: Actor = OPERATOR) -> Task:
         """Deletes a task and its transcript, stopping its agent first. Its branch stays."""
