@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,8 +11,16 @@ from playwright.sync_api import expect, sync_playwright
 
 AXE = Path(__file__).parents[1] / "ui/node_modules/axe-core/axe.min.js"
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+LOOPBACK = ("127.0.0.1", "::1", "localhost", "*.localhost")
+# Blocked in the browser, not by a Playwright route, which would hold every request while a test waits.
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND" + "".join(f", EXCLUDE {host}" for host in LOOPBACK)
+FLAGS = [
+    ONLY_LOOPBACK,
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-sync",
+]
 WAIT_MS = 30_000
 
 
@@ -35,12 +44,7 @@ def watched_page(browser, **options):
     context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options})
     context.set_default_timeout(WAIT_MS)
     errors = []
-
-    def block(route):
-        errors.append(f"Request beyond loopback: {route.request.url}")
-        route.abort()
-
-    context.route(lambda url: not _is_local(url), block)
+    context.on("request", lambda sent: _is_local(sent.url) or errors.append(f"Beyond loopback: {sent.url}"))
     context.on("console", lambda line: line.type == "error" and errors.append(f"{line.text} {line.location}"))
     context.on("weberror", lambda thrown: errors.append(str(thrown.error)))
     opened = context.new_page()
@@ -82,4 +86,4 @@ def accessibility_faults(page, *rules):
 
 def _is_local(url):
     host = urlsplit(url).hostname
-    return host is None or host in LOOPBACK or host.endswith(".localhost")
+    return host is None or any(fnmatch(host, allowed) for allowed in LOOPBACK)

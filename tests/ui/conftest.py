@@ -9,6 +9,7 @@ from tests.ui.dashboard import Dashboard
 def served(world):
     with Served(world) as started:
         yield started
+        started.process.kill()  # an orderly stop takes seconds
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def test_a_terminal_session_is_shown_when_asked_for_then_read_and_erased(world, 
     assert not transcript.exists()
 
 
-def test_home_lists_the_hosts_once_there_are_two_and_pauses_them(world, dashboard, page):
+def test_home_lists_the_hosts_once_there_are_two_and_a_task_moves_between_them(world, dashboard, page):
     dashboard.open()
     hosts = page.get_by_role("list", name="Hosts").get_by_role("listitem")
     expect(dashboard.button("Pause queue")).to_be_visible()
@@ -68,3 +68,10 @@ def test_home_lists_the_hosts_once_there_are_two_and_pauses_them(world, dashboar
     expect(page.get_by_text("The queue is held")).to_be_visible()
     dashboard.button("Resume queue").click()
     expect(page.get_by_text("The queue is held")).to_be_hidden()
+
+    dashboard.served.add(world.folder())
+    dashboard.visit(task=1)
+    dashboard.button("Move").click()
+    dashboard.field("Host").fill("desktop")
+    dashboard.confirm("Move")
+    assert world.task(1).host == "desktop"

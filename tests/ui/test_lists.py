@@ -14,8 +14,11 @@ def test_filters_are_kept_in_the_address_and_every_counter_follows_them(world, d
     add(world, "Fix the cart", "shop", ["bug"], state="proposed", agent="builder", type="build")
     add(world, "Fix the index", tags=["bug"], state="proposed", agent="writer")
     add(world, "Write the guide")
+    add(world, "Dropped")
+    world.store.cancel(4)
     dashboard.open(view="list", group="agent")
-    expect(page.locator(".group-head")).to_have_text(["builder 1", "writer 1", "No agent 1"])
+    expect(page.locator(".group-head")).to_have_text(["builder 1", "writer 1", "No agent 2"])
+    expect(dashboard.titles("No agent")).to_have_text(["Write the guide", "Dropped"])
     expect(page.locator(".badge")).to_have_text("2")
 
     page.keyboard.press("/")

@@ -18,7 +18,7 @@ def test_a_task_is_added_watched_answered_followed_up_reviewed_and_merged(world,
     dashboard.field("Check command").fill("grep VALID signup.py")
     dashboard.choose("Start", "manual")
     dashboard.confirm("Add task")
-    expect(dashboard.region("Waiting")).to_contain_text("Waits for: Your start")
+    expect(dashboard.region("Waiting")).to_contain_text("Waits for you to start it.")
 
     page.get_by_role("link", name="Validate signup").click()
     dashboard.button("Start now").click()
@@ -91,3 +91,21 @@ def test_a_question_is_answered_on_its_card_and_a_plan_on_home(world, served, da
     dashboard.button("Approve plan").click()
     expect(dashboard.task(2, dashboard.region("Finished"))).to_be_visible()
     assert world.task(2).plan_approved
+
+
+def test_work_that_waits_for_capacity_says_so_and_starts_only_on_a_confirmation(
+    world, served, dashboard, page
+):
+    world.model.plan.seven_day = 0.9
+    dashboard.open(view="usage")
+    dashboard.button("Check now").click()
+    expect(page.get_by_text("90% used")).to_be_visible()
+
+    served.add(world.folder(), start="spare")
+    page.keyboard.press("1")
+    expect(dashboard.region("Waiting")).to_contain_text("Waits for: Spare capacity")
+    expect(page.get_by_role("complementary", name="Capacity")).to_contain_text("Next start expected")
+    dashboard.button("Start all anyway").click()
+    assert world.task(1).start == "spare"
+    dashboard.confirm("Start all")
+    expect(dashboard.task(1, dashboard.region("Finished"))).to_be_visible()

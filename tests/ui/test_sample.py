@@ -38,15 +38,8 @@ def served(tmp_path_factory):
         with Served(world) as started:
             until(lambda: world.store.asks.waiting(3) and {world.task(id).state for id in (1, 2)} == {"done"})
             yield started
-            cancel_all(world)
+            started.process.kill()
     model.stop()
-
-
-def cancel_all(world):
-    """A server that stops would first wait for the slow tasks' next steps."""
-    world.store.pause()
-    for run in world.store.runs.live():
-        world.store.cancel(run.task_id)
 
 
 def faults(page):
@@ -103,6 +96,8 @@ def test_the_theme_is_remembered_and_sample_usage_says_that_it_is(dashboard, pag
 def test_the_sample_gives_a_diff_and_a_fact_to_accept_even_with_no_sandbox(world, page):
     world.program("bwrap", "exit 1")
     seed(world.store, world.root / "shop")
+    for id in range(2, 7):
+        world.store.cancel(id)
     with Served(world) as served:
         dashboard = Dashboard(page, served)
         assert world.reaches(1, "done").files_changed == 2
@@ -112,8 +107,7 @@ def test_the_sample_gives_a_diff_and_a_fact_to_accept_even_with_no_sandbox(world
         expect(page.get_by_role("heading", name="Proposed facts")).to_have_text("Proposed facts 0")
         assert "keyed by the email address" in served.get("/api/tasks/7/context")["context"]
 
-        for id in range(3, 7):
-            world.store.cancel(id)
         served.post("/api/tasks/1/send", {"text": "Anything else?"})
         until(lambda: world.entries(1, "text")[-1]["text"] == UNSCRIPTED)
         page.goto("about:blank")
+        served.process.kill()

@@ -1,4 +1,4 @@
-import { useId, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { neighbour } from "../state/keys";
 import { Icon } from "./Icon";
 
@@ -18,15 +18,14 @@ export function Menu({ label, items, shortcut }: { label: string; items: MenuIte
   const list = useRef<HTMLDivElement>(null);
   const buttons = () => [...(list.current?.querySelectorAll("button") ?? [])];
 
-  const open = (event: MouseEvent) => {
-    const [menu, anchor] = [list.current, opener.current?.getBoundingClientRect()];
-    event.preventDefault();
-    if (!anchor || !menu?.togglePopover()) return;
-    const fitsBelow = anchor.bottom + menu.offsetHeight + GAP < innerHeight;
-    const top = fitsBelow ? anchor.bottom + GAP : anchor.top - menu.offsetHeight - GAP;
-    menu.style.inset = `${Math.max(GAP, top)}px auto auto ${Math.max(GAP, anchor.right - menu.offsetWidth)}px`;
-    buttons()[0]?.focus();
-  };
+  // A list has a menu on every row, so the items exist only while it is open.
+  const [open, setOpen] = useState(false);
+  useLayoutEffect(() => {
+    if (!open || !list.current || !opener.current) return;
+    placeBy(opener.current.getBoundingClientRect(), list.current);
+    list.current.querySelector("button")?.focus();
+  }, [open]);
+
   const navigate = (event: KeyboardEvent) => {
     event.stopPropagation();
     const step = STEPS[event.key];
@@ -49,23 +48,38 @@ export function Menu({ label, items, shortcut }: { label: string; items: MenuIte
         aria-haspopup="menu"
         aria-keyshortcuts={shortcut}
         popovertarget={id}
-        onClick={open}
       >
         <Icon name="more" />
       </button>
-      <div ref={list} id={id} class="menu" popover="auto" role="menu" aria-label={label} onKeyDown={navigate}>
-        {items.map((item) => (
-          <button
-            key={item.label}
-            type="button"
-            role="menuitem"
-            class={item.danger ? "red" : ""}
-            onClick={() => choose(item)}
-          >
-            {item.label}
-          </button>
-        ))}
+      <div
+        ref={list}
+        id={id}
+        class="menu"
+        popover="auto"
+        role="menu"
+        aria-label={label}
+        onKeyDown={navigate}
+        onToggle={(event) => setOpen(event.newState === "open")}
+      >
+        {open &&
+          items.map((item) => (
+            <button
+              key={item.label}
+              type="button"
+              role="menuitem"
+              class={item.danger ? "red" : ""}
+              onClick={() => choose(item)}
+            >
+              {item.label}
+            </button>
+          ))}
       </div>
     </>
   );
+}
+
+function placeBy(anchor: DOMRect, menu: HTMLElement): void {
+  const fitsBelow = anchor.bottom + menu.offsetHeight + GAP < innerHeight;
+  const top = fitsBelow ? anchor.bottom + GAP : anchor.top - menu.offsetHeight - GAP;
+  menu.style.inset = `${Math.max(GAP, top)}px auto auto ${Math.max(GAP, anchor.right - menu.offsetWidth)}px`;
 }

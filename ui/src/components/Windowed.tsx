@@ -29,9 +29,10 @@ interface Props {
 export function Windowed({ estimate, children }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const near = useNear(box, estimate === undefined);
-  const height = box.current?.getBoundingClientRect().height ?? estimate;
+  const held = useRef(estimate);
+  held.current = near ? undefined : (held.current ?? box.current?.getBoundingClientRect().height);
   return (
-    <div ref={box} style={near ? undefined : { height: `${height}px` }}>
+    <div ref={box} style={near ? undefined : { height: `${held.current}px` }}>
       {near && children}
     </div>
   );

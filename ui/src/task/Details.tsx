@@ -4,7 +4,10 @@ import { Link } from "../components/Link";
 import { Time } from "../components/Time";
 import { useApp } from "../state/app";
 import { useGet } from "../state/get";
+import { QUEUE } from "../state/live";
 import { toTask, toView } from "../state/router";
+import { MOVE } from "../tasks/actions";
+import { ActionButton } from "../tasks/Controls";
 import { StateName } from "../tasks/states";
 import { duration, moment } from "../text/time";
 import { baseName, count, dollars, label } from "../text/words";
@@ -13,6 +16,7 @@ import { MODES, STARTS } from "./settings";
 export function Details({ task }: { task: Task }) {
   const { id, due_at, finished_at } = task;
   const related = useGet("/api/tasks/{id}/dependencies", { id }).data;
+  const hosts = useGet("/api/status", {}, { about: QUEUE }).data?.hosts ?? [];
   const places = useApp().views.filter((view) => view === "files" || view === "logs");
   const capabilities = [
     ...task.add_caps.map((name) => `+${name}`),
@@ -38,7 +42,11 @@ export function Details({ task }: { task: Task }) {
           Due: due_at && moment(due_at),
           Repeats: task.every && <code>{task.every}</code>,
           Model: [task.model, task.effort].filter(Boolean).join(", "),
-          Host: task.host,
+          Host: (
+            <span class="line">
+              {task.host} {hosts.length > 1 && <ActionButton action={MOVE} task={task} />}
+            </span>
+          ),
           Tags: task.tags.join(", "),
         }}
       />

@@ -1,14 +1,21 @@
-import { useState } from "preact/hooks";
 import type { TaskRow } from "../api/types";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { Field, labelled, Select } from "../components/Fields";
+import { Field } from "../components/Fields";
 import { Menu } from "../components/Menu";
 import { type App, useApp } from "../state/app";
 import { NO_TASK } from "../state/router";
 import { EditTask } from "../task/TaskForm";
+import { label } from "../text/words";
 import { ACTIONS, type Action, type Given } from "./actions";
 import { STATES } from "./states";
+
+const QUESTIONS: Record<keyof Given, string> = {
+  state: "New state",
+  note: "Note",
+  text: "Amendment",
+  host: "Host",
+};
 
 interface Request {
   action: Action;
@@ -23,7 +30,7 @@ export function available(app: App, action: Action, task: TaskRow): boolean {
 
 export async function perform(app: App, request: Request): Promise<void> {
   if (request.action.warning) app.dialog.set(<Confirm {...request} />);
-  else await app.attempt(carryOut(app, request, { note: "", text: "", state: request.task.state }));
+  else await app.attempt(carryOut(app, request, new FormData()));
 }
 
 export function ActionButton({ primary, ...request }: Request & { primary?: boolean }) {
@@ -56,7 +63,8 @@ export function ActionMenu({ task, shortcut }: { task: TaskRow; shortcut?: strin
   );
 }
 
-async function carryOut(app: App, { action, task, onDone }: Request, given: Given): Promise<void> {
+async function carryOut(app: App, { action, task, onDone }: Request, form: FormData): Promise<void> {
+  const given = Object.fromEntries(form) as unknown as Given;
   // Closed first, or the open task would ask for itself again and be told that it does not exist.
   if (action.removes && app.router.current.task === task.id) app.router.go(NO_TASK);
   await action.call(app.api, { id: task.id }, given);
@@ -67,12 +75,7 @@ async function carryOut(app: App, { action, task, onDone }: Request, given: Give
 function Confirm(request: Request) {
   const app = useApp();
   const { action, task } = request;
-  const others = STATES.filter((state) => state !== task.state);
-  const [state, setState] = useState<string>(others[0] ?? task.state);
-  const run = (form: FormData) =>
-    app.commit(
-      carryOut(app, request, { note: form.get("note") ?? "", text: form.get("text") ?? "", state } as Given),
-    );
+  const run = (form: FormData) => app.commit(carryOut(app, request, form));
   return (
     <Dialog
       title={`${action.label}: task ${task.id}`}
@@ -81,21 +84,25 @@ function Confirm(request: Request) {
     >
       <strong>{task.title}</strong>
       <p>{action.warning}</p>
-      {action.asksFor?.includes("state") && (
-        <Field name="New state">
-          <Select options={labelled(others)} value={state} onPick={setState} />
+      {action.asksFor?.map((name) => (
+        <Field key={name} name={QUESTIONS[name]}>
+          <Control name={name} {...request} />
         </Field>
-      )}
-      {action.asksFor?.includes("text") && (
-        <Field name="Amendment">
-          <textarea name="text" rows={4} required />
-        </Field>
-      )}
-      {action.asksFor?.includes("note") && (
-        <Field name="Note">
-          <input name="note" required={action.asksFor.includes("state")} />
-        </Field>
-      )}
+      ))}
     </Dialog>
+  );
+}
+
+function Control({ name, action, task }: Request & { name: keyof Given }) {
+  if (name === "text") return <textarea name={name} rows={4} required />;
+  if (name !== "state") return <input name={name} required={name === "host" || action.name === "override"} />;
+  return (
+    <select name={name}>
+      {STATES.filter((state) => state !== task.state).map((state) => (
+        <option key={state} value={state}>
+          {label(state)}
+        </option>
+      ))}
+    </select>
   );
 }

@@ -6,9 +6,9 @@ import { Time } from "../components/Time";
 import { useApp } from "../state/app";
 import { type Route, toTask } from "../state/router";
 import { baseName } from "../text/words";
-import { APPROVE, RESTORE } from "./actions";
+import { APPROVE, RESTORE, START } from "./actions";
 import { ActionButton, ActionMenu } from "./Controls";
-import { hasWork, noteOn, Standing } from "./states";
+import { awaitsStart, hasWork, noteOn, Standing } from "./states";
 import { Unread } from "./unread";
 
 const TAGS_SHOWN = 2;
@@ -25,7 +25,7 @@ export function Row({ task, to, note = noteOn(task) }: { task: TaskRow; to?: Rou
         </span>
       </div>
       <Marks task={task} />
-      <ActionButton action={task.quarantined ? RESTORE : APPROVE} task={task} />
+      <ActionButton action={task.quarantined ? RESTORE : awaitsStart(task) ? START : APPROVE} task={task} />
       <Time at={task.updated_at} />
       <ActionMenu task={task} />
     </div>
@@ -42,12 +42,8 @@ export function Title({ task, to = toTask(task.id), clip }: { task: TaskRow; to?
 
 export function Marks({ task }: { task: TaskRow }) {
   const { options } = useApp();
-  const minor = [
-    task.every && "repeats",
-    ...task.tags.slice(0, TAGS_SHOWN),
-    task.type,
-    task.agent && `→ ${task.agent}`,
-  ];
+  const minor = [task.every && "repeats", ...task.tags.slice(0, TAGS_SHOWN), task.type];
+  const project = baseName(task.repo ?? task.dir);
   return (
     <span class="marks">
       <Unread id={task.id} />
@@ -60,7 +56,8 @@ export function Marks({ task }: { task: TaskRow }) {
           {text}
         </span>
       ))}
-      {!options.project && <span class="chip project">{baseName(task.repo ?? task.dir)}</span>}
+      {task.agent && <span class="chip minor agent">→ {task.agent}</span>}
+      {!options.project && project !== task.agent && <span class="chip project">{project}</span>}
     </span>
   );
 }

@@ -7,6 +7,7 @@ import { atRest, hasWork, isOpen } from "./states";
 export interface Given {
   note: string;
   text: string;
+  host: string;
   state: State;
 }
 
@@ -80,6 +81,16 @@ export const CANCEL: Action = {
   applies: isOpen,
   call: (api, task) => api.post("/api/tasks/{id}/cancel", task, {}),
   done: "is being cancelled",
+};
+/** Offered beside the task's host, and only when there are several. */
+export const MOVE: Action = {
+  name: "move",
+  label: "Move",
+  applies: (task) => isOpen(task) && !task.terminal,
+  call: (api, task, { host }) => api.post("/api/tasks/{id}/move", task, { host }),
+  done: "has moved",
+  warning: "Name the host that should take it, or say any.",
+  asksFor: ["host"],
 };
 
 /** In the order of the menu. The server has the last word on each: `applies` only spares a refusal. */
@@ -167,7 +178,7 @@ export const ACTIONS: readonly Action[] = [
     name: "override",
     label: "Override state",
     applies: (task) => isOpen(task) && !task.terminal,
-    call: (api, task, given) => api.post("/api/tasks/{id}/override", task, given),
+    call: (api, task, { state, note }) => api.post("/api/tasks/{id}/override", task, { state, note }),
     done: "has its new state",
     warning: "This skips the usual rules. Your note is kept in the task's history.",
     asksFor: ["state", "note"],

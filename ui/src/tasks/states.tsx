@@ -27,6 +27,9 @@ export const isOpen = ({ state }: TaskRow) => !["done", "failed", "cancelled"].i
 export const atRest = (task: TaskRow) => !isOpen(task) || task.state === "unfinished";
 export const hasWork = (task: TaskRow) => atRest(task) && task.files_changed > 0 && task.reason !== "merged";
 
+/** Only the operator stands between this task and its run. */
+export const awaitsStart = (task: TaskRow) => task.waiting_for?.startsWith("Your start") ?? false;
+
 export function StateName({
   state,
   word = label(state),
@@ -56,6 +59,7 @@ export function Standing({ task }: { task: TaskRow }) {
 /** One sentence on why the task stands where it does. */
 export function noteOn(task: TaskRow): string {
   if (task.ask) return task.ask.summary;
+  if (awaitsStart(task)) return "Waits for you to start it.";
   if (task.waiting_for) return `Waits for: ${task.waiting_for}`;
   if (task.state === "proposed")
     return `${task.source ? `From ${task.source}. ` : ""}${task.detail ?? "It waits for your approval."}`;

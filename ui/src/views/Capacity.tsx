@@ -1,5 +1,6 @@
 import type { Shapes, Status } from "../api/types";
 import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
 import { Sentence } from "../components/Markdown";
 import { Banner, Problem } from "../components/Notices";
 import { useApp } from "../state/app";
@@ -35,6 +36,7 @@ export function Capacity() {
           {status.next_start && <p>Next start expected {moment(status.next_start)}.</p>}
         </div>
         <Meters plan={status} />
+        {status.state === "chilling" && status.counts.pending > 0 && <StartAll />}
         {status.hosts.length > 1 && <Hosts hosts={status.hosts} />}
       </div>
       {!status.hosts.some(({ up }) => up) && (
@@ -88,6 +90,22 @@ function PauseButton({ status }: { status: Status }) {
       {held ? "Resume queue" : "Pause queue"}
     </Button>
   );
+}
+
+function StartAll() {
+  const app = useApp();
+  const run = () => app.commit(app.api.post("/api/start-all", {}), "They start as soon as a slot is free.");
+  const question = (
+    <Dialog title="Start all now" onClose={app.closeDialog} submit={{ label: "Start all", run }}>
+      <p>
+        Every task that waits only for spare capacity starts now, in all projects. This spends what is kept
+        for you.
+      </p>
+    </Dialog>
+  );
+  return app.offers("startAll") ? (
+    <Button onClick={() => app.dialog.set(question)}>Start all anyway</Button>
+  ) : null;
 }
 
 function Hosts({ hosts }: { hosts: Status["hosts"] }) {

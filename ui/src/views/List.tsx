@@ -10,9 +10,15 @@ import { Pages } from "../tasks/Pages";
 import { Row } from "../tasks/Row";
 import { count, label, plural } from "../text/words";
 
+const ROWS = 25;
 const NO_AGENT = "-";
 const GROUPINGS = { state: "By state", agent: "By agent" };
 const URGENT_FIRST: State[] = ["unfinished", "proposed", "running", "pending", "failed", "done", "cancelled"];
+const OPEN_FIRST: State[][] = [
+  ["unfinished", "proposed", "running"],
+  ["pending"],
+  ["failed", "done", "cancelled"],
+];
 
 export function List() {
   const { options } = useApp();
@@ -39,13 +45,7 @@ function ByState() {
   return (
     <>
       {states.map((state) => (
-        <Group
-          key={state}
-          name={label(state)}
-          total={total([state])}
-          only={{ state: [state] }}
-          last={state === states.at(-1)}
-        />
+        <Group key={state} name={label(state)} parts={[[state]]} endless={state === states.at(-1)} />
       ))}
     </>
   );
@@ -58,29 +58,46 @@ function ByAgent() {
   return (
     <>
       {shown?.map((name) => (
-        <AgentGroup key={name} agent={name} />
+        <Group
+          key={name}
+          name={name === NO_AGENT ? "No agent" : name}
+          only={{ agent: name }}
+          parts={OPEN_FIRST}
+        />
       ))}
     </>
   );
 }
 
-function AgentGroup({ agent }: { agent: string }) {
-  const { states } = useFilter();
-  const total = useCounts({ agent }).total();
-  const only = { agent, state: states.length === 1 ? states : [] };
-  return total ? <Group name={agent === NO_AGENT ? "No agent" : agent} total={total} only={only} /> : null;
+interface GroupProps {
+  name: string;
+  only?: Filter;
+  /** Each is a list of its own, of tasks in these states. */
+  parts: State[][];
+  endless?: boolean;
 }
 
-function Group({ name, total, only, last }: { name: string; total: number; only: Filter; last?: boolean }) {
-  const { filter } = useFilter();
+function Group({ name, only, parts, endless }: GroupProps) {
+  const { filter: chosen, states: shown } = useFilter();
+  const filter = { ...chosen, ...only };
+  const { total } = useCounts(only);
+  const states = parts.filter(total).map((part) => part.filter((state) => shown.includes(state)));
+  if (!states.length) return null;
   return (
-    <section aria-label={name}>
+    <section class={only?.agent ? "of-agent" : ""} aria-label={name}>
       <h2 class="group-head">
-        {name} <span class="faint">{count(total)}</span>
+        {name} <span class="faint">{count(total(parts.flat()))}</span>
       </h2>
-      <Pages key={JSON.stringify(filter)} filter={{ ...filter, ...only }} limit={25} endless={last}>
-        {(tasks) => tasks.map((task) => <Row key={task.id} task={task} />)}
-      </Pages>
+      {states.map((state) => (
+        <Pages
+          key={JSON.stringify([filter, state])}
+          filter={{ ...filter, state }}
+          limit={ROWS}
+          endless={endless}
+        >
+          {(tasks) => tasks.map((task) => <Row key={task.id} task={task} />)}
+        </Pages>
+      ))}
     </section>
   );
 }

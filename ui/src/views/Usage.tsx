@@ -1,11 +1,13 @@
 import { useMemo } from "preact/hooks";
 import type { Shapes } from "../api/types";
+import { Button } from "../components/Button";
 import { Chart } from "../components/Chart";
 import { Banner, Empty, Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
 import { Tabs } from "../components/Tabs";
+import { Time } from "../components/Time";
 import { ViewBar } from "../shell/ViewBar";
-import { useRoute } from "../state/app";
+import { useApp, useRoute } from "../state/app";
 import { useGet } from "../state/get";
 import { QUEUE } from "../state/live";
 import { DAY, HOUR, now, seconds } from "../text/time";
@@ -22,6 +24,8 @@ const RANGES = {
 type Range = (typeof RANGES)["day"];
 
 export function Usage() {
+  const app = useApp();
+  const check = () => app.attempt(app.api.post("/api/usage/check", {}), "Asked for a fresh reading.");
   const { range: asked } = useRoute();
   const name = asked === "day" || asked === "month" ? asked : "week";
   const { data, error } = useGet("/api/usage", { days: RANGES[name].days }, { about: QUEUE });
@@ -35,6 +39,16 @@ export function Usage() {
           chosen={name}
           choices={{ day: "Day", week: "Week", month: "Month" }}
         />
+        <span class="line end grow note">
+          {data?.read_at && (
+            <span>
+              Read <Time at={data.read_at} />
+            </span>
+          )}
+        </span>
+        <Button title="This may take one minimal request" onClick={check}>
+          Check now
+        </Button>
       </div>
       <Scroll label="Usage" class="padded">
         <div class="reading stack">
