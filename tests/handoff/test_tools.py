@@ -5,6 +5,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 from sparetime.handoff.projection import KNOWN
+from sparetime.handoff.selection import FEW
 from sparetime.handoff.upkeep import archive_expired
 from sparetime.tasks.admission import Offer
 from sparetime.tasks.drafts import Draft
@@ -141,6 +142,15 @@ def test_an_agent_cannot_do_the_operators_part_or_anothers(as_):
     assert research.get_task(task_id=free)["result"]["completed_by"] == "research"
 
 
+def test_the_users_own_tasks_and_conversations_are_not_an_agents_to_set_aside(as_, queue, world):
+    added = queue.add(Draft(str(world.folder()), "Mine")).task
+    conversation = queue.add(Draft(str(world.folder()), "Private"), terminal=True).task
+    refused(as_("developer").park_task(task_id=added.uuid), "Ask the operator")
+    refused(as_("developer").update_task(task_id=added.uuid, status="failed"), "Ask the operator")
+    refused(as_("developer").get_task(task_id=conversation.uuid), "not found")
+    assert [task["id"] for task in as_("developer").list_tasks()] == [added.uuid]
+
+
 def test_only_one_claimant_wins(as_):
     id = as_("research").submit("auto")
     claimants = [as_(f"helper{number}") for number in range(4)]
@@ -182,7 +192,7 @@ def test_an_override_needs_a_note_and_is_audited(as_):
         operator.set_task_status(task_id=id, status="completed", note="x", allow_override=True), "update_task"
     )
 
-    for status in ("in-progress", "submitted", "approved", "pending-approval"):
+    for status in ("in-progress", "approved", "submitted", "pending-approval"):
         assert operator.set_task_status(task_id=id, status=status, note="By hand", allow_override=True)["ok"]
         task = operator.get_task(task_id=id)
         assert task["status"] == status
@@ -269,6 +279,16 @@ def test_lists_are_filtered_newest_first_and_clamped(as_, queue, world, clock):
     assert found(target_agent="auto") == found(source_agent="operator") == [0]
     assert found(task_type="audit") == found(status="pending-approval") == [2]
     assert list(research.get_task(task_id="1")) == list(document())
+
+
+def test_a_filter_with_many_matches_gives_the_newest_too(as_, queue, world, clock):
+    with queue.db.write():
+        for number in range(FEW + 1):
+            queue.add(
+                Draft(str(world.folder()), f"Task {number}"), agent="developer", created_at=clock.now - number
+            )
+    found = as_("developer").list_tasks(target_agent="developer", status="approved,in-progress", limit=2)
+    assert [task["summary"] for task in found] == ["Task 0", "Task 1"]
 
 
 def test_a_paused_task_is_in_progress_and_nobody_can_claim_it(as_, queue):

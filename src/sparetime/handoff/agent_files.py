@@ -147,7 +147,8 @@ def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
         kept["payload"] = {key: value for key, value in payload.items() if key != "description"}
     ttl = None if document["ttl_days"] == FOR_GOOD else document["ttl_days"]
     approval = "It needed approval where it came from." if state == "proposed" or _guarded(document) else None
-    keys = () if columns["uuid"] == document["id"].lower() else (document["id"],)
+    names = (document["id"], str(document.get("queue_worker_id")))
+    keys = tuple(name for name in names if name.lower() != uuid_of(name) == columns["uuid"])
     return Arrival(usual_draft(queue, document), Handoff(kept, ttl, approval), columns, keys)
 
 

@@ -29,7 +29,8 @@ class Desk:
         self._handoffs = Handoffs(queue.db)
 
     def get(self, key: str) -> Task:
-        if task := self.queue.tasks.find(key):
+        """The user's own terminal conversations are no business of agents."""
+        if (task := self.queue.tasks.find(key)) and (self.caller.is_operator or not task.terminal):
             return task
         if re.fullmatch(rf"{UUID}|\d{{1,18}}", key, re.IGNORECASE):
             raise NotFound("not found")
@@ -100,9 +101,10 @@ class Desk:
                 raise _illegal(task, status, "To override that, set allow_override and give a note.")
             if not note.strip():
                 raise Invalid("An override needs a note that says why.")
-            self.queue.override(task.id, MEANINGS[status][0], note, self._actor)
-            self.queue.tasks.update(task.id, reason=MEANINGS[status][1], resuming=False, attempts=0)
-            return self.get(key)
+            state, reason = MEANINGS[status]
+            return self.queue.override(
+                task.id, state, note, self._actor, reason=reason, resuming=False, attempts=0
+            )
 
     def quarantine(self, key: str, note: str = "") -> Task:
         operator_only(self._actor, "quarantine a task")
@@ -118,6 +120,8 @@ class Desk:
         with self._open(key) as task:
             if not self._wrote(task):
                 self._check_worker(task)
+                if not task.agent and not task.claimed_by:
+                    operator_only(self._actor, "park a task that is neither from it nor for it")
             if task.state == "proposed":
                 operator_only(self._actor, "park a task that is not approved")
             if task.state == "unfinished":

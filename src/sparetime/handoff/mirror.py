@@ -1,5 +1,6 @@
 """Keeps the files of the watched folder and their tasks alike. The queue is the truth."""
 
+import errno
 import fcntl
 import logging
 import os
@@ -27,16 +28,14 @@ WORKERS_MOVES = {
     "completed": ["in-progress", "completed"],
     "failed": ["failed"],
 }
+# Another program has the lock, or the disk is full. The file is tried again in a moment.
+PASSING = (errno.EWOULDBLOCK, errno.ENOSPC, errno.EDQUOT)
 
 
 class Link(NamedTuple):
     task_id: int
     path: str  # below the folder
     stamp: str  # changes whenever the file does
-
-
-class Busy(Conflict):
-    """Another program has the file's lock."""
 
 
 class Mirror:
@@ -47,7 +46,7 @@ class Mirror:
         self._first_watch = first_watch(queue, folder)
         self._cursor: int = queue.memos.get(f"written:{self._name}", 0)
         self._refused: dict[str, str] = {}  # the stamp of each file that has been complained of
-        self.put_off: set[str] = set()  # the files that were locked
+        self.put_off: set[str] = set()
 
     def scan(self) -> None:
         """Takes in all that changed while nobody watched."""
@@ -195,10 +194,7 @@ class Mirror:
         (self._folder / ".locks").mkdir(exist_ok=True)
         lock = os.open(self._folder / ".locks" / f"{id}.lock", os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o666)
         try:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise Busy from None
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             yield
         finally:
             os.close(lock)
@@ -209,12 +205,12 @@ class Mirror:
         self.put_off.discard(name)
         try:
             yield
-        except Busy:
-            self.put_off.add(name)
         except StoreDown:
             raise
         except (SparetimeError, OSError) as error:
-            if (stamp := self._stamp(name)) and stamp != self._refused.get(name):
+            if getattr(error, "errno", None) in PASSING:
+                self.put_off.add(name)
+            elif (stamp := self._stamp(name)) and stamp != self._refused.get(name):
                 self._refused[name] = stamp
                 log.warning("%r is left as it is. %s", str(self._folder / name), error)
 

@@ -2,16 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
-from sparetime.errors import Invalid
 from sparetime.tasks.drafts import title_of
 from sparetime.tasks.handoffs import Document, Handoff, Handoffs
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import FINISHED, Task
-from sparetime.tasks.table import SELECT
 
 STATUSES = {
     "proposed": "pending-approval",
@@ -35,27 +33,10 @@ MEANINGS: dict[str, tuple[str, str | None]] = {
 }
 KNOWN = tuple(MEANINGS)
 TERMINAL = ("completed", "failed", "cancelled")
-STATUS_SQL = "CASE {} WHEN state = 'pending' AND {} THEN 'in-progress' {} END".format(
-    " ".join(
-        "WHEN state = '{}' AND reason = '{}' THEN '{}'".format(*pair, name) for name, pair in SPECIAL.items()
-    ),
-    "started_at IS NOT NULL AND resuming + attempts > 0",
-    " ".join(f"WHEN state = '{state}' THEN '{status}'" for state, status in STATUSES.items()),
-)
 # What a task that the operator added shows in place of a name.
 UNSET = {"source": "operator", "agent": "auto", "type": "build"}
 FOR_GOOD = 36_500
 ACTIONS = ("quarantine", "restore", "amend")
-BATCH = 500
-
-
-class Selection(NamedTuple):
-    agent: str | None = None
-    source: str | None = None
-    type: str | None = None
-    statuses: Sequence[str] = ()
-    archived: bool | None = False  # None for both
-    quarantined: bool | None = False
 
 
 class Change(NamedTuple):
@@ -91,29 +72,6 @@ def project_all(queue: Queue, tasks: Sequence[Task]) -> list[Document]:
     return [_document(task, handoffs[task.id], changes[task.id]) for task in tasks]
 
 
-def newest(queue: Queue, selection: Selection, limit: int) -> list[Task]:
-    return _select(queue, selection, "ORDER BY created_at DESC, id DESC LIMIT :limit", limit=limit)
-
-
-def batches(queue: Queue, selection: Selection) -> Iterator[list[Task]]:
-    """Every selected task, oldest first, a few hundred at a time."""
-    rest = f"AND (created_at, id) > (:at, :id) ORDER BY created_at, id LIMIT {BATCH}"
-    at, id = -1.0, 0
-    while tasks := _select(queue, selection, rest, at=at, id=id):
-        yield tasks
-        at, id = tasks[-1].created_at, tasks[-1].id
-
-
-def count(queue: Queue, selection: Selection) -> int:
-    where, values = _conditions(selection)
-    return int(queue.db.value(f"SELECT count(*) FROM tasks WHERE {where}", **values))
-
-
-def counts(queue: Queue, selection: Selection) -> dict[str, int]:
-    where, values = _conditions(selection)
-    return dict(queue.db.rows(f"SELECT {STATUS_SQL}, count(*) FROM tasks WHERE {where} GROUP BY 1", **values))
-
-
 def file_name(document: Document) -> str:
     return f"{document['created']:%Y%m%d-%H%M%S}-{document['id'][:8]}.yml"
 
@@ -140,26 +98,6 @@ def _iso(when: date) -> str:
 
 def _status(state: str, reason: str | None) -> str:
     return next((status for status, pair in SPECIAL.items() if pair == (state, reason)), STATUSES[state])
-
-
-def _select(queue: Queue, selection: Selection, rest: str, **more: Any) -> list[Task]:
-    where, values = _conditions(selection)
-    sql = f"{SELECT} {queue.db.prefer('tasks_by_age')} WHERE {where} {rest}"
-    return [Task._make(row) for row in queue.db.rows(sql, **values, **more)]
-
-
-def _conditions(selection: Selection) -> tuple[str, dict[str, Any]]:
-    if unknown := set(selection.statuses) - set(KNOWN):
-        raise Invalid(f"Invalid status {min(unknown)[:40]!r}. Choose from: {', '.join(KNOWN)}.")
-    flags = {name: getattr(selection, name) for name in ("archived", "quarantined")}
-    values = {name: wanted for name in UNSET if (wanted := getattr(selection, name))}
-    where = [
-        "terminal = 0",
-        *(f"{name} = {int(wanted)}" for name, wanted in flags.items() if wanted is not None),
-        *(f"coalesce({name}, '{UNSET[name]}') = :{name}" for name in values),
-        *([f"{STATUS_SQL} IN (:statuses)"] if selection.statuses else []),
-    ]
-    return " AND ".join(where), values | {"statuses": list(selection.statuses)}
 
 
 def _document(task: Task, handoff: Handoff, changes: list[Change]) -> Document:

@@ -10,7 +10,7 @@ from pydantic import Field
 from sparetime.errors import Forbidden, Invalid
 from sparetime.handoff import projection, rules
 from sparetime.handoff.desk import Desk
-from sparetime.handoff.projection import Selection
+from sparetime.handoff.selection import Selection, newest
 from sparetime.handoff.shape import (
     ANYONE,
     PRIORITIES,
@@ -148,7 +148,7 @@ class ListTasks(Tool):
             archived=None if self.include_archived else False,
             quarantined=self.quarantined,
         )
-        tasks = projection.newest(desk.queue, selection, max(1, min(self.limit, MAX_LISTED)))
+        tasks = newest(desk.queue, selection, max(1, min(self.limit, MAX_LISTED)))
         return projection.project_all(desk.queue, tasks)
 
 

@@ -11,7 +11,7 @@ from sparetime.errors import Conflict, Invalid, SparetimeError, StoreDown
 from sparetime.handoff import agent_files, projection, worker_files, yaml_text
 from sparetime.handoff.arrivals import Arrival, Arrivals
 from sparetime.handoff.previews import task_folder
-from sparetime.handoff.projection import Selection
+from sparetime.handoff.selection import Selection, batches, count
 from sparetime.handoff.settings import settings_of, with_settings
 from sparetime.tasks.handoffs import Document
 from sparetime.tasks.queue import Queue
@@ -72,9 +72,9 @@ def export_folder(queue: Queue, target: Path, progress: Progress) -> int:
     if target.resolve() == task_folder(queue).resolve():
         raise Conflict(f"{target} is the watched folder, which Sparetime keeps current. Choose another.")
     everything, arrivals = Selection(archived=None, quarantined=None), Arrivals(queue)
-    total, taken = projection.count(queue, everything), set[str]()
+    total, taken = count(queue, everything), set[str]()
     target.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for tasks in projection.batches(queue, everything):
+    for tasks in batches(queue, everything):
         progress("Writing", len(taken), total)
         for task, document in zip(tasks, projection.project_all(queue, tasks), strict=True):
             if settings := settings_of(queue, arrivals, task, document):

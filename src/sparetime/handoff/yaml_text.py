@@ -43,7 +43,8 @@ def read(path: Path) -> Document:
         raise Invalid(f"It cannot be read: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Invalid(f"It is not valid YAML: line {line}: {error.problem}.") from error
+        hint = ", such as a tab or a backtick" if "cannot start any token" in str(error.problem) else ""
+        raise Invalid(f"It is not valid YAML: line {line}: {error.problem}{hint}.") from error
     except yaml.YAMLError as error:
         raise Invalid("It is not UTF-8 text, or holds control characters. Save it as UTF-8.") from error
     if not isinstance(document, dict):

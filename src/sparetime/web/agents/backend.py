@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import quote, urlsplit
 
@@ -16,7 +17,8 @@ from fastapi import Request, Response
 from starlette.types import ASGIApp
 
 from sparetime.bell import Bell
-from sparetime.errors import SparetimeError
+from sparetime.config import load_config
+from sparetime.errors import Invalid, SparetimeError
 from sparetime.handoff import cloudcli
 from sparetime.handoff.callers import THE_OPERATOR, holder
 from sparetime.home import Home
@@ -61,7 +63,12 @@ def backend(queue: Queue, bell: Bell, token: str) -> ASGIApp:
     """Any local process can reach the port, but only the host sends the token."""
 
     def admits(request: Request) -> bool:
-        return bool(holder(request.headers.get(TOKEN_HEADER), {token: THE_OPERATOR}))
+        if not holder(request.headers.get(TOKEN_HEADER), {token: THE_OPERATOR}):
+            return False
+        if request.method != "GET":
+            with suppress(Invalid):  # elsewhere the runner keeps the config fresh
+                queue.config = load_config(queue.home.config_file)
+        return True
 
     def authenticate(request: Request) -> api.Caller:
         if not admits(request):

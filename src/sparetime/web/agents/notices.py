@@ -11,6 +11,7 @@ from sparetime import __version__
 from sparetime.bell import Bell
 from sparetime.errors import StoreDown
 from sparetime.handoff import projection
+from sparetime.handoff.selection import Selection, count
 from sparetime.tasks.handoffs import Document
 from sparetime.tasks.queue import Queue
 
@@ -67,5 +68,4 @@ class Notices:
             return cursor, None
         task = queue.tasks.find(latest[1])
         changed = projection.file_name(projection.project(queue, task)) if task else None
-        count = projection.count(queue, projection.Selection())
-        return latest[0], {"type": "tasks", "count": count, "changed": changed}
+        return latest[0], {"type": "tasks", "count": count(queue, Selection()), "changed": changed}

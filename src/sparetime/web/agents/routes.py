@@ -15,7 +15,8 @@ from sparetime.handoff import projection, tools
 from sparetime.handoff.callers import THE_OPERATOR
 from sparetime.handoff.desk import Desk
 from sparetime.handoff.previews import previews
-from sparetime.handoff.projection import Selection, as_json
+from sparetime.handoff.projection import as_json
+from sparetime.handoff.selection import Selection, batches, counts, newest
 from sparetime.tasks.handoffs import Document
 from sparetime.tasks.queue import Queue
 
@@ -78,9 +79,9 @@ class Routes:
         )
 
     def summary(self, *_: object) -> Response:
-        counts = projection.counts(self._queue, Selection())
-        active = sum(count for status, count in counts.items() if status not in projection.TERMINAL)
-        return reply(200, {"ok": True, "counts": counts, "active": active, "total": sum(counts.values())})
+        counted = counts(self._queue, Selection())
+        active = sum(count for status, count in counted.items() if status not in projection.TERMINAL)
+        return reply(200, {"ok": True, "counts": counted, "active": active, "total": sum(counted.values())})
 
     def tasks(self, request: Request, _: Document) -> Response:
         """Oldest first. With `limit`, only that many of the newest."""
@@ -98,8 +99,8 @@ class Routes:
             return StreamingResponse(self._all(selection), media_type="application/json")
         if not (limit.isdecimal() and len(limit) < 9 and 1 <= int(limit) <= MAX_LIMIT):
             raise Invalid(f"limit must be a number from 1 to {MAX_LIMIT}.")
-        newest = projection.newest(self._queue, selection, int(limit))
-        return reply(200, {"tasks": projection.project_all(self._queue, newest[::-1])})
+        tasks = newest(self._queue, selection, int(limit))
+        return reply(200, {"tasks": projection.project_all(self._queue, tasks[::-1])})
 
     def task(self, request: Request, _: Document) -> Response:
         task = self._queue.tasks.find(request.path_params["id"])
@@ -129,7 +130,7 @@ class Routes:
     def _all(self, selection: Selection) -> Iterator[bytes]:
         """In parts, so that a long queue takes no more memory than a short one."""
         yield b'{"tasks": ['
-        for index, tasks in enumerate(projection.batches(self._queue, selection)):
+        for index, tasks in enumerate(batches(self._queue, selection)):
             items = as_json(projection.project_all(self._queue, tasks))[1:-1]
             yield f"{', ' if index else ''}{items}".encode(errors="replace")
         yield b"]}"

@@ -84,7 +84,8 @@ def _handoff(queue: Queue, task: Task) -> Json:
     handoffs, document = Handoffs(queue.db), project(queue, task)
     kept, payload = handoffs.get(task.id), document["payload"]
     parent = queue.tasks.find(payload.get("originating_task_id", ""))
-    imported = bool(kept.document.keys() & {"id", "queue_worker_id"})
+    imported = kept.document.keys() & {"id", "queue_worker_id"}
+    earlier = kept.document.get("history", ()) if imported else ()
     return {
         "handed_over": bool(task.source),
         "status": document["status"],
@@ -102,9 +103,7 @@ def _handoff(queue: Queue, task: Task) -> Json:
             {"path": path, "preview": text} for path, text in previews(queue, payload["context_refs"]).items()
         ],
         "amendments": [_timed(each, "actor", "reason", "text") for each in payload.get("amendments", ())],
-        "earlier": [_timed(each, "status", "actor", "note") for each in kept.document["history"]]
-        if imported
-        else [],
+        "earlier": [_timed(each, "status", "actor", "note") for each in earlier],
     }
 
 
