@@ -3,6 +3,8 @@
 import json
 import time
 
+import pytest
+
 from sparetime.capacity.windows import Window
 from sparetime.tasks.drafts import Draft
 from tests.world import bash, say, script, until
@@ -57,12 +59,11 @@ def test_a_run_that_crosses_the_reserve_pauses_and_finishes_after_the_reset(any_
     until((notes / "log").exists)
     newer = world.add(notes, script(bash("echo newer >> log")))
     set_plan(world, five_hour=0.97, five_hour_reset=8)
+    reset = int(world.model.plan.five_hour_reset)
     (notes / "go").touch()
 
     paused = world.reaches(id, "pending")
     assert (paused.reason, (notes / "log").read_text().split()) == ("capacity", ["1", "2"])
-    world.store.memos.set("gauge:default", (0, 300))  # as if the minute between probes had passed
-    world.store.memos.set("policy:default", {})  # and the user, whose jump in usage that was, had left
 
     world.reaches(newer, "done")
     task = world.task(id)
@@ -70,6 +71,41 @@ def test_a_run_that_crosses_the_reserve_pauses_and_finishes_after_the_reset(any_
     assert (notes / "log").read_text().split() == ["1", "2", "3", "newer"]
     assert task.finished_at > world.model.plan.five_hour_reset - 5 * HOUR
     assert task.seconds_used < task.finished_at - task.started_at - 3
+    assert 0 <= world.store.runs.of_task(task.id)[1].started_at - reset < 20
+
+
+@pytest.mark.parametrize(("cost", "steps"), [(0.05, 18), (0.2, 4)])
+def test_a_run_whose_own_replies_cross_the_reserve_finishes_after_the_reset(world, cost, steps):
+    notes = world.folder()
+    set_plan(world, seven_day_reset=6 * HOUR, five_hour_reset=20 + 2 * steps, cost_per_reply=cost)
+    reset = int(world.model.plan.five_hour_reset)
+    world.runner()
+    id = world.add(notes, script(*(bash(f"echo {step} >> log; sleep 0.7") for step in range(steps))))
+
+    task = world.reaches(id, "done", timeout=120)
+
+    first, second = world.store.runs.of_task(task.id)
+    assert (first.reason, task.attempts) == ("capacity", 0)
+    assert 0 <= second.started_at - reset < 20
+    assert (notes / "log").read_text().split() == [str(step) for step in range(steps)]
+    assert {request["status"] for request in world.model.requests} == {200}
+    assert sum(reading.by_user for reading in world.store.readings().since(0)[1:]) == 0
+
+
+def test_a_run_that_crosses_the_weekly_reserve_finishes_after_the_week_resets(world):
+    notes = world.folder()
+    set_plan(world, seven_day_reset=3 * HOUR)
+    world.runner()
+    wait = bash("echo 1 >> log; until test -e go; do sleep 0.1; done")
+    id = world.add(notes, script(wait, bash("echo 2 >> log"), bash("echo 3 >> log")))
+    until((notes / "log").exists)
+    set_plan(world, seven_day=0.99, seven_day_reset=8)
+    (notes / "go").touch()
+
+    task = world.reaches(id, "done")
+
+    assert [run.reason for run in world.store.runs.of_task(task.id)] == ["capacity", None]
+    assert (notes / "log").read_text().split() == ["1", "2", "3"]
 
 
 def test_a_limit_with_twenty_tasks_queued_fails_none(world):

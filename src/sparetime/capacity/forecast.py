@@ -39,6 +39,8 @@ BURST_MEMORY_WINDOWS = 20.0
 # the pace has a floor.
 MOSTLY_SEEN = 0.5
 SLOWEST_PACE = 0.1
+# A jump in the few seconds seen of an hour is no rate for the whole of it.
+FASTEST_PACE = 2.0
 # A burst takes time, so only part of one fits into a short stretch.
 BURST_BUILD_HOURS = 2.0
 # After this many silent hours the user is away, which says little about their habits when back.
@@ -111,6 +113,7 @@ class Habits:
         self._hour_used = self._hour_seen = 0.0
         if not seen:
             return
+        used = min(used, FASTEST_PACE * seen)
         self._silent_hours = 0 if used else self._silent_hours + 1
         if self._silent_hours > AWAY_AFTER_HOURS:
             seen *= AWAY_WEIGHT

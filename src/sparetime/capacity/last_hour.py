@@ -32,9 +32,13 @@ class LastHour(Observer):
         self._seven_day_cap = max(0.0, SEVEN_DAY_SPENT - extra_reserve)
         self._burn_until = 0.0
 
-    def observe(self, reading: Reading, *, agent_seconds: float, user_active: bool) -> Split:
+    def observe(
+        self, reading: Reading, *, agent_seconds: float, user_active: bool, replies: int = 0
+    ) -> Split:
         before = self._meter.five_hour
-        split = super().observe(reading, agent_seconds=agent_seconds, user_active=user_active)
+        split = super().observe(
+            reading, agent_seconds=agent_seconds, user_active=user_active, replies=replies
+        )
         # A burn may have begun on the previous reading, and its own use must not end it.
         for window in (before if agent_seconds else None, self._meter.five_hour):
             if window and window.resets_at and self._starts_burn(window, reading.at):

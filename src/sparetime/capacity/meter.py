@@ -20,11 +20,13 @@ PRIOR_AGENT_HOURS, AGENT_HOURS_REMEMBERED = 0.1, 10.0
 WINDOWS_PER_WEEK_RANGE = (2.0, 40.0)
 SLOWEST_AGENT_RATE = 0.02
 
-# Agents burn unevenly. Only a rise beyond this multiple of their rate, plus one large request, is
-# someone else's, and only once they have been timed for long enough to have a rate.
-AGENT_RATE_TOLERANCE = 2.0
-LARGE_REQUEST = 0.03
-AGENT_HOURS_TO_JUDGE = 0.5
+# Agents burn unevenly. Only a rise beyond this multiple of their rate and of their dearest recent
+# reply, plus a little, is someone else's.
+TOLERANCE = 2.0
+SLACK = 0.03
+# On a small plan one reply can take several percent, so replies count as dear until cheap ones are seen.
+PRIOR_REPLY, CHEAPEST_REPLY = 0.11, 0.03
+REPLY_MEMORY = 0.8
 # Over a longer interval a five-hour window may have ended with use that no reading showed.
 CONTINUOUS = 10 * MINUTE
 # A larger fall within one window is real, such as a limit that was raised.
@@ -52,6 +54,10 @@ class Meter:
         self.five_hour_at = self.seven_day_at = 0.0
         self.user_active_at: float | None = None
         self.unexplained_at: float | None = None
+        self.first_read_at = 0.0
+        # A reply reports the usage from before it, so about this much is spent and yet to show.
+        self.in_flight = 0.0
+        self._dearest_reply = PRIOR_REPLY
         # Rises are measured from this reading, and agents have run this long since.
         self._base = Reading(0.0, None, None)
         self._hours_since_base = 0.0
@@ -72,9 +78,10 @@ class Meter:
         """Windows that one agent uses in an hour."""
         return max(SLOWEST_AGENT_RATE, self._agent_use / self._agent_hours)
 
-    def record(self, reading: Reading, agent_seconds: float, user_active: bool) -> Split:
+    def record(self, reading: Reading, agent_seconds: float, user_active: bool, replies: int) -> Split:
         """Takes in a reading. The split covers no time if there is nothing to compare it with."""
         base, at = self._base, reading.at
+        self.first_read_at = self.first_read_at or at
         self._hours_since_base += agent_seconds / HOUR
         recent = at - base.at <= FRESH_FOR
         # After a long gap, the use may lie anywhere in it.
@@ -92,8 +99,10 @@ class Meter:
 
         since, rise = self._measure(base, reading)
         user_seen = user_active or (self.user_active_at or 0.0) > base.at
-        agents = self._agents_part(rise, self._hours_since_base, user_seen, recent)
-        if base.at and not user_seen and rise - agents > ROUNDING / 2:
+        agents = self._agents_part(rise, self._hours_since_base, replies, user_seen, recent)
+        # Use that the open five-hour window does not show belongs to one that is over.
+        in_this_window = _rise(base.five_hour, reading.five_hour) != 0
+        if base.at and not user_seen and in_this_window and rise - agents > ROUNDING / 2:
             self.unexplained_at = when
         self._base, self._hours_since_base = reading, 0.0
         return Split(since, at, rise - agents, agents)
@@ -105,7 +114,7 @@ class Meter:
         seven_day = _believed(reading.seven_day, self.seven_day, at)
         if five_hour is not None:
             if self.five_hour is not None and self.five_hour.ended(at):
-                # A sign of the user lapses with the window that showed it.
+                # A sign of the user lapses with its window: if they are still at work, the new one shows it.
                 self.unexplained_at = None
             self.five_hour, self.five_hour_at = five_hour, at
         if seven_day is not None:
@@ -135,34 +144,39 @@ class Meter:
         return at, 0.0
 
     def _learn_week_size(self, five_hour_rise: float, seven_day_rise: float) -> None:
+        low, high = WINDOWS_PER_WEEK_RANGE
+        if not low * (seven_day_rise - 2 * ROUNDING) <= five_hour_rise <= high * (seven_day_rise + ROUNDING):
+            return  # one meter jumped alone, which no size of week explains
         keep = min(1.0, WINDOWS_REMEMBERED / self._five_hour_risen)
         self._five_hour_risen = self._five_hour_risen * keep + five_hour_rise
         self._seven_day_risen = self._seven_day_risen * keep + seven_day_rise
 
-    def _agents_part(self, rise: float, hours: float, user_active: bool, timed: bool) -> float:
-        if not hours and not self._unseen:
-            return 0.0
+    def _agents_part(self, rise: float, hours: float, replies: int, user_active: bool, timed: bool) -> float:
         expected = self._unseen + self.agent_rate * hours
-        if user_active or not hours:
-            part = min(rise, expected)
-        elif self._agent_hours < AGENT_HOURS_TO_JUDGE:
-            part = rise
-        else:
-            explained = rise <= AGENT_RATE_TOLERANCE * expected + LARGE_REQUEST
-            part = rise if explained else expected
-        if hours and timed and not user_active:
-            # The whole rise counts, or agents that became faster would pass for the user for ever.
-            keep = min(1.0, AGENT_HOURS_REMEMBERED / self._agent_hours)
-            self._agent_use = self._agent_use * keep + rise
-            self._agent_hours = self._agent_hours * keep + hours
+        by_replies = max(self.in_flight, replies * self._dearest_reply)
+        most = TOLERANCE * (expected + by_replies) + SLACK
+        agents_alone = not user_active and bool(hours or by_replies)
+        part = rise if agents_alone and rise <= most else min(rise, expected + self.in_flight)
+        if agents_alone and timed:
+            # Beyond their part too, or agents that became dearer would pass for the user for ever.
+            self._learn_agents(min(rise, most), hours, replies)
+        self.in_flight = part if replies and timed else 0.0
         self._unseen = min(ROUNDING, max(0.0, expected - part)) if hours else 0.0
         return part
+
+    def _learn_agents(self, rise: float, hours: float, replies: int) -> None:
+        keep = min(1.0, AGENT_HOURS_REMEMBERED / self._agent_hours)
+        self._agent_use = self._agent_use * keep + rise
+        self._agent_hours = self._agent_hours * keep + hours
+        if replies:
+            self._dearest_reply = max(CHEAPEST_REPLY, self._dearest_reply * REPLY_MEMORY, rise / replies)
 
     def state(self) -> dict[str, Any]:
         return {
             "five_hour": self.five_hour and list(self.five_hour),
             "seven_day": self.seven_day and list(self.seven_day),
-            "read_at": [self.five_hour_at, self.seven_day_at],
+            "read_at": [self.five_hour_at, self.seven_day_at, self.first_read_at],
+            "replies": [self.in_flight, self._dearest_reply],
             "base": [self._base.at, *(window and list(window) for window in self._base[1:])],
             "user_at": [self.user_active_at, self.unexplained_at],
             "risen": [self._five_hour_risen, self._seven_day_risen],
@@ -172,7 +186,8 @@ class Meter:
     def restore(self, state: dict[str, Any]) -> None:
         self.five_hour = state["five_hour"] and Window(*state["five_hour"])
         self.seven_day = state["seven_day"] and Window(*state["seven_day"])
-        self.five_hour_at, self.seven_day_at = state["read_at"]
+        self.five_hour_at, self.seven_day_at, self.first_read_at = state["read_at"]
+        self.in_flight, self._dearest_reply = state["replies"]
         at, five_hour, seven_day = state["base"]
         self._base = Reading(at, five_hour and Window(*five_hour), seven_day and Window(*seven_day))
         self.user_active_at, self.unexplained_at = state["user_at"]

@@ -8,7 +8,7 @@ from sparetime.capacity.forecast import Habits
 from sparetime.capacity.meter import Meter, Split
 from sparetime.capacity.windows import FRESH_FOR, HOUR, MINUTE, WEEK, Reading, Window
 
-STATE_VERSION = 2
+STATE_VERSION = 3
 # The next reply of a running agent reads the new five-hour window, so a reset need not pause it.
 RESET_GRACE = 2 * MINUTE
 
@@ -31,12 +31,17 @@ class Observer:
         """How many full five-hour windows the week holds, as measured so far."""
         return self._meter.windows_per_week
 
-    def observe(self, reading: Reading, *, agent_seconds: float, user_active: bool) -> Split:
-        """Learns from a reading. Both keywords describe the time since the previous one."""
+    def observe(
+        self, reading: Reading, *, agent_seconds: float, user_active: bool, replies: int = 0
+    ) -> Split:
+        """Learns from a reading. The keywords describe the time since the previous one.
+
+        If the reading came with an agent's reply, `replies` is how many agents may have had one.
+        """
         meter = self._meter
         # At a limit the user cannot show what they wanted.
         refused = _full(meter.five_hour, reading.at) or _full(meter.seven_day, reading.at)
-        split = meter.record(reading, agent_seconds, user_active)
+        split = meter.record(reading, agent_seconds, user_active, replies)
         if not refused:
             self._habits.learn(split.since, split.until, split.user)
         return split

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from math import ceil
+from math import ceil, inf
 from typing import Any, NamedTuple, Protocol
 
 from sparetime.capacity.meter import Split
 from sparetime.capacity.observer import ExpectedUse, Observer
 from sparetime.capacity.windows import (
+    DAY,
     FIVE_HOUR_SPENT,
     FIVE_HOURS,
     HOUR,
@@ -40,7 +41,12 @@ SESSION_STRETCH = 1.8
 SESSION_PACE = 2.5
 SESSION_CAP = 0.92
 # With more spare than agents can burn before the weekly reset, the cap is lower.
-HURRIED_SESSION_CAP = 0.7
+HURRIED_SESSION_CAP = 0.4
+
+# The prior alone would keep all of a new week, and strand the work that its reset was to release. So if a
+# week turns over in the policy's first days, this share of the new one may be used in its first hour.
+FIRST_DAYS = 3 * DAY
+FINISHING_SHARE = 0.05
 
 # A run is not paused at once, so each slot needs room for this long.
 STOPPING_TIME = 3 * MINUTE
@@ -66,7 +72,9 @@ class Policy(Protocol):
     @property
     def windows_per_week(self) -> float: ...
 
-    def observe(self, reading: Reading, *, agent_seconds: float, user_active: bool) -> Split: ...
+    def observe(
+        self, reading: Reading, *, agent_seconds: float, user_active: bool, replies: int = 0
+    ) -> Split: ...
 
     def decide(
         self, now: float, max_slots: int, *, running: int = 0, last_user_activity: float | None = None
@@ -133,8 +141,12 @@ class Forecasting(Observer):
 
     def _user_gone_at(self, last_user_activity: float | None) -> float:
         meter = self._meter
-        seen = max(last_user_activity or 0.0, meter.user_active_at or 0.0, meter.unexplained_at or 0.0)
-        return seen + STEP_ASIDE if seen else 0.0
+        seen = max(last_user_activity or 0.0, meter.user_active_at or 0.0)
+        gone = seen + STEP_ASIDE if seen else 0.0
+        if meter.unexplained_at:
+            window_end = meter.five_hour and meter.five_hour.resets_at
+            gone = max(gone, min(meter.unexplained_at + STEP_ASIDE, window_end or inf))
+        return gone
 
     def _weigh(
         self, now: float, five_hour: Window, seven_day: Window, max_slots: int, running: int
@@ -146,14 +158,16 @@ class Forecasting(Observer):
 
         burnable = self._burnable(now, week_end, max_slots)
         keep_week = self._seven_day_reserve(now, week_end, burnable)
+        if finishing := self._finishing(now, week_end - WEEK):
+            keep_week = min(keep_week, 1 - FINISHING_SHARE + self._extra_reserve)
         week_room = (1 - seven_day.used - keep_week) * size
-        keep_window = self._five_hour_reserve(now, window_end, hurried=week_room > burnable)
+        keep_window = self._five_hour_reserve(now, window_end, hurried=finishing or week_room > burnable)
         window_room = 1 - five_hour.used - keep_window
 
         slots, margin = 0, 0.0 if running else START_MARGIN
         if seven_day.used >= SEVEN_DAY_SPENT:
             reason = "The weekly limit is spent, or nearly."
-        elif five_hour.used >= FIVE_HOUR_SPENT:
+        elif five_hour.used >= FIVE_HOUR_SPENT or self._next_reply_may_fill(five_hour):
             reason = "The five-hour limit is spent, or nearly."
         elif week_room <= margin:
             reason = f"The {1 - seven_day.used:.0%} left of the week is kept for you."
@@ -165,6 +179,13 @@ class Forecasting(Observer):
             slots = max(0, min(max_slots, running if five_hour.ended(now) else wanted))
             reason = f"{max(ROUNDING, week_room / size):.0%} of the week is spare."
         return Decision(slots, reason, keep_window, keep_week)
+
+    def _finishing(self, now: float, week_start: float) -> bool:
+        return now < week_start + HOUR and 0 < week_start - self._meter.first_read_at < FIRST_DAYS
+
+    def _next_reply_may_fill(self, five_hour: Window) -> bool:
+        """Counts the reply that the latest reading does not show yet, and one more."""
+        return five_hour.resets_at is not None and five_hour.used + 2 * self._meter.in_flight >= 1
 
     def _burnable(self, now: float, end: float, max_slots: int) -> float:
         """What agents can count on burning by `end`. Five-hour windows bound their speed."""

@@ -10,6 +10,7 @@ from sparetime.capacity.windows import FRESH_FOR, MINUTE
 from sparetime.runner.activity import note_user_activity
 from sparetime.runner.disk import disk_problem
 from sparetime.tasks.outlook import budget_left, midnight, next_allowed, queue_wide, slots_of
+from sparetime.tasks.readings import RESET_MARGIN_SECONDS
 from sparetime.tasks.records import RUNNER
 
 # Asking more often than this gets the usage request itself throttled.
@@ -82,8 +83,14 @@ class Gauge:
         due, pause = queue.memos.get(memo, (0, FIRST_RETRY))
         if age < ASK_EVERY or now < due:
             return
-        queue.memos.set(memo, (now + pause, min(2 * pause, LONGEST_RETRY)))
-        sounding = self._sound(request=age > FRESH_FOR and self._worth_a_probe(latest.at))
+        resets = queue.readings().resets()
+        if any(0 <= now - reset < RESET_MARGIN_SECONDS for reset in resets):
+            return  # the server may still show the old window
+        # However long the pause has grown, a reset or an expected start is a reason to ask again.
+        start = queue.readings().expected_start(slots_of(queue, queue.config.login))
+        due = min(moment for moment in (now + pause, start or 0, *resets) if moment > now)
+        queue.memos.set(memo, (due, min(2 * pause, LONGEST_RETRY)))
+        sounding = self._sound(request=age > FRESH_FOR and self._worth_a_probe(latest.at, start))
         if all(latest := queue.readings().latest()) and latest.at >= now:
             queue.memos.set(memo, (0, FIRST_RETRY))
         elif source := paid_source(sounding.account or {}):
@@ -101,10 +108,9 @@ class Gauge:
         read = queue.now() - readings.latest().at < 2 * MINUTE
         queue.history.record(None, RUNNER, "usage", "Usage was read." if read else "Usage could not be read.")
 
-    def _worth_a_probe(self, read_at: float) -> bool:
+    def _worth_a_probe(self, read_at: float, start: float | None) -> bool:
         """Not before a start is possible, and not while the user is at work."""
         queue = self._queue
-        start = queue.readings().expected_start(slots_of(queue, queue.config.login))
         unforeseen = read_at + (FRESH_FOR if queue.config.policy == "last-hour" else LONGEST_WITHOUT_PROBE)
         week = queue.readings().latest().seven_day
         return not week or queue.now() >= min(start or unforeseen, read_at + LONGEST_WITHOUT_PROBE)

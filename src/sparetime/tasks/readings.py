@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 RESET_MARGIN_SECONDS = 5
 # An idle terminal repeats old values, so only a rise in its status line is news.
 SECOND_HAND = "statusline"
+WITH_A_REPLY = "run"
 
 
 class Stored(NamedTuple):
@@ -72,6 +73,11 @@ class Readings:
         at = max((sight[0] for sight in sights if sight), default=0.0)
         return Reading(at, *(window if window and not window.ended(now) else None for window in windows))
 
+    def resets(self) -> list[float]:
+        """When the newest sight of each window ends, even if that has passed."""
+        sights = [self._newest(f"{name}_reset", name) for name in ("five_hour", "seven_day")]
+        return [sight[1] for sight in sights if sight and sight[1]]
+
     def models(self) -> dict[str, Window]:
         """The weekly windows of single families of models, such as opus, that have not reset."""
         stored = self._queue.memos.get(f"models:{self._login}", {})
@@ -128,7 +134,8 @@ class Readings:
         policy, since = self.policy(), before.at or reading.at
         ours = [run for run in self._queue.runs.since(since) if run.login == self._login]
         seconds = sum((run.ended_at or reading.at) - max(run.started_at, since) for run in ours)
-        split = policy.observe(reading, agent_seconds=seconds, user_active=(self.user_seen_at() or 0) > since)
+        active, replies = (self.user_seen_at() or 0) > since, len(ours) if source == WITH_A_REPLY else 0
+        split = policy.observe(reading, agent_seconds=seconds, user_active=active, replies=replies)
         self._queue.memos.set(f"policy:{self._login}", policy.state())
         if models:
             self._queue.memos.set(f"models:{self._login}", self.models() | dict(models))
