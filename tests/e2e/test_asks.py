@@ -223,3 +223,30 @@ def test_quarantine_stops_a_run_until_it_is_restored(world):
     assert "quarantine" in world.json("ls", "--quarantined")[0]["waiting_for"]
     world.cli("restore", id)
     world.reaches(id, "done")
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_a_cancel_takes_back_the_parked_call_even_if_it_was_allowed(world, allowed):
+    notes = world.folder()
+    world.do(notes, script(outside(world)))
+    if allowed:
+        world.cli("answer", 1, "--allow")
+    world.cli("cancel", 1)
+    assert world.json("send", 1, script(write("instead", "1")), "--wait")["state"] == "done"
+    assert ((notes / "instead").exists(), (world.root / "outside.log").exists()) == (True, False)
+
+
+def test_a_discarded_plan_needs_approval_again(world):
+    world.stub("open('made', 'w').close() if 'plan' not in sys.argv else None; succeed('My plan')")
+    world.runner()
+    world.do(world.repo(), "work", "--mode", "plan")
+    world.cli("answer", 1, "--allow", "--wait")
+    world.cli("discard", 1)
+    assert world.json("retry", 1, "--wait", code=1)["reason"] == "plan"
+
+
+def test_the_answer_to_a_checkpoint_made_by_hand_opens_the_conversation(world):
+    world.cli("begin", world.add(world.folder(), "work"))
+    world.cli("stall", 1, "--reason", "checkpoint", "--detail", "Which database?")
+    world.cli("answer", 1, "MariaDB", "--wait")
+    assert "MariaDB" in world.heard(0)

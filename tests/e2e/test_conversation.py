@@ -167,3 +167,17 @@ def test_attach_hands_over_the_conversation_and_saves_what_you_change(world):
     assert "running" in (world.home / "during").read_text()
     assert world.task(1).state == "done"
     assert git(shop, "show", "sparetime/1:a.txt") == "one\nmine"
+
+
+def test_a_message_during_a_check_or_an_attach_gets_its_turn(world):
+    world.runner()
+    id = world.add(world.repo(), "work", "--now", "--dry-run", "--check", "sleep 2")
+    until(lambda: world.agents("sleep"))
+    world.cli("send", id, "During the check", "--wait")
+    assert "During the check" in world.heard()
+
+    world.env["SPARETIME_CLAUDE"] = str(
+        world.program("interactive", f"sparetime send {id} 'During the attach'")
+    )
+    world.cli("attach", id)
+    until(lambda: "During the attach" in world.heard())

@@ -78,7 +78,7 @@ def test_a_failing_check_goes_back_to_the_same_conversation_twice_at_most(world)
     assert [check["exit_code"] for check in world.entries(hopeless, "check")] == [3, 3, 3]
     assert len(world.entries(hopeless, "prompt")) == 1
     assert sum("3 tests failed" in notice["text"] for notice in world.entries(hopeless, "notice")) == 2
-    assert git(shop, "show", f"sparetime/{hopeless}:a") == "a"
+    assert git(shop, "diff", "--name-only", "main", f"sparetime/{hopeless}") == "a"
 
 
 @pytest.mark.parametrize(("check", "state"), [("", "unfinished"), ("true", "done")])

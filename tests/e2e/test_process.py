@@ -15,7 +15,7 @@ from sparetime.agent.endings import FINISHED
 from sparetime.agent.live import Crew, LiveRun
 from sparetime.tasks.admission import Offer
 from sparetime.tasks.drafts import Draft
-from tests.world import bash, git, say, script, until, write
+from tests.world import bash, call, git, say, script, until, write
 
 STUBBORN = """
     import signal, subprocess
@@ -301,3 +301,37 @@ def test_a_result_counts_even_if_the_handshake_was_never_answered(world):
     world.stub("init(); reply(); result(); hang()")
     assert world.do(world.folder(), "work")["state"] == "done"
     assert not world.agents()
+
+
+@pytest.mark.parametrize("how", ["pause", "kill"])
+def test_a_task_whose_background_subagent_was_cut_short_is_not_done(world, how):
+    notes, runner = world.folder(), world.runner()
+    world.model.scripts["The helper's job"] = [
+        bash("touch one; until test -e go; do sleep 0.1; done"),
+        bash("touch two"),
+    ]
+    helper = call("Agent", description="job", prompt="The helper's job", run_in_background=True)
+    id = world.add(notes, script(helper, say("I wait for the helper.")), "--now")
+    until(lambda: (notes / "one").exists() and world.task(id).result)
+    if how == "pause":
+        world.cli("pause")
+        (notes / "go").touch()
+        assert world.reaches(id, "pending", "done").state == "pending"
+        world.cli("resume")
+    else:
+        runner.kill()
+        runner.wait()
+        world.start("run")
+    world.reaches(id, "done")
+    assert "This run was interrupted" in world.heard()
+
+
+def test_cancel_saves_the_work_of_a_dead_runner(world):
+    world.stub("open('half', 'w').write('1'); prompt(); init(); reply(); hang()")
+    shop, runner = world.repo(), world.runner()
+    id = world.add(shop, "work", "--now")
+    until(lambda: world.entries(id, "text"))
+    runner.kill()
+    runner.wait()
+    assert world.json("cancel", id)["files_changed"] == 1
+    assert git(shop, "show", "sparetime/1:half") == "1"

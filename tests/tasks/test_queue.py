@@ -231,3 +231,10 @@ def test_the_last_hour_policy_can_be_chosen(world, clock):
     assert queue.admission.admit(Offer("test")) is None
     clock.now += 600
     assert queue.admission.admit(Offer("test"))
+
+
+def test_a_retry_keeps_to_a_due_time_that_is_still_ahead(queue, add):
+    id = add(due="in 6h")
+    queue.cancel(id)
+    queue.retry(id)
+    assert "due time" in waiting_for(queue, id)

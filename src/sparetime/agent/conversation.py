@@ -58,6 +58,7 @@ class Conversation:
         self._model: str | None = None
         self._heard_at = time.monotonic()
         self._connected = False
+        self._delegated = False
         self._started = False
         self._replied = False  # in this turn
         self._finished_a_turn = False
@@ -88,8 +89,9 @@ class Conversation:
                 await client.disconnect()
         if self._fault:
             raise self._fault
-        self._live.update()
-        return self._ending(interrupted or self._halt)
+        ending = self._ending(interrupted or self._halt)
+        self._live.update(**({"mid_turn": False} if ending == FINISHED else {}))
+        return ending
 
     def _options(self) -> ClaudeAgentOptions:
         after = [HookMatcher(hooks=[self._after_tool])]
@@ -113,6 +115,7 @@ class Conversation:
                 await self._turn(client, prompt)
                 if self._ending(self._halt) != FINISHED or not self._process.is_ready():
                     return
+                self._live.update(mid_turn=False)
                 prompt = None
                 if self._prompts.in_flight:  # Claude Code holds it for a turn of its own
                     self._replied = False
@@ -167,11 +170,12 @@ class Conversation:
 
     def _ending(self, interrupted: Ending | None) -> Ending:
         own = judge(self._result, self._error) if self._result else None
-        if interrupted and (own != FINISHED or interrupted.move == "cancel"):
+        # An agent may say that it has finished while a subagent of its own was cut short.
+        if interrupted and (own != FINISHED or interrupted.move == "cancel" or self._delegated):
             return interrupted
         if self._permissions.parked:
             return ASKED
-        if self._pause and own and own.reason == "uncertain":
+        if self._pause and own and (own == FINISHED or own.reason == "uncertain"):
             return self._pause
         if not own and self._finished_a_turn and not self._replied:
             return FINISHED  # it left before reading the next message, which stays stored
@@ -202,6 +206,7 @@ class Conversation:
 
     def _on_system(self, frame: Frame) -> None:
         self._recorder.system(frame)
+        self._delegated = self._delegated or frame.get("subtype") == "task_started"
         if frame.get("subtype") != "init":
             return
         self._started, self._model = True, frame.get("model")
@@ -215,7 +220,9 @@ class Conversation:
     def _on_reply(self, frame: Frame) -> None:
         self._started = True
         self._acknowledge()
-        if not frame.get("parent_tool_use_id"):
+        if frame.get("parent_tool_use_id"):
+            self._delegated = True
+        else:
             self._error, self._result = frame.get("error"), None
             self._result_seen.clear()
         self._live.crew.turnstile.login_worked(not frame.get("error"))
@@ -231,7 +238,7 @@ class Conversation:
             if ending == FINISHED:
                 self._acknowledge()
                 self._finished_a_turn = True
-                self._live.update(mid_turn=False, result=text_of(frame.get("result") or "") or None)
+                self._live.update(result=text_of(frame.get("result") or "") or None)
             self._recorder.result(frame)
             self._permissions.note_denials(frame.get("permission_denials") or [])
             parked, deferred = self._permissions.parked, frame.get("deferred_tool_use") or {}

@@ -11,7 +11,8 @@ from sparetime.tasks.records import OPERATOR
 
 LONGEST_IN_MESSAGE = 500 * 1024
 CARRY_ON = (
-    "This run was interrupted. Carry on from where you stopped, and do not repeat a step that is finished."
+    "This run was interrupted, and so was anything that you had running in the background. Carry on from"
+    " where you stopped, and do not repeat a step that is finished."
 )
 # The call id of an ask about a check or setup command, whose answer is not for the agent.
 COMMAND = "command"
@@ -43,7 +44,7 @@ class Prompts:
         answers = [ask for ask in asks.unused(task.id) if ask.call_id != COMMAND]
         if deferred := [ask for ask in answers if ask.deferred]:
             asks.set_deferred(deferred[0].id, False)  # should this run die, the next one says it in words
-            return True
+            return self.next_turn() or True
         granted = [ask for ask in answers if ask.kind == "permission" and ask.allowed]
         with self._queue.runs.owning(self._live.run.id):
             for ask in answers:
@@ -78,6 +79,11 @@ class Prompts:
         with self._queue.db.write():
             self._live.update(resumable=True, briefed=True, mid_turn=True)
             if prompt.opens:
+                for ask in self._queue.asks.unused(self._task.id):
+                    if (
+                        ask.call_id != COMMAND
+                    ):  # the summary had it, or its call went with the old conversation
+                        self._queue.asks.use(ask)
                 self._live.note(
                     "prompt", text=self._task.prompt, uuid=prompt.uuid, context=self._context(prompt)
                 )
@@ -88,14 +94,20 @@ class Prompts:
                 self._live.note(kind, text=prompt.message.text, uuid=prompt.uuid)
 
     def _summary(self) -> str:
-        """For a new conversation on a task that has had one: what is known of the old."""
-        said = [each.text for each in self._queue.messages.of_task(self._task.id) if each.delivered_at]
+        """For a new conversation on a task that has a past: what is known of it."""
+        task = self._task
+        said = [each.text for each in self._queue.messages.of_task(task.id) if each.delivered_at]
         known = [f"You were told: {text[:2000]}" for text in said[-5:]]
-        known += [f"You last said: {self._task.result[:4000]}"] if self._task.result else []
-        if not self._task.files_changed and not known:
+        known += [
+            _in_words(ask)
+            for ask in self._queue.asks.of_task(task.id)
+            if ask.kind == "question" and ask.allowed
+        ]
+        known += [f"You last said: {task.result[:4000]}"] if task.result else []
+        if not task.files_changed and not known:
             return ""
         opening = (
-            "You worked on this task in a conversation that is gone. Look at the files before you go on."
+            "Work on this task began in a conversation that is gone. Look at the files before you go on."
         )
         return "\n\n".join([opening, *known, ""])
 

@@ -5,6 +5,7 @@ import sys
 
 from sparetime.cli.command import JSON, argument, command, flag
 from sparetime.cli.output import confirm, hint, paint, print_json, report, safe
+from sparetime.tasks.listing import Filter
 from sparetime.tasks.queue import Queue
 
 # What a service needs of this shell's environment. It gets no Claude credential.
@@ -36,8 +37,11 @@ def _may_spend_reserve(queue: Queue) -> bool:
     from sparetime.tasks.outlook import look
 
     outlook = look(queue, queue.site)
-    if not sys.stdin.isatty() or not queue.admission.first("spare") or queue.config.billing == "api":
+    if not sys.stdin.isatty() or queue.config.billing == "api":
         return True
+    # One that is not ready yet may be before the run is over.
+    if not any(row.start == "spare" for row in queue.listing.line(Filter(), None, whole=False)):
+        return False
     return confirm(f"{outlook.reason} Run every spare task now, even on the capacity kept for you?")
 
 

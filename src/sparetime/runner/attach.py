@@ -13,9 +13,11 @@ from sparetime.tasks.table import Key
 
 def attach(queue: Queue, key: Key) -> int:
     """The task is claimed meanwhile, so no runner touches it. Returns Claude Code's exit code."""
-    claude = find_claude(queue.env)
+    claude, began = find_claude(queue.env), queue.now()
     with queue.db.write():
         task = queue.tasks.get(key)
+        if task.claimed_by:
+            raise Conflict(f"Task {task.id} is claimed. `sparetime done`, `fail` or `stall` ends the claim.")
         if task.state == "running":
             raise Conflict(f"Task {task.id} is running. Use `sparetime send`, or cancel it and attach then.")
         if task.host != queue.host and task.resumable:
@@ -23,8 +25,10 @@ def attach(queue: Queue, key: Key) -> int:
         if not task.resumable:
             raise Conflict(f"Task {task.id} has no conversation yet. Run it first.")
         queue.tasks.move(task.id, "attach", OPERATOR, claimed_by=str(OPERATOR))
-    # Ctrl-C and a closed terminal are for Claude Code. A handler, unlike SIG_IGN, is not inherited.
-    handlers = {each: signal.signal(each, lambda *_: None) for each in (signal.SIGINT, signal.SIGHUP)}
+    # These are for Claude Code, whose end we must see. A handler, unlike SIG_IGN, is not inherited.
+    handlers = {
+        each: signal.signal(each, lambda *_: None) for each in (signal.SIGINT, signal.SIGHUP, signal.SIGTERM)
+    }
     try:
         workspace = queue.workspaces.open(task)
         command = [str(claude), "--resume", str(task.session_id)]
@@ -46,4 +50,7 @@ def attach(queue: Queue, key: Key) -> int:
             if task.reason == "merged" and now.files_changed
             else {"reason": task.reason, "detail": task.detail}
         )
-        queue.tasks.move(task.id, "detach", OPERATOR, state=task.state, **why)
+        with queue.db.write():
+            queue.tasks.move(task.id, "detach", OPERATOR, state=task.state, **why)
+            if any(message.created_at >= began for message in queue.messages.undelivered(task.id)):
+                queue.reopen(task.id)

@@ -18,6 +18,8 @@ PASSING_RETRIES = 2
 CONTAGIOUS = PASSING | {"api_error", "error"}
 STORM = 2
 SECOND_LOGIN_TRY_SECONDS = 3
+# Endings that judge a finished turn. A message that came meanwhile gets its turn first.
+AFTER_THE_LAST_WORD = (None, "dry_run_complete", "check_failed", "refused", "uncertain", "reported")
 
 
 def settle(live: LiveRun, ending: Ending) -> Ending:
@@ -55,8 +57,8 @@ def give_up(live: LiveRun, trouble: Ending) -> Ending:
 
 def release(queue: Queue, run: Run) -> None:
     """Ends a run that nobody is seeing to. Its task keeps its conversation and workspace, and resumes."""
+    queue.workspaces.rescue(queue.tasks.get(run.task_id))
     with queue.runs.owning(run.id) as run:
-        queue.workspaces.tidy(queue.tasks.get(run.task_id))
         ending = CANCELLED if run.stop == "cancel" else Ending("pause", "interrupted", "Its runner stopped.")
         queue.runs.end(run.id, ending.move, ending.reason)
         queue.tasks.move(
@@ -88,7 +90,7 @@ def _resolve(queue: Queue, task: Task, run: Run, ending: Ending) -> tuple[Ending
     resumes: dict[str, Any] = {"resuming": True}
     if run.stop == "cancel" and not queue.messages.undelivered(task.id):
         return CANCELLED, {}
-    if run.stop == "cancel" or (ending == FINISHED and queue.messages.undelivered(task.id)):
+    if run.stop == "cancel" or (ending.reason in AFTER_THE_LAST_WORD and queue.messages.undelivered(task.id)):
         return Ending("pause", "message", "A message arrived as the run ended."), resumes
     if ending == ASKED:
         if ask := queue.asks.waiting(task.id):
@@ -98,7 +100,7 @@ def _resolve(queue: Queue, task: Task, run: Run, ending: Ending) -> tuple[Ending
         return Ending("pause", "budget", "It has spent its share of today's budget."), resumes
     if ending.move == "pause":
         return ending, resumes
-    queue.asks.withdraw(task.id)
+    queue.asks.withdraw(task.id, grants_too=ending.move != "fail")
     if ending.move != "fail":
         return ending, {}
     allowed = task.retries if task.retries is not None else PASSING_RETRIES * (ending.reason in PASSING)

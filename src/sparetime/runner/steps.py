@@ -95,6 +95,7 @@ def check(live: LiveRun) -> Ending:
     if task.check_command:
         ran = _run_command(live, "check", task.check_command)
         if isinstance(ran, Ending) or ran.exit_code:
+            queue.workspaces.drop_new_files(queue.tasks.get(task.id))
             return ran if isinstance(ran, Ending) else _send_back(live, task.check_command, ran)
     elif task.refusal:
         return Ending("stall", "refused", task.refusal)

@@ -98,10 +98,17 @@ class Asks:
         with self._db.write():
             self._db.update("asks", ask_id, deferred=deferred)
 
-    def withdraw(self, task_id: int) -> None:
+    def withdraw(self, task_id: int, grants_too: bool = False) -> None:
+        """Closes the open ask, and with `grants_too` takes back each yes whose call has not been made.
+
+        A call that Claude Code will make again by itself needs an answer, so it is denied.
+        """
+        unused = "OR (kind = 'permission' AND decision IN ('allow', 'always') AND used_at IS NULL)"
         self._db.rows(
-            "UPDATE asks SET decision = 'withdrawn', answered_at = :now"
-            " WHERE task_id = :task AND decision IS NULL",
+            "UPDATE asks SET answered_at = :now,"
+            " decision = CASE deferred WHEN 1 THEN 'deny' ELSE 'withdrawn' END,"
+            " answer = CASE deferred WHEN 1 THEN 'The task was stopped since. Ask again if you need to.' END"
+            f" WHERE task_id = :task AND (decision IS NULL {unused * grants_too})",
             now=self._db.now(),
             task=task_id,
         )

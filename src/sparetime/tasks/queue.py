@@ -115,6 +115,10 @@ class Queue:
             task = self.tasks.get(key)
             if task.state != "pending":
                 raise WrongState(task, "start", {"pending"})
+            if task.host == self.host and not task.remote and not os.path.isdir(task.project):
+                raise Conflict(
+                    f"The folder {task.project} does not exist. Make it, or `sparetime edit {task.id} --dir`."
+                )
             if task.every:
                 intake.book_next(self, task._replace(due_at=None))
             return self.tasks.change(
@@ -156,11 +160,17 @@ class Queue:
             task = self.tasks.get(key)
             self.messages.add(task.id, "follow-up", text, actor)
             self.tasks.change(task.id, actor, "message", text[:200], archived=False, **columns)
+            return self.reopen(task.id, actor)
+
+    def reopen(self, key: Key, actor: Actor = OPERATOR) -> Task:
+        """Puts a task that has a new message back in line, unless it is on its way or has an open ask."""
+        with self.db.write():
+            task = self.tasks.get(key)
             if task.state in AT_REST and not self.asks.waiting(task.id):
-                self._requeue(task, "reopen", actor)
-            elif task.claimed_by == str(TERMINAL):  # it waits for the terminal to let go
-                self.tasks.move(task.id, "pause", TERMINAL)
-            return self.tasks.get(task.id)
+                return self._requeue(task, "reopen", actor)
+            if task.claimed_by == str(TERMINAL):  # it waits for the terminal to let go
+                return self.tasks.move(task.id, "pause", TERMINAL)
+            return task
 
     def answer(
         self,
@@ -197,7 +207,10 @@ class Queue:
             self.withdraw(task)
             if self._ask_to_stop(task, "cancel"):
                 return self.tasks.change(task.id, actor, "stopping", note or "Cancel requested.")
-            return self.tasks.move(task.id, "cancel", actor, detail=note or None, not_before=None)
+            self.tasks.move(task.id, "cancel", actor, detail=note or None)
+        if task.state == "running" and not task.claimed_by:  # its runner is dead, and saved nothing
+            self.workspaces.rescue(task)
+        return self.tasks.get(task.id)
 
     def retry(self, key: Key, actor: Actor = OPERATOR) -> Task:
         with self.db.write():
@@ -317,11 +330,12 @@ class Queue:
 
     def withdraw(self, task: Task) -> None:
         """Drops what was waiting to reach the agent."""
-        self.asks.withdraw(task.id)
+        self.asks.withdraw(task.id, grants_too=True)
         self.messages.withdraw(task.id)
 
     def _requeue(self, task: Task, move: str, actor: Actor) -> Task:
-        line = {"position": self.tasks.back_of_line(), "not_before": None, "archived": False}
+        due = task.not_before if task.not_before == task.due_at else None  # a back-off is over
+        line = {"position": self.tasks.back_of_line(), "not_before": due, "archived": False}
         # A task that waited for Start has had it, or the operator would not be adding to it.
         start = "now" if task.start == "manual" and task.started_at else task.start
         return self.tasks.move(task.id, move, actor, "", None, start=start, **line, **AFRESH)

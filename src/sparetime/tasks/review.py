@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 
 # A retry after a discard starts over, with a new conversation.
 NO_WORK = {"start_commit": None, "tip": None, "files_changed": 0, "lines_added": 0, "lines_removed": 0}
-NO_CONVERSATION = {"resumable": False, "briefed": False, "result": None, "session_usd": 0}
+NO_CONVERSATION = {
+    "resumable": False,
+    "briefed": False,
+    "plan_approved": False,
+    "result": None,
+    "session_usd": 0,
+}
 
 
 class Review:
@@ -42,7 +48,7 @@ class Review:
         task, workspace = self._in_checkout(key, "merge", actor)
         merged = workspace.merge(f"Merge task {task.id}: {task.title}")
         with self._queue.db.write():
-            self._queue.asks.withdraw(task.id)
+            self._queue.withdraw(task)
             self._queue.tasks.move(
                 task.id, "merge", actor, reason="merged", detail=f"Merged into {merged.into}."
             )

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sparetime.errors import SparetimeError
 from sparetime.tasks.records import RUNNER, Task
 from sparetime.workspace.branch import Branch
 from sparetime.workspace.copy import Copy
@@ -89,6 +90,22 @@ class Workspaces:
                 lines_removed=sum(change.removed for change in changes),
             )
             self._share(task, changes, patch)
+
+    def rescue(self, task: Task) -> None:
+        """After a runner's death. If this fails too, the workspace is still there."""
+        if task.host == self._queue.host:
+            with suppress(SparetimeError, OSError):
+                self.tidy(task)
+                self.save(task)
+
+    def drop_new_files(self, task: Task) -> None:
+        """Deletes the files that have appeared since the last save, such as a check's reports."""
+        if not (workspace := self.of(task)) or not (saved := task.tip or task.start_commit):
+            return
+        for change in workspace.changes(saved):
+            path = workspace.root / change.path
+            if change.status == "added" and path.parent.resolve().is_relative_to(workspace.root.resolve()):
+                delete(path)
 
     def saved(self, task: Task) -> tuple[list[FileChange], str]:
         """The files of the last save, and if hosts share this queue, its patch."""
