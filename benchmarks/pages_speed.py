@@ -62,6 +62,7 @@ def beside_the_peer():
     yield Row("Slowest write to the store meanwhile", ours["slowest_write"], 500, "limit", 1)
     yield row("The whole list after a restart", "restart", 0.1)
     yield row("The same, counted from launch", "restart_from_launch", 1)
+    yield row("One project's list after a restart", "project_restart", 0.1)
     for measure, name, limit, unit in (("Memory", "memory", 150, "MB"), ("Idle CPU", "cpu", 1, "%")):
         yield row(measure, name, 1, unit)
         yield Row(measure, ours[name], limit, "limit", 1, unit)
@@ -124,11 +125,12 @@ def _measure(kind):
         with server.running():
             write = partial(world.store.memos.set, "benchmark", 1)
             with _slowest(server.ping) as answer, _slowest(write) as written:
-                found = _whole_list(server, "index")
+                found = _first_list(server, "index", server.list_all, MANY)
         found |= {"slowest_answer": answer.result(), "slowest_write": written.result()}
         with server.running():
-            found |= _whole_list(server, "restart") | _idle(server)
-            assert len(server.rows(server.list_app())) == MANY // FOLDERS
+            found |= _first_list(server, "project_restart", server.list_app, MANY // FOLDERS)
+        with server.running():
+            found |= _first_list(server, "restart", server.list_all, MANY) | _idle(server)
             return found | {
                 "list": median_ms(server.list_app, 7),
                 "watch": _watch(server),
@@ -136,12 +138,12 @@ def _measure(kind):
             }
 
 
-def _whole_list(server, name):
+def _first_list(server, name, read, count):
     began = time.perf_counter()
     server.open_page()
-    listed = server.list_all()
+    listed = read()
     ended = time.perf_counter()
-    assert len(server.rows(listed)) == MANY
+    assert len(server.rows(listed)) == count
     return {name: (ended - began) * 1000, f"{name}_from_launch": (ended - server.launched) * 1000}
 
 

@@ -1,4 +1,4 @@
-"""One real server for each module, and an app of its own for each test."""
+"""One real server for all of these tests, and an app of its own for each test."""
 
 import pytest
 
@@ -11,7 +11,7 @@ from tests.world import World
 __all__ = ["browser", "page"]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def served(tmp_path_factory):
     model = ScriptedModel().start()
     with World(tmp_path_factory.mktemp("world"), model) as world:
@@ -28,7 +28,6 @@ def tab(served, page, request):
     opened = Tab(served, page, request.node.name.replace("[", "-").replace("]", "")).open()
     yield opened
     queue = served.world.store
-    for task_id in queue.db.column(
-        "SELECT id FROM tasks WHERE state IN ('pending', 'running') AND terminal = 0"
-    ):
+    left = "SELECT id FROM tasks WHERE state IN ('pending', 'running') AND start = 'now' AND terminal = 0"
+    for task_id in queue.db.column(left):
         queue.archive(task_id)

@@ -3,6 +3,7 @@
 import time
 from itertools import pairwise
 
+from benchmarks.fill import fill
 from tests.pages.tab import LATER
 from tests.world import say, script
 
@@ -179,6 +180,14 @@ def test_lists_are_paged_and_a_change_carries_only_its_row(tab):
     tab.world.cli("edit", ids[2], "--title", "Renamed")
     change = tab.js("return until(() => changes[1])")
     assert (change["full"], [row["title"] for row in change["rows"]]) == (False, ["Renamed"])
+
+
+def test_a_long_list_is_whole_and_in_order(tab):
+    fill(tab.world.store, 600, dir=str(tab.folder), terminal=1)
+    listed, watched = tab.js("return [await t.list(), await new Promise((ok) => t.watch(ok))]")
+    order = [(row["status"] != "blocked", -row["last_active"]) for row in listed]
+    assert (len(listed), order) == (600, sorted(order))
+    assert listed == watched
 
 
 def test_dependencies_priority_retries_and_budgets_are_optional_fields(tab):

@@ -22,14 +22,14 @@ def embed(tab, **options):
 
 
 def test_each_view_shows_the_apps_tasks_alone_in_the_parents_theme(tab):
-    tab.served.add(tab.world.folder("elsewhere"), "Not yours")
+    tab.served.add(tab.world.folder("elsewhere"), "From elsewhere")
     tab.js("await t.create({prompt: 'Water the plants', due: Date.now() + 600_000})")
     for view in ("calendar", "board", "cards", "list"):
         frame = embed(tab, view=view)
-        expect(frame.locator("nav [aria-current=true]")).to_have_text(re.compile(view, re.IGNORECASE))
+        expect(frame.locator("nav a[aria-current=true]")).to_have_text(re.compile(view, re.IGNORECASE))
         if view != "cards":  # which are for conversations that have begun
             expect(frame.get_by_text("Water the plants").first).to_be_visible()
-        expect(frame.get_by_text("Not yours")).to_have_count(0)
+        expect(frame.get_by_text("From elsewhere")).to_have_count(0)
 
     expect(frame.locator(".sparetime")).to_have_attribute("data-theme", "light")
     tab.js("document.documentElement.dataset.theme = 'dark'")
@@ -38,7 +38,7 @@ def test_each_view_shows_the_apps_tasks_alone_in_the_parents_theme(tab):
     # A page can write the frame's address itself, and gains nothing by it.
     tab.js("document.querySelector('iframe').src = url", url=re.sub("project=[^&]*", "", tab.frame_url))
     expect(frame.get_by_role("alert")).to_contain_text("sparetime page --all")
-    expect(embed(tab.open("--all"), scope="all").get_by_text("Not yours")).to_be_visible()
+    expect(embed(tab.open("--all"), scope="all").get_by_text("From elsewhere")).to_be_visible()
 
 
 def test_a_person_answers_in_the_frame_and_the_script_cannot(tab, browser):

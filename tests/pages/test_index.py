@@ -1,6 +1,7 @@
 """The index of terminal sessions, on each database, with a transcript that the real binary wrote."""
 
 import json
+import os
 import random
 import uuid
 
@@ -115,6 +116,15 @@ def test_a_session_follows_its_file_when_that_is_cut_or_deleted(queue, any_world
     file.unlink()
     index.catch_up()
     assert rows(queue) == {}
+
+
+def test_of_two_files_of_one_session_the_newer_counts(queue, any_world, spoken):
+    older, index = new_file(any_world, spoken), Index(queue)
+    os.utime(older, (1, 1))
+    (any_world.folder("home/.claude/projects/-moved") / older.name).write_bytes(spoken * 2)
+    for _ in range(2):
+        index.catch_up()
+        assert [row["message_count"] for row in rows(queue).values()] == [4]
 
 
 def test_a_session_whose_folder_is_gone_is_archived(queue, any_world, spoken):

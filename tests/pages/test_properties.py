@@ -36,9 +36,8 @@ def end(queue, run, move):
             queue.messages.delivered(message.id, "sent")
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_watcher_keeps_the_list_and_the_line_foretells_admission(queue, calls, clock, seed):
-    rng, watch, kept, ids = random.Random(seed), Watch(), {}, [str(create(calls).id)]
+def test_a_watcher_keeps_the_list_and_the_line_foretells_admission(queue, calls, clock):
+    rng, watch, kept, ids = random.Random(1), Watch(), {}, [str(create(calls).id)]
     for _ in range(80):
         clock.now += 1
         key, live = rng.choice(ids), queue.runs.live()

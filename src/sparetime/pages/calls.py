@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from sparetime.sessions.conversation import conversation, whole_summary
 from sparetime.tasks import drafts
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.folders import lock_for
-from sparetime.tasks.listing import is_inside
+from sparetime.tasks.listing import Filter, is_inside
 from sparetime.tasks.queue import STOP_WAIT_SECONDS, Queue
 from sparetime.tasks.records import OPEN, Task
 
@@ -55,17 +56,14 @@ class Calls:
 
     def listed(
         self, scope: str, statuses: Sequence[str], archived: bool, limit: int | None, before: int | None
-    ) -> list[Row]:
+    ) -> Iterator[Row]:
         statuses = statuses or [status for status in STATES_OF if archived or status != "archived"]
         states = sorted({state for status in statuses for state in STATES_OF.get(status, ())})
         wanted = any_task(self.folder(scope))._replace(states=states)
-        found: list[Row] = []
-        while states and (rows := self.rows().select(wanted, limit, before)):
-            found += [row for row in rows if row.status in statuses]
-            if not limit or len(found) >= limit or len(rows) < limit:
-                break
-            before = rows[-1].id
-        return found[:limit] if limit else sorted(found)
+        if not states:
+            return iter(())
+        rows = self._newest(wanted, limit, before) if limit else self.rows().in_order(wanted)
+        return islice((row for row in rows if row.status in statuses), limit)
 
     def get(self, key: str, scope: str | None = None) -> Row | None:
         task = self.find(key, scope)
@@ -166,6 +164,11 @@ class Calls:
         self._need_grant("setQueue")
         self.queue.admission.set_one_per_folder(on, self.app.actor)
         return on
+
+    def _newest(self, wanted: Filter, at_a_time: int, before: int | None) -> Iterator[Row]:
+        while rows := sorted(self.rows().select(wanted, at_a_time, before), key=lambda row: -row.id):
+            yield from rows
+            before = rows[-1].id
 
     def _need_grant(self, what: str) -> None:
         if not self.app.everything:

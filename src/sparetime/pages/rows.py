@@ -1,14 +1,15 @@
 """Tasks in the shape that pages know. The status comes from the stored state alone."""
 
+import heapq
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import orjson
 
 from sparetime.pages.line import LONGEST, Place, places
-from sparetime.pages.stored import FollowUps, Stored, follow_ups, snapshot, stored_tasks
+from sparetime.pages.stored import BATCH, FollowUps, Stored, snapshot, stored_tasks, visible
 from sparetime.pages.thread import WAITING, Thread
 from sparetime.sessions.summary import Summary
 from sparetime.tasks.asks import Ask
@@ -17,6 +18,7 @@ from sparetime.tasks.listing import Filter, is_inside
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import FINISHED
 
+OVER = ("done", "cancelled")
 # The states in which a task can have each status.
 STATES_OF = {
     "needs_attention": ("proposed", "running", "unfinished"),
@@ -24,7 +26,7 @@ STATES_OF = {
     "in_progress": ("pending", "running"),
     "archived": tuple(FINISHED),
     "blocked": ("pending", "unfinished", "failed"),
-    "done": ("done", "cancelled"),
+    "done": OVER,
     "upcoming": ("pending",),
 }
 RANKS = {"needs_attention": 0, "blocked": 1}
@@ -64,21 +66,36 @@ class Rows:
     def select(self, wanted: Filter, limit: int | None = None, before: int | None = None) -> list[Row]:
         self._queue.admission.release_due()
         with snapshot(self._db):
-            tasks = stored_tasks(self._queue, wanted, limit, before)
-            later = follow_ups(self._db, tasks)
-            return [self._row(task, later.get(task.id)) for task in tasks]
+            return self._of([row[0] for row in visible(self._queue, "id", wanted, limit, before)])
+
+    def in_order(self, wanted: Filter) -> Iterator[Row]:
+        """Most tasks are over, and need no row to be put in order. Theirs are made as they are used."""
+        self._queue.admission.release_due()
+        with snapshot(self._db):
+            found = visible(self._queue, "id, state, finished_at", wanted)
+            current = self._of([task_id for task_id, state, _ in found if state not in OVER])
+        over = sorted((-finished_at, task_id) for task_id, state, finished_at in found if state in OVER)
+        return heapq.merge(sorted(current), self._in_batches([task_id for _, task_id in over]))
 
     def threads(self, ids: Sequence[int], summary: Summary | None = None) -> dict[int, tuple[Thread, str]]:
         """Each task's thread and outcome. `summary` stands in for the index's, which is cut short."""
-        tasks = stored_tasks(self._queue, any_task(None)._replace(ids=ids))
-        later, found = follow_ups(self._db, tasks), {}
-        for task in tasks:
+        found = {}
+        for task, later in stored_tasks(self._db, ids):
             indexed = Summary.load(task.summary) if task.summary else None
             if summary and indexed:
                 summary.history = indexed.history
-            thread = Thread(task, later.get(task.id), summary or indexed)
+            thread = Thread(task, later, summary or indexed)
             found[task.id] = thread, _outcome(task, self._ask(task))
         return found
+
+    def _of(self, ids: Sequence[int]) -> list[Row]:
+        return [self._row(*each) for each in stored_tasks(self._db, ids)]
+
+    def _in_batches(self, ids: Sequence[int]) -> Iterator[Row]:
+        for start in range(0, len(ids), BATCH):
+            with snapshot(self._db):
+                rows = Rows(self._queue, self._within)._of(ids[start : start + BATCH])
+            yield from sorted(rows)
 
     @cached_property
     def _places(self) -> dict[int, Place]:
@@ -199,7 +216,7 @@ def _status(task: Stored, ask: Ask | None, place: Place | None) -> tuple[str, st
         return "in_progress", ""
     if task.archived:
         return "archived", ""
-    if task.state in ("done", "cancelled"):
+    if task.state in OVER:
         return "done", ""
     if task.state != "pending":
         return "blocked", "usage_limit" if task.reason == "limit" else "failed"

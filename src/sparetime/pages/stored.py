@@ -1,15 +1,15 @@
 """Reads all that a page's row is made from, for many tasks in a few queries."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sparetime.store.database import Database
 from sparetime.tasks.listing import Filter
 from sparetime.tasks.messages import Message
 from sparetime.tasks.queue import Queue
 
+BATCH = 250
 # A task that was called off before it began has no row, and nor has a deleted one until it is reopened.
 VISIBLE = (
     "NOT (state = 'cancelled' AND started_at IS NULL)"
@@ -76,29 +76,22 @@ class FollowUps(NamedTuple):
     endings: list[tuple[float, str]]  # when each run ended, and how
 
 
-def stored_tasks(
-    queue: Queue, wanted: Filter, limit: int | None = None, before: int | None = None
-) -> list[Stored]:
-    """With `limit`, the newest ones by id; else in no order."""
+def visible(
+    queue: Queue, columns: str, wanted: Filter, limit: int | None = None, before: int | None = None
+) -> list[Any]:
+    """Some columns of the tasks that pages can see. With `limit`, of the newest ones."""
     source, values = queue.listing.source(wanted)
     older = f" AND id < {before:d}" if before else ""
     newest = f" ORDER BY id DESC LIMIT {limit:d}" if limit else ""
-    chosen = f"SELECT id FROM {source} AND {VISIBLE}{older}{newest}"
-    rows = queue.db.rows(f"SELECT {COLUMNS} FROM {JOINED} WHERE id IN ({chosen}){newest}", **values)
-    return list(map(Stored._make, rows))
+    return queue.db.rows(f"SELECT {columns} FROM {source} AND {VISIBLE}{older}{newest}", **values)
 
 
-def follow_ups(db: Database, tasks: list[Stored]) -> dict[int, FollowUps]:
-    found: dict[int, FollowUps] = defaultdict(lambda: FollowUps([], []))
-    select = f"SELECT {', '.join(Message._fields)} FROM messages WHERE kind = 'follow-up' AND task_id IN"
-    for ids in _id_lists([task.id for task in tasks]):
-        for message in map(Message._make, db.rows(f"{select} ({ids}) ORDER BY id")):
-            found[message.task_id].messages.append(message)
-    select = "SELECT task_id, ended_at, outcome FROM runs WHERE ended_at IS NOT NULL AND task_id IN"
-    for ids in _id_lists(list(found)):
-        for task_id, ended_at, outcome in db.rows(f"{select} ({ids}) ORDER BY id"):
-            found[task_id].endings.append((ended_at, outcome))
-    return dict(found)
+def stored_tasks(db: Database, ids: Sequence[int]) -> Iterator[tuple[Stored, FollowUps | None]]:
+    for start in range(0, len(ids), BATCH):
+        batch = _written_out(ids[start : start + BATCH])
+        later = _follow_ups(db, batch)
+        for row in db.rows(f"SELECT {COLUMNS} FROM {JOINED} WHERE id IN ({batch})"):
+            yield Stored._make(row), later.get(row[0])
 
 
 @contextmanager
@@ -113,6 +106,21 @@ def snapshot(db: Database) -> Iterator[None]:
     db.rows("COMMIT")
 
 
-def _id_lists(ids: list[int]) -> Iterator[str]:
-    """Written out, because binding thousands of named values takes longer than the query."""
-    return (",".join(map(str, ids[start : start + 5000])) for start in range(0, len(ids), 5000))
+def _follow_ups(db: Database, ids: str) -> dict[int, FollowUps]:
+    found: dict[int, FollowUps] = {}
+    where = f"kind = 'follow-up' AND task_id IN ({ids}) ORDER BY id"
+    for message in map(
+        Message._make, db.rows(f"SELECT {', '.join(Message._fields)} FROM messages WHERE {where}")
+    ):
+        found.setdefault(message.task_id, FollowUps([], [])).messages.append(message)
+    where = f"ended_at IS NOT NULL AND task_id IN ({_written_out(found)})"
+    for task_id, *ending in (
+        db.rows(f"SELECT task_id, ended_at, outcome FROM runs WHERE {where}") if found else ()
+    ):
+        found[task_id].endings.append(tuple(ending))
+    return found
+
+
+def _written_out(ids: Iterable[int]) -> str:
+    """Binding hundreds of named values would take longer than the query."""
+    return ",".join(map(str, ids))

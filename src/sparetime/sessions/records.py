@@ -55,10 +55,10 @@ def said_in(record: Record) -> Sequence[Said]:
     if kind == "assistant":
         return [said for block in _blocks(record.get("message")) if (said := _reply(record, block))]
     if kind == "user" and not record.get("isMeta") and not record.get("isCompactSummary"):
-        return _from_user(record, _blocks(record.get("message")))
+        return _from_user(record, record.get("message"))
     match record:
         case {"attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": typed}}:
-            return _from_user(record, _blocks({"content": typed}))
+            return _from_user(record, {"content": typed})
         case {"subtype": "compact_boundary", "compactMetadata": dict(about)}:
             return [("compact", {"trigger": about.get("trigger"), "pre_tokens": about.get("preTokens")})]
     return ()
@@ -74,10 +74,14 @@ def _reply(record: Record, block: Record) -> Said | None:
     return None
 
 
-def _from_user(record: Record, blocks: list[Record]) -> Sequence[Said]:
-    if results := [_result(block) for block in blocks if block.get("type") == "tool_result"]:
-        return results
-    text = typed = _text(blocks)
+def _from_user(record: Record, message: object) -> Sequence[Said]:
+    typed = message.get("content") if isinstance(message, dict) else None
+    if not isinstance(typed, str):
+        blocks = _blocks(message)
+        if results := [_result(block) for block in blocks if block.get("type") == "tool_result"]:
+            return results
+        typed = _text(blocks)
+    text = typed
     while injected := INJECTED.match(text):
         text = text[injected.end() :]
     if text.startswith(INTERRUPTED):

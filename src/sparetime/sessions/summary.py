@@ -11,6 +11,7 @@ from sparetime.tasks.runs import Run
 
 RECENT = 3
 LONGEST_TEXT = 2000
+BEGINNING = 200
 # From the weakest claim to the strongest.
 TITLE_SOURCES = ("", "command", "message", "ai", "renamed")
 TITLE_FIELDS = {"ai-title": ("ai", "aiTitle"), "custom-title": ("renamed", "customTitle")}
@@ -42,7 +43,9 @@ class Summary:
 
     def dump(self) -> str:
         recent = [[at, uuid, text[:LONGEST_TEXT], turn] for at, uuid, text, turn in self.prompts[-RECENT:]]
-        return orjson.dumps(vars(self) | {"prompts": recent}).decode()
+        # The task has these two; enough stays here to tell when they change.
+        beginnings = {"opening": self.opening[:BEGINNING], "reply": self.reply[:BEGINNING]}
+        return orjson.dumps(vars(self) | beginnings | {"prompts": recent}).decode()
 
     @property
     def turn(self) -> str:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from sparetime.errors import SparetimeError
 from sparetime.sessions.index import ANNOUNCED_SINGLY, Index
+from sparetime.sessions.mirror import Mirror
 from sparetime.tasks.queue import Queue
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ class Tracker:
                 log.warning("Terminal sessions may be out of date: %s", error, exc_info=not known)
                 self._over.wait(RETRY_SECONDS)
         with suppress(SparetimeError):
-            self._index.show_working([])  # nobody would be left to say that they have stopped
+            Mirror(self._queue).show_working([])  # nobody would be left to say that they have stopped
         self._queue.db.close()
 
     def _folders(self) -> list[str]:
@@ -57,7 +58,7 @@ class Tracker:
         for _ in self._index.sweep():
             if self._over.is_set():
                 return
-        self._index.follow_terminals()
+        Mirror(self._queue).follow_terminals()
 
     def _watch(self) -> None:
         """Returns when one of Claude Code's folders appears or goes."""
@@ -93,4 +94,4 @@ class Tracker:
         present = set(filter(os.path.isfile, paths))
         self._index.read(present)
         self._index.forget(paths - present)
-        self._index.follow_terminals()
+        Mirror(self._queue).follow_terminals()

@@ -1,10 +1,12 @@
 """The routes behind the page runtime. Pages call `fused.tasks`, never these."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
 from fastapi import Depends, Query, Request, Response
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from sparetime.pages.calls import Calls, Spec
@@ -13,6 +15,9 @@ from sparetime.web.api.bodies import Names
 from sparetime.web.api.routing import Json, api_router
 from sparetime.web.pages.tenant import bearer, tenant_of
 from sparetime.web.problems import Unauthorized
+
+# A long list is sent as it is made, so that it is never in memory whole.
+ROWS_PER_WRITE = 250
 
 Scope = Literal["app", "all"]
 Name = Annotated[str, Field(max_length=4096)]
@@ -97,7 +102,9 @@ class Wanted(BaseModel):
 @router.get("/list")
 def list_(calls: Page, wanted: Annotated[Wanted, Query()]) -> Response:
     rows = calls.listed(wanted.scope, wanted.status, wanted.archived, wanted.limit, wanted.before)
-    return _json(rows_json(rows))
+    if len(first := list(islice(rows, ROWS_PER_WRITE))) < ROWS_PER_WRITE:
+        return _json(rows_json(first))
+    return StreamingResponse(_in_parts(first, rows), media_type="application/json")
 
 
 @router.get("/get")
@@ -194,6 +201,13 @@ def ui(
 
 def rows_json(rows: Iterable[Row]) -> bytes:
     return b"[%b]" % b",".join([row.json for row in rows])
+
+
+def _in_parts(first: list[Row], rest: Iterator[Row]) -> Iterator[bytes]:
+    yield rows_json(first)[:-1]
+    while rows := list(islice(rest, ROWS_PER_WRITE)):
+        yield b"," + rows_json(rows)[1:-1]
+    yield b"]"
 
 
 def _json(body: bytes) -> Response:
