@@ -250,3 +250,15 @@ def test_the_answer_to_a_checkpoint_made_by_hand_opens_the_conversation(world):
     world.cli("stall", 1, "--reason", "checkpoint", "--detail", "Which database?")
     world.cli("answer", 1, "MariaDB", "--wait")
     assert "MariaDB" in world.heard(0)
+
+
+def test_a_message_sent_while_an_ask_waits_follows_its_answer(world):
+    world.configure("ask_grace_seconds = 2")
+    world.runner()
+    id = world.add(world.folder(), script(outside(world)), "--now")
+    until(lambda: world.store.asks.waiting(int(id)))
+    world.store.send(id, "By the way")
+    world.reaches(id, "unfinished")
+    assert len(world.model.requests) == 1
+    assert world.json("answer", id, "--allow", "--wait")["attempts"] == 0
+    assert ((world.root / "outside.log").read_text(), "By the way" in world.heard()) == ("ran\n", True)

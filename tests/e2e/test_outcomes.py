@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.postgres import free_port
 from tests.world import bash, git, report, say, script, write
 
 
@@ -108,3 +109,12 @@ def test_a_task_whose_folder_is_gone_fails_with_the_reason(world):
     (world.root / "gone").rmdir()
     world.cli("run", "--once")
     assert (world.task(id).state, world.task(id).reason) == ("failed", "folder_missing")
+
+
+def test_a_lost_network_holds_the_queue_and_spends_no_try(world):
+    world.env |= {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{free_port()}", "CLAUDE_CODE_MAX_RETRIES": "0"}
+    id = world.add(world.folder(), "work", "--retries", 0)
+    world.cli("run", "--once")
+    task = world.json("show", id)
+    assert (task["state"], task["reason"], task["attempts"]) == ("pending", "offline", 0)
+    assert "cannot be reached" in task["waiting_for"]

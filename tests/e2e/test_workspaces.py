@@ -178,3 +178,18 @@ def test_settings_planted_in_a_subfolder_do_not_reach_a_later_task_there(world):
 
     assert (world.task(2).state, (notes / "sub/.claude/settings.json").exists()) == ("done", True)
     assert not (world.root / "escaped").exists()
+
+
+def test_work_follows_a_moved_project_and_a_cancelled_follow_up_leaves_it_merged(world):
+    shop = world.repo()
+    git(shop, "switch", "--create", "feature")
+    world.do(shop, script(write("a", "a")))
+    git(shop, "switch", "main")
+    git(shop, "branch", "--delete", "feature")
+    moved = shop.rename(world.root / "moved")
+
+    world.cli("edit", 1, "--dir", moved, "--base", "main")
+    world.cli("merge", 1)
+    world.cli("send", 1, "Sent by mistake")
+
+    assert (world.json("cancel", 1)["reason"], (moved / "a").exists()) == ("merged", True)

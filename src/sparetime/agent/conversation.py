@@ -134,22 +134,24 @@ class Conversation:
         async for _ in client.receive_response():  # `_hear` has had each message already
             pass
 
-    async def _after_tool(self, *_: Any) -> Any:
-        """The clean pause: the turn ends here, with no further request to the model."""
+    async def _after_tool(self, hook: Any, *_: Any) -> Any:
+        """Before the next request to the model: the place to pause cleanly, or to pass on new messages."""
         self._pause = self._pause or self._live.should_pause(self._model)
-        return {"continue_": False, "stopReason": self._pause.detail} if self._pause else {}
+        if self._pause:
+            return {"continue_": False, "stopReason": self._pause.detail}
+        if not (hook.get("agent_id") or self._permissions.parked or self._permissions.asking):
+            for prompt in self._prompts.mid_turn():
+                self._process.say(_frame(prompt))
+        return {}
 
     def _look_in(self) -> Ending | None:
-        """Passes on new messages, and says whether to interrupt."""
+        """Says whether to interrupt."""
         if self._fault:
             raise self._fault
         if ending := self._halt or self._live.must_stop() or self._silence():
             return None if ending == SHUTDOWN and self._tool_may_finish() else ending
         if self._result and not self._connected:  # it has had its say without ever answering the SDK
             return self._ending(None)
-        if self._replied and not self._result and not self._pause and not self._permissions.parked:
-            for prompt in self._prompts.mid_turn():
-                self._process.say(_frame(prompt))
         return None
 
     def _tool_may_finish(self) -> bool:
@@ -242,8 +244,8 @@ class Conversation:
             self._recorder.result(frame)
             self._permissions.note_denials(frame.get("permission_denials") or [])
             parked, deferred = self._permissions.parked, frame.get("deferred_tool_use") or {}
-            if parked and parked.call_id and parked.call_id == deferred.get("id"):
-                self._live.queue.asks.set_deferred(parked.id, True)
+            if parked and parked.call_id:  # a turn after the one that put the call off drops it
+                self._live.queue.asks.set_deferred(parked.id, parked.call_id == deferred.get("id"))
 
     def _acknowledge(self) -> None:
         """A reply proves that the prompt which began its turn arrived, even if that was not echoed."""

@@ -39,6 +39,8 @@ def judge(result: Mapping[str, Any], error: str | None) -> Ending:
         return OVER_BUDGET
     if said.startswith("No conversation found"):  # the one failure that has no type
         return LOST
+    if error == "server_error" and not status:
+        return Ending("pause", "offline", f"The model cannot be reached: {said}")
     passing = error in ("server_error", "overloaded") or status >= 500
     return Ending(
         "fail", "server_error" if passing else "api_error", said or f"Claude Code failed ({stopped})."

@@ -97,7 +97,7 @@ def cancel(id: str, note: str, as_json: bool) -> int:
     """Cancel a task. Its agent is stopped, and what it has done so far is kept."""
     queue = Queue()
     task = queue.wait(queue.cancel(id, note=note).id, STOP_WAIT_SECONDS)
-    text = f"Cancelled {task.id}" if task.state == "cancelled" else f"Task {task.id} is being stopped"
+    text = f"Task {task.id} is being stopped" if task.state == "running" else f"Cancelled {task.id}"
     return _moved(queue, task, text, False, as_json)
 
 

@@ -133,6 +133,8 @@ def _hold_for(queue: Queue, run: Run, ending: Ending) -> None:
         queue.holds.place("backoff", site, "The login failed once.", now + SECOND_LOGIN_TRY_SECONDS)
     elif ending.reason == "limit":  # with no reset time, or one that has passed
         queue.holds.place("limit", site, detail, now + _backoff(queue.runs.streak(run, {"limit"}) - 1))
+    elif ending.reason == "offline":
+        queue.holds.place("backoff", site, detail, now + _backoff(queue.runs.streak(run, {"offline"})))
     elif ending.reason in CONTAGIOUS and (streak := queue.runs.streak(run, CONTAGIOUS)) >= STORM:
         detail = f"{streak + 1} runs in a row have failed. The last: {detail}"
         queue.holds.place("backoff", site, detail, now + _backoff(streak - STORM))

@@ -73,7 +73,11 @@ def edit(queue: "Queue", key: Key, changes: dict[str, Any], actor: Actor = OPERA
         titled_by_prompt = "prompt" in fields and task.title == drafts.title_of(task.prompt)
         if not fields.get("title", not titled_by_prompt):
             fields["title"] = drafts.title_of(fields.get("prompt", task.prompt))
-        if "repo" in fields:
+        if task.start_commit and not fields.get("repo", True):
+            raise Invalid(
+                f"The work of task {task.id} is on a branch. Give the folder that its repository is in."
+            )
+        if "repo" in fields and not task.start_commit:
             fields["branch"] = branch_name(task.id) if fields["repo"] else None
         if "depends_on" in changes:
             queue.dependencies.set(task.id, _parents(queue, changes["depends_on"]))
@@ -118,7 +122,9 @@ def _parents(queue: "Queue", keys: Sequence[str]) -> list[Task]:
 def _placement(task: Task, changes: dict[str, Any]) -> dict[str, Any]:
     dry_run = changes.get("dry_run", bool(task.dry_run))
     in_place = changes.get("in_place", task.in_place and not dry_run and "dir" not in changes)
-    base = changes.get("base", None if in_place or "dir" in changes else task.base)
+    base = changes.get(
+        "base", None if in_place or ("dir" in changes and not task.start_commit) else task.base
+    )
     return drafts.placement(changes.get("dir", task.dir), base, in_place, dry_run)[0]
 
 
@@ -130,5 +136,7 @@ def _check_editable(task: Task, changes: dict[str, Any]) -> None:
         raise Conflict(f"Task {task.id} has run on {task.host}. Use `sparetime move {task.id} HOST`.")
     if task.briefed and "prompt" in changes:
         raise Conflict(f"The agent has the prompt already. Use `sparetime send {task.id}` to add to it.")
-    if task.start_commit and (moved := changes.keys() & PLACEMENT):
+    # Work that is on a branch can follow its repository, or land on another base.
+    free = {"dir", "base"} if task.branch and task.state in FINISHED and not task.dry_run else set()
+    if task.start_commit and (moved := changes.keys() & PLACEMENT - free):
         raise Conflict(f"Task {task.id} has a workspace, so its {min(moved)} is fixed. Discard it first.")

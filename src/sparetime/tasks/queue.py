@@ -207,7 +207,11 @@ class Queue:
             self.withdraw(task)
             if self._ask_to_stop(task, "cancel"):
                 return self.tasks.change(task.id, actor, "stopping", note or "Cancel requested.")
+            moves = [event for event in self.history.of_task(task.id) if event.state][-2:]
             self.tasks.move(task.id, "cancel", actor, detail=note or None)
+            if [event.kind for event in moves] == ["merge", "reopen"] and actor.role == "operator":
+                # Only the follow-up is called off: the work has landed all the same.
+                self.tasks.move(task.id, "merge", actor, reason="merged", detail=moves[0].note)
         if task.state == "running" and not task.claimed_by:  # its runner is dead, and saved nothing
             self.workspaces.rescue(task)
         return self.tasks.get(task.id)

@@ -24,7 +24,7 @@ class Repository:
             marker = path / _line(marker).removeprefix("gitdir: ")
         self.dir = (path if self.bare else marker).resolve()
         if not (self.dir / "HEAD").is_file():
-            raise NotFound(f"{path} is no longer a git repository. Restore it, or add the task again.")
+            raise NotFound(f"{path} is no longer a git repository. Restore it, or use `edit --dir`.")
         self.common = (self.dir / _line(self.dir / "commondir")).resolve()
         self.git = Git(self.dir, None if self.bare else path)
 
@@ -76,7 +76,7 @@ class Repository:
         names = [f"refs/heads/{base}", base, f"refs/remotes/origin/{base}"]
         tip = next(filter(None, self.git.resolve(*names)), None)
         if tip is None and (self.bare or self.current_branch() != base):
-            raise NotFound(f"The base {base} is gone from {self.path}. Restore it, or add the task again.")
+            raise NotFound(f"The base {base} is gone from {self.path}. Restore it, or use `edit --base`.")
         return tip
 
     def checkouts(self, branch: str) -> list[Path]:
