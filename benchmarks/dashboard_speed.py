@@ -10,7 +10,7 @@ from tests.served import Served
 from tests.ui.dashboard import Dashboard
 
 SIZES = {100: 50, 100_000: 5000}  # tasks, and messages in the first one
-TIMES = 5
+TIMES = 3
 VIEWS = {"home": ".row", "list": ".row", "board": ".tile", "cards": ".card", "calendar": ".day"}
 MESSAGE = "Step {number}: the **cart** now rounds its total.\n\n- `total()` is covered\n- so is `subtotal()`"
 
@@ -29,7 +29,7 @@ OPEN = """async ([query, selector]) => {
 # The length of each frame, while a pane scrolls by `step` a frame until it stays at its end.
 SCROLL = """async ([selector, step, most]) => {
     const [pane, frames] = [document.querySelector(selector), []];
-    for (let last = await new Promise(requestAnimationFrame), stuck = 0; frames.length < most && stuck < 60; ) {
+    for (let last = await new Promise(requestAnimationFrame), stuck = 0; frames.length < most && stuck < 120; ) {
         const before = pane.scrollTop;
         pane.scrollTop += step;
         stuck = pane.scrollTop === before ? stuck + 1 : 0;
@@ -51,9 +51,9 @@ def measure(browser, tasks, messages):
         with Served(world) as served, watched_page(browser) as page:
             Dashboard(page, served).open()
             yield from _opening(page)
-            yield from _scrolling(page, "the list", "?view=list&state=done", ".list", 200)
+            yield from _scrolling(page, "the list", "?view=list&state=done", ".list", 100, 300)
             yield "A new task appears in the list", f"{_arrival(page, queue):.0f} ms"
-            yield from _scrolling(page, "the conversation", "?view=files&task=1", ".from-end", -600)
+            yield from _scrolling(page, "the conversation", "?view=files&task=1", ".from-end", -1500, 1000)
             yield "Its first message is reached", "yes" if page.get_by_text("Step 0:").count() else "no"
 
 
@@ -65,9 +65,9 @@ def _opening(page):
         yield name, f"{statistics.median(page.evaluate(OPEN, list(place)) for _ in range(TIMES)):.0f} ms"
 
 
-def _scrolling(page, name, query, pane, step):
+def _scrolling(page, name, query, pane, step, most_frames):
     page.evaluate(OPEN, [query, f"{pane} :is(.row, .entry)"])
-    frames = page.evaluate(SCROLL, [pane, step, 1500])
+    frames = page.evaluate(SCROLL, [pane, step, most_frames])
     median, slow = statistics.median(frames), statistics.quantiles(frames, n=20, method="inclusive")[-1]
     yield f"Scroll {name}: median frame, 95th percentile", f"{median:.0f} ms, {slow:.0f} ms"
     yield f"Elements in the page after scrolling {name}", f"{page.locator('*').count():,}"

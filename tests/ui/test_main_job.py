@@ -104,7 +104,7 @@ def test_work_that_waits_for_capacity_says_so_and_starts_only_on_a_confirmation(
     served.add(world.folder(), start="spare")
     page.keyboard.press("1")
     expect(dashboard.region("Waiting")).to_contain_text("Waits for: Spare capacity")
-    expect(page.get_by_role("complementary", name="Capacity")).to_contain_text("Next start expected")
+    expect(page.get_by_role("complementary", name="Capacity")).to_contain_text("10% kept for you")
     dashboard.button("Start all anyway").click()
     assert world.task(1).start == "spare"
     dashboard.confirm("Start all")

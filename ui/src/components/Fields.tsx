@@ -1,24 +1,13 @@
 import type { ComponentChildren, SelectHTMLAttributes } from "preact";
 import { label } from "../text/words";
 
-export function Field({
-  name,
-  hint,
-  children,
-}: {
-  name: string;
-  hint?: string;
-  children: ComponentChildren;
-}) {
+export function Field({ name, children }: { name: string; children: ComponentChildren }) {
   return (
-    <div class="field">
-      {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is among the children. */}
-      <label>
-        <span>{name}</span>
-        {children}
-      </label>
-      {hint && <small>{hint}</small>}
-    </div>
+    // biome-ignore lint/a11y/noLabelWithoutControl: the control is among the children.
+    <label class="field">
+      <span>{name}</span>
+      {children}
+    </label>
   );
 }
 
@@ -29,7 +18,7 @@ export function labelled(values: readonly string[]): Options {
   return values.map((value) => [value, label(value)]);
 }
 
-interface SelectProps extends Pick<SelectHTMLAttributes<HTMLSelectElement>, "name" | "aria-label" | "class"> {
+interface SelectProps extends Pick<SelectHTMLAttributes<HTMLSelectElement>, "aria-label" | "class"> {
   options: Options;
   value: string;
   onPick: (value: string) => void;

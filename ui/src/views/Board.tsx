@@ -1,4 +1,5 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { State, TaskRow } from "../api/types";
 import { Sentence } from "../components/Markdown";
 import { Problem } from "../components/Notices";
@@ -17,21 +18,15 @@ const HIDDEN_IF_EMPTY: State[] = ["failed", "cancelled"];
 /** What it means to move a tile into a column. */
 const MOVES: Partial<Record<State, (typeof START)[]>> = { pending: [APPROVE, RETRY], running: [START] };
 
-/** The tile in the reader's hand: being dragged, or last moved by key and so to keep the focus. */
 interface Hand {
   dragged?: TaskRow;
   drag: (task?: TaskRow) => void;
-  keyed: { current: string | null };
 }
 
 export function Board() {
   const { states } = useFilter();
   const { total, ready, error } = useCounts();
   const [dragged, drag] = useState<TaskRow>();
-  const keyed = useRef<string>(null);
-  const release = () => {
-    keyed.current = null;
-  };
   return (
     <>
       <ViewBar title="Board">
@@ -43,15 +38,46 @@ export function Board() {
       <Problem error={error} />
       {ready && !total() && <NoTasks />}
       {total() > 0 && (
-        <div class="board" onPointerDown={release} onFocusOut={(event) => event.relatedTarget && release()}>
+        <KeepingFocus>
           {states
             .filter((state) => total([state]) || !HIDDEN_IF_EMPTY.includes(state))
             .map((state) => (
-              <Column key={state} state={state} total={total([state])} hand={{ dragged, drag, keyed }} />
+              <Column key={state} state={state} total={total([state])} hand={{ dragged, drag }} />
             ))}
-        </div>
+        </KeepingFocus>
       )}
     </>
+  );
+}
+
+/** A tile that changes column is made anew. If it was being worked by keyboard, it gets the focus back. */
+function KeepingFocus({ children }: { children: ComponentChildren }) {
+  const board = useRef<HTMLDivElement>(null);
+  const keyed = useRef<string | undefined>(undefined);
+  const follow = (task?: string) => {
+    keyed.current = task;
+  };
+  useEffect(() => {
+    const element = board.current;
+    if (!element) return;
+    const observer = new MutationObserver(() => {
+      if (!keyed.current || element.querySelector(":focus")) return;
+      element.querySelector<HTMLElement>(`[data-task="${keyed.current}"] a`)?.focus();
+    });
+    observer.observe(element, { childList: true, subtree: true });
+    return () => observer.disconnect();
+  }, []);
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only notes what happens to the tiles.
+    <div
+      ref={board}
+      class="board"
+      onKeyDown={(event) => follow((event.target as HTMLElement).closest<HTMLElement>(".tile")?.dataset.task)}
+      onPointerDown={() => follow()}
+      onFocusOut={(event) => event.relatedTarget && follow()}
+    >
+      {children}
+    </div>
   );
 }
 
@@ -100,15 +126,12 @@ function Column({ state, total, hand }: { state: State; total: number; hand: Han
   );
 }
 
-function Tile({ task, hand: { dragged, drag, keyed } }: { task: TaskRow; hand: Hand }) {
+function Tile({ task, hand: { dragged, drag } }: { task: TaskRow; hand: Hand }) {
   const app = useApp();
   const tile = useRef<HTMLElement>(null);
   const [edge, setEdge] = useState("");
   const inLine = task.state === "pending" && app.offers("reorder");
   const takesDrop = inLine && dragged?.state === "pending" && dragged.id !== task.id;
-  useLayoutEffect(() => {
-    if (keyed.current === task.id) tile.current?.querySelector("a")?.focus();
-  });
 
   const inLowerHalf = (event: DragEvent) => {
     const { top, height } = (event.currentTarget as HTMLElement).getBoundingClientRect();
@@ -117,7 +140,6 @@ function Tile({ task, hand: { dragged, drag, keyed } }: { task: TaskRow; hand: H
   const moveByKey = (event: KeyboardEvent) => {
     if (!event.shiftKey || !event.key.startsWith("Arrow")) return;
     event.preventDefault();
-    keyed.current = task.id;
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
     const column = [...(tile.current?.closest(".column")?.querySelectorAll<HTMLElement>(".tile") ?? [])];
     const other = step && column[column.indexOf(event.currentTarget as HTMLElement) + step]?.dataset.task;
