@@ -228,12 +228,15 @@ def test_quarantine_stops_a_run_until_it_is_restored(world):
 @pytest.mark.parametrize("allowed", [True, False])
 def test_a_cancel_takes_back_the_parked_call_even_if_it_was_allowed(world, allowed):
     notes = world.folder()
-    world.do(notes, script(outside(world)))
+    world.do(notes, script(outside(world), write("old-work", "1")))
     if allowed:
         world.cli("answer", 1, "--allow")
     world.cli("cancel", 1)
     assert world.json("send", 1, script(write("instead", "1")), "--wait")["state"] == "done"
-    assert ((notes / "instead").exists(), (world.root / "outside.log").exists()) == (True, False)
+    assert ([path.name for path in notes.iterdir()], (world.root / "outside.log").exists()) == (
+        ["instead"],
+        False,
+    )
 
 
 def test_a_discarded_plan_needs_approval_again(world):

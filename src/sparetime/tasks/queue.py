@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -133,7 +134,8 @@ class Queue:
             for task_id in self.db.column(
                 f"SELECT id FROM tasks WHERE {READY} AND start = 'spare' ORDER BY id"
             ):
-                self.tasks.change(task_id, actor, "start", start="now")
+                with suppress(Conflict):  # its folder is gone
+                    self.start(task_id, actor)
 
     def start_beside(self, key: Key, actor: Actor = OPERATOR) -> Task:
         """Starts a task without waiting for its folder, now and for its follow-ups."""

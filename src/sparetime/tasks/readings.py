@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparetime.capacity.last_hour import LastHour
 from sparetime.capacity.policy import Forecasting, Policy
+from sparetime.capacity.uptime import SHORTEST_SLEEP
 from sparetime.capacity.windows import RESET_JITTER, Reading, Window
 
 if TYPE_CHECKING:
@@ -135,7 +136,10 @@ class Readings:
         ours = [run for run in self._queue.runs.since(since) if run.login == self._login]
         seconds = sum((run.ended_at or reading.at) - max(run.started_at, since) for run in ours)
         active, replies = (self.user_seen_at() or 0) > since, len(ours) if source == WITH_A_REPLY else 0
-        split = policy.observe(reading, agent_seconds=seconds, user_active=active, replies=replies)
+        waited = reading.at - since < SHORTEST_SLEEP or self._work_waited(since)
+        split = policy.observe(
+            reading, agent_seconds=seconds, user_active=active, replies=replies, work_waited=waited
+        )
         self._queue.memos.set(f"policy:{self._login}", policy.state())
         if models:
             self._queue.memos.set(f"models:{self._login}", self.models() | dict(models))
@@ -144,6 +148,10 @@ class Readings:
         stored = Stored._make((reading.at, source, *windows, *shares))
         by_model = json.dumps(models) if models else None
         self._db.insert("readings", login=self._login, models=by_model, **stored._asdict())
+
+    def _work_waited(self, since: float) -> bool:
+        task = self._queue.admission.first("spare")
+        return task is not None and task.created_at <= since
 
     def _newest(self, columns: str, known: str) -> Any:
         where = f"login = :login AND {known} IS NOT NULL ORDER BY at DESC, id DESC LIMIT 1"
