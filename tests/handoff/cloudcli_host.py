@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import uuid
 from contextlib import contextmanager, suppress
@@ -73,5 +74,5 @@ def host_page(browser):
     """The host's own page asks for web fonts and for its latest release, which stay blocked."""
     context = browser.new_context(viewport={"width": 1440, "height": 860}, service_workers="block")
     context.set_default_timeout(30_000)
-    context.route(lambda url: not url.startswith(("http://127.0.0.1:", "blob:")), lambda route: route.abort())
+    context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda route: route.abort())
     return context.new_page()
