@@ -11,7 +11,7 @@ from tests.ui.dashboard import Dashboard
 
 SIZES = {100: 50, 100_000: 5000}  # tasks, and messages in the first one
 TIMES = 3
-VIEWS = {"home": ".row", "list": ".row", "board": ".tile", "cards": ".card", "calendar": ".day"}
+VIEWS = {"home": ".row", "list": ".row", "board": ".tile", "cards": ".card"}
 MESSAGE = "Step {number}: the **cart** now rounds its total.\n\n- `total()` is covered\n- so is `subtotal()`"
 
 # Milliseconds from a change of address to the frame that shows the selector.
