@@ -29,7 +29,8 @@ OPEN = """async ([query, selector]) => {
 # The length of each frame, while a pane scrolls by `step` a frame until it stays at its end.
 SCROLL = """async ([selector, step, most]) => {
     const [pane, frames] = [document.querySelector(selector), []];
-    for (let last = await new Promise(requestAnimationFrame), stuck = 0; frames.length < most && stuck < 120; ) {
+    let [last, stuck] = [await new Promise(requestAnimationFrame), 0];
+    while (frames.length < most && stuck < 120) {
         const before = pane.scrollTop;
         pane.scrollTop += step;
         stuck = pane.scrollTop === before ? stuck + 1 : 0;
