@@ -138,7 +138,7 @@ def change_seen_ms(world, wait_for):
     for number in range(TIMES):
         time.sleep(QUIET_SECONDS)
         began, title = time.perf_counter(), f"Fresh task {number}."
-        world.store.add(Draft(str(world.folder()), title, start="manual"), agent="developer")
+        world.store.add(Draft(str(world.folder()), title), agent="developer", state="proposed")
         wait_for(title)
         samples.append((time.perf_counter() - began) * 1000)
     return statistics.median(samples)
@@ -150,7 +150,8 @@ def to_the_tab():
             "The tab is not measured. Run scripts/test-cloudcli once, to install CloudCLI.", file=sys.stderr
         )
         return
-    drawn = """(root, title) => new Promise((done) => {
+    drawn = """(root, title) => new Promise((done, fail) => {
+        setTimeout(() => fail(new Error(`The tab never showed "${title}"`)), 30000);
         const look = () => (root.textContent.includes(title) ? done() : requestAnimationFrame(look));
         look();
     })"""
