@@ -83,7 +83,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Print harvest, harm and early for each simulated user.")
     parser.add_argument("--policy", action="append", choices=POLICIES, help="default: all of them")
     parser.add_argument("--seeds", type=int, default=8, help="users of each persona")
-    parser.add_argument("--first-seed", type=int, default=2000, help="seeds under 2000 were used for tuning")
+    parser.add_argument("--first-seed", type=int, default=5000, help="seeds under 5000 were used for tuning")
     options = parser.parse_args()
     print(f"{'policy':15}{'persona':15}harvest    harm  early")
     for name in options.policy or POLICIES:

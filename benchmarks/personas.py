@@ -59,10 +59,6 @@ TUNING = {
     "two devices": Persona(office(), elsewhere=0.4),
     "sprinter": Persona(tuple(Habit(WEEKDAYS, hour, 1, 0.5, 0.45) for hour in (10, 16))),
     "deadlines": Persona(EVENINGS, (Spell(3, (Habit(EVERY_DAY, 10, 12, 1.0, 0.15),)),) * 2),
-}
-
-# These had no part in choosing them.
-HELD_OUT = {
     "far east": Persona(office(-9)),
     "night shift": Persona(NIGHTS),
     "weekender": Persona((Habit(WEEKEND, 10, 8, 0.8, 0.15),)),
@@ -73,4 +69,18 @@ HELD_OUT = {
     "student": Persona((Habit(EVERY_DAY, 15, 3, 0.4, 0.12), Habit(EVERY_DAY, 22, 3, 0.3, 0.18))),
     "outages": Persona(office(5), outages=5),
     "laptop": Persona(office(), asleep=(0, 1, 2, 3, 4, 5, 6, 23)),
+}
+
+# These had no part in choosing them.
+HELD_OUT = {
+    "on call": Persona(
+        office(3, 0.08), (Spell(2, tuple(Habit(EVERY_DAY, hour, 4, 0.9, 0.2) for hour in (2, 18))),) * 2
+    ),
+    "thesis": Persona(
+        (Habit(WEEKDAYS, 2, 4, 0.7, 0.12),),
+        (Spell(10, (Habit(EVERY_DAY, 1, 9, 0.9, 0.14),)), Spell(12, ())),
+    ),
+    "freelancer": Persona(
+        (Habit((0, 1, 3), 16, 6, 0.7, 0.14), Habit(EVERY_DAY, 5, 1, 0.3, 0.35)), elsewhere=0.2
+    ),
 }

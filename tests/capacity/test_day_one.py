@@ -129,3 +129,17 @@ def test_a_week_that_has_barely_begun_is_kept_for_a_stranger(plan, week_left):
     plan.window, plan.week = Window(0.0, None), Window(0.0, plan.clock.now + week_left)
     plan.read("usage")
     assert "of the week is kept for you" in plan.outlook().reason
+
+
+def test_nights_asleep_bring_the_work_forward_only_if_work_waited_through_them(queue, clock, world):
+    def kept_after_nights(login):
+        reset = clock.now + 7 * DAY
+        for _ in range(12):
+            clock.now += 12 * HOUR
+            queue.readings(login).record("usage", Window(0.0, None), Window(0.0, reset))
+        return look(queue, queue.site._replace(login=login)).reserve_seven_day
+
+    with_an_empty_queue = kept_after_nights("first")
+    clock.now += DAY
+    queue.add(Draft(str(world.folder()), "work"))
+    assert kept_after_nights("second") < with_an_empty_queue - 0.05

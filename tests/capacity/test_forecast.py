@@ -157,3 +157,38 @@ def test_a_repeated_value_of_a_window_that_has_ended_is_ignored():
     see(policy, MONDAY + HOUR, 0.1, 0.1)
     assert see(policy, MONDAY + HOUR + 5, 0.8, 0.1, window_end=MONDAY).user == 0
     assert see(policy, MONDAY + HOUR + 10, 0.1, 0.1).user == 0
+
+
+def windows_kept(policy, now):
+    return policy.decide(now, 2).reserve_seven_day * policy.windows_per_week
+
+
+def test_a_crunch_is_kept_in_mid_week_even_for_a_light_user_and_let_go_at_the_end():
+    policy, last, kept = Forecasting(), MONDAY, []
+    for now in (MONDAY + 4 * WEEK + days * DAY for days in (1, 4, 6)):
+        live(policy, last, now, mornings)
+        kept.append(windows_kept(policy, now))
+        last = now + 30 * MINUTE
+    assert kept[0] > 9 > kept[1] > 5 > 3 > kept[2]
+
+
+def test_one_long_day_raises_the_reserve_for_the_next_ones():
+    usual, crunched, start = Forecasting(), Forecasting(), MONDAY + 4 * WEEK
+    for policy, friday in ((usual, 0.0), (crunched, 0.15)):
+        live(policy, MONDAY, start - 30 * MINUTE, mornings)
+        live(
+            policy,
+            start,
+            start + 5 * DAY,
+            lambda d, h, more=friday: mornings(d, h) + more * (d == 4 and h >= 14),
+        )
+    assert windows_kept(crunched, start + 5 * DAY) > windows_kept(usual, start + 5 * DAY) + 1
+
+
+def test_a_hurried_window_keeps_more_for_a_fast_user_and_less_in_their_off_hours():
+    def kept(pace, hour):
+        policy, now = Forecasting(), MONDAY + 5 * WEEK - DAY + hour * HOUR
+        live(policy, MONDAY, now, lambda day, hour: pace * (hour == 14 and day % 2 == 0))
+        return policy.decide(now, 2).reserve_five_hour
+
+    assert kept(0.4, 13) > 0.9 > 0.5 > max(kept(0.1, 13), kept(0.4, 3))

@@ -17,7 +17,7 @@ WEEK_HOURS = 168
 # A stranger is taken to use five windows a week, at any hour, in large bursts.
 PRIOR_RATE = 5 / WEEK_HOURS
 PRIOR_BURST = 0.4
-PRIOR_PACE = 0.2
+PRIOR_PACE = 0.14
 # Each estimate leans on a broader one, which counts for this many observed hours: an hour of the week
 # on that hour of any day, that on the user's overall rate, and that on the prior.
 DAY_PATTERN_WEIGHT = 0.7
@@ -32,6 +32,8 @@ BLUR = 0.2
 WEEKLY_MEMORY = 0.88
 # The share of a day's excess over habit that is expected again at that hour on the next days.
 SURPRISE_CARRY = 0.25
+# Use beyond habit is remembered for about this many hours, which spans a night between two long days.
+EXCESS_HOURS = 36.0
 # Forecast errors within about this many hours belong to one burst.
 BURST_HOURS = 8.0
 BURST_MEMORY_WINDOWS = 20.0
@@ -55,6 +57,7 @@ class Habits:
         self._used = [0.0] * WEEK_HOURS
         self._seen = [0.0] * WEEK_HOURS
         self._surprise = [0.0] * 24
+        self.excess = 0.0
         self._error = 0.0
         self._squared_errors = PRIOR_BURST * PRIOR_BURST_WEIGHT
         self._squared_use = PRIOR_PACE * PRIOR_BURST_WEIGHT
@@ -118,6 +121,7 @@ class Habits:
         if self._silent_hours > AWAY_AFTER_HOURS:
             seen *= AWAY_WEIGHT
         error = used - self._usual[slot] * seen
+        self.excess = max(0.0, self.excess * (1 - 1 / EXCESS_HOURS) + error)
         if seen > MOSTLY_SEEN:
             self._learn_burst(error, used)
         self._surprise[slot % 24] += SURPRISE_CARRY * (error - self._surprise[slot % 24] * seen)
@@ -166,13 +170,14 @@ class Habits:
             "used": self._used.copy(),
             "seen": self._seen.copy(),
             "surprise": self._surprise.copy(),
+            "excess": self.excess,
             "errors": [self._error, self._squared_errors, self._squared_use, self._total_use],
             "hour": [self._hour, self._hour_used, self._hour_seen, self._silent_hours],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self._used, self._seen = list(state["used"]), list(state["seen"])
-        self._surprise = list(state["surprise"])
+        self._surprise, self.excess = list(state["surprise"]), state["excess"]
         self._error, self._squared_errors, self._squared_use, self._total_use = state["errors"]
         self._hour, self._hour_used, self._hour_seen, self._silent_hours = state["hour"]
         self._refresh()

@@ -33,7 +33,13 @@ class LastHour(Observer):
         self._burn_until = 0.0
 
     def observe(
-        self, reading: Reading, *, agent_seconds: float, user_active: bool, replies: int = 0
+        self,
+        reading: Reading,
+        *,
+        agent_seconds: float,
+        user_active: bool,
+        replies: int = 0,
+        work_waited: bool = True,
     ) -> Split:
         before = self._meter.five_hour
         split = super().observe(

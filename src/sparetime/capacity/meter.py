@@ -128,7 +128,8 @@ class Meter:
         same_window = bool(five_hour and base.five_hour and five_hour.continues(base.five_hour))
         same_week = bool(seven_day and base.seven_day and seven_day.continues(base.seven_day))
         if fine is not None and (same_window or at - base.at <= CONTINUOUS):
-            if coarse is not None and same_week:
+            # Across a reset the old window's last use goes unseen, and the week would seem too small.
+            if coarse is not None and same_week and not (base.five_hour and base.five_hour.ended(at)):
                 self._learn_week_size(fine, coarse)
             return base.at, fine
         if seven_day is None:

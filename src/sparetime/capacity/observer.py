@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from sparetime.capacity.forecast import Habits
 from sparetime.capacity.meter import Meter, Split
+from sparetime.capacity.uptime import uptime_after
 from sparetime.capacity.windows import FRESH_FOR, HOUR, MINUTE, WEEK, Reading, Window
 
-STATE_VERSION = 3
+STATE_VERSION = 4
 # The next reply of a running agent reads the new five-hour window, so a reset need not pause it.
 RESET_GRACE = 2 * MINUTE
 
@@ -25,6 +26,7 @@ class Observer:
     def __init__(self) -> None:
         self._meter = Meter()
         self._habits = Habits()
+        self._uptime = 1.0
 
     @property
     def windows_per_week(self) -> float:
@@ -32,13 +34,21 @@ class Observer:
         return self._meter.windows_per_week
 
     def observe(
-        self, reading: Reading, *, agent_seconds: float, user_active: bool, replies: int = 0
+        self,
+        reading: Reading,
+        *,
+        agent_seconds: float,
+        user_active: bool,
+        replies: int = 0,
+        work_waited: bool = True,
     ) -> Split:
         """Learns from a reading. The keywords describe the time since the previous one.
 
         If the reading came with an agent's reply, `replies` is how many agents may have had one.
         """
         meter = self._meter
+        gap = reading.at - max(meter.five_hour_at, meter.seven_day_at)
+        self._uptime = uptime_after(self._uptime, gap, work_waited)
         # At a limit the user cannot show what they wanted.
         refused = _full(meter.five_hour, reading.at) or _full(meter.seven_day, reading.at)
         split = meter.record(reading, agent_seconds, user_active, replies)
@@ -60,13 +70,19 @@ class Observer:
         return hours
 
     def state(self) -> dict[str, Any]:
-        return {"version": STATE_VERSION, "meter": self._meter.state(), "habits": self._habits.state()}
+        return {
+            "version": STATE_VERSION,
+            "meter": self._meter.state(),
+            "habits": self._habits.state(),
+            "uptime": self._uptime,
+        }
 
     def restore(self, state: dict[str, Any]) -> None:
         """Takes over the state of any policy. An empty one, or another version's, is ignored."""
         if state.get("version") == STATE_VERSION:
             self._meter.restore(state["meter"])
             self._habits.restore(state["habits"])
+            self._uptime = state["uptime"]
 
     def _windows(self, now: float, running: int = 0) -> tuple[Window, Window] | str:
         """The five-hour and weekly windows, or a sentence on why they are not known."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import ceil, inf
 from typing import Any, NamedTuple, Protocol
 
+from sparetime.capacity import reserves
 from sparetime.capacity.meter import Split
 from sparetime.capacity.observer import ExpectedUse, Observer
 from sparetime.capacity.windows import (
@@ -22,26 +23,6 @@ from sparetime.capacity.windows import (
 
 # A pause shorter than this is thinking, not leaving.
 STEP_ASIDE = 20 * MINUTE
-
-# Each reserve covers the user's expected use plus this many standard deviations.
-DEVIATIONS = 1.2
-
-# History does not foresee a crunch, so this many five-hour windows are held back for as long as agents
-# could still burn them later.
-CUSHION = 2.1
-# This share of the week is held as well at first, and let go evenly over the first half of the week.
-OPENING_CUSHION = 0.35
-# Agents are counted on for this share of their top speed in the hours that the user leaves free.
-CATCH_UP = 0.75
-# With their pauses and the stepping aside, sessions last this much longer than the use alone suggests.
-SESSION_STRETCH = 1.8
-
-# A five-hour window keeps enough for a session that starts now, at this multiple of the user's pace,
-# and lasts to its reset. The cap leaves room to open a window, since only an open one runs down.
-SESSION_PACE = 2.5
-SESSION_CAP = 0.92
-# With more spare than agents can burn before the weekly reset, the cap is lower.
-HURRIED_SESSION_CAP = 0.4
 
 # The prior alone would keep all of a new week, and strand the work that its reset was to release. So if a
 # week turns over in the policy's first days, this share of the new one may be used in its first hour.
@@ -73,7 +54,13 @@ class Policy(Protocol):
     def windows_per_week(self) -> float: ...
 
     def observe(
-        self, reading: Reading, *, agent_seconds: float, user_active: bool, replies: int = 0
+        self,
+        reading: Reading,
+        *,
+        agent_seconds: float,
+        user_active: bool,
+        replies: int = 0,
+        work_waited: bool = True,
     ) -> Split: ...
 
     def decide(
@@ -156,12 +143,14 @@ class Forecasting(Observer):
         week_end = seven_day.resets_at or now + WEEK
         size = self._meter.windows_per_week
 
-        burnable = self._burnable(now, week_end, max_slots)
-        keep_week = self._seven_day_reserve(now, week_end, burnable)
-        if finishing := self._finishing(now, week_end - WEEK):
-            keep_week = min(keep_week, 1 - FINISHING_SHARE + self._extra_reserve)
+        speed, finishing = self._meter.agent_rate * max_slots, self._finishing(now, week_end - WEEK)
+        burnable = reserves.burnable(self._habits, now, week_end, speed, self._uptime)
+        keep_week = reserves.for_the_week(self._habits, now, week_end, burnable) / size + ROUNDING
+        keep_week = min(1.0, min(keep_week, 1 - FINISHING_SHARE if finishing else 1.0) + self._extra_reserve)
         week_room = (1 - seven_day.used - keep_week) * size
-        keep_window = self._five_hour_reserve(now, window_end, hurried=finishing or week_room > burnable)
+        hurried = finishing or week_room > burnable
+        keep_window = reserves.for_the_window(self._habits, now, window_end, hurried)
+        keep_window = min(1.0, max(keep_window, 1 - FIVE_HOUR_SPENT) + self._extra_reserve)
         window_room = 1 - five_hour.used - keep_window
 
         slots, margin = 0, 0.0 if running else START_MARGIN
@@ -186,25 +175,6 @@ class Forecasting(Observer):
     def _next_reply_may_fill(self, five_hour: Window) -> bool:
         """Counts the reply that the latest reading does not show yet, and one more."""
         return five_hour.resets_at is not None and five_hour.used + 2 * self._meter.in_flight >= 1
-
-    def _burnable(self, now: float, end: float, max_slots: int) -> float:
-        """What agents can count on burning by `end`. Five-hour windows bound their speed."""
-        speed = min(self._meter.agent_rate * max_slots, HOUR / FIVE_HOURS)
-        busy_hours = SESSION_STRETCH * self._habits.expected(now, end) / self._habits.pace
-        return CATCH_UP * speed * max(0.0, (end - now) / HOUR - busy_hours)
-
-    def _seven_day_reserve(self, now: float, end: float, burnable: float) -> float:
-        size = self._meter.windows_per_week
-        first_half_left = max(0.0, 2 * (end - now) / WEEK - 1)
-        cushion = min(burnable / size, CUSHION / size + OPENING_CUSHION * first_half_left)
-        need = self._habits.need(now, end, DEVIATIONS) / size
-        return min(1.0, need + cushion + ROUNDING + self._extra_reserve)
-
-    def _five_hour_reserve(self, now: float, end: float, hurried: bool) -> float:
-        session = SESSION_PACE * self._habits.pace * (end - now) / HOUR
-        session = min(session, HURRIED_SESSION_CAP if hurried else SESSION_CAP)
-        need = self._habits.need(now, end, DEVIATIONS)
-        return min(1.0, max(need, session, 1 - FIVE_HOUR_SPENT) + self._extra_reserve)
 
     def _slots_for(self, room: float, seconds_left: float, running: int) -> int:
         """Enough slots to use the room in time, and no more than can stop within it."""
