@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 # A terminal that is killed leaves no file event.
 TICK_MS = 1000
-QUIET_MS = 50
+QUIET_MS = 100  # also how often an idle watcher wakes
 RETRY_SECONDS = 10
 
 
@@ -71,7 +71,7 @@ class Tracker:
         batches = watchfiles.watch(
             *folders,
             watch_filter=None,
-            debounce=4 * QUIET_MS,
+            debounce=3 * QUIET_MS,
             step=QUIET_MS,
             stop_event=self._over,
             rust_timeout=TICK_MS,
