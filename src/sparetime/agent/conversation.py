@@ -49,7 +49,7 @@ class Conversation:
         self._live = live
         self._prompts = prompts
         bounds = live.bounds(live.task.planning)
-        self._permissions = Permissions(live, bounds)
+        self._permissions = Permissions(live, bounds, prompts)
         self._recorder = Recorder(live)
         self._limits = Limits(live.queue, "run")
         command, env = launch.command(live, bounds), launch.environment(live, bounds)
@@ -97,7 +97,7 @@ class Conversation:
         after = [HookMatcher(hooks=[self._after_tool])]
         return ClaudeAgentOptions(
             hooks={
-                "PreToolUse": [HookMatcher(hooks=[self._before_tool], timeout=NEVER_SECONDS)],
+                "PreToolUse": [HookMatcher(hooks=[self._permissions.before_tool], timeout=NEVER_SECONDS)],
                 "PostToolUse": after,
                 "PostToolUseFailure": after,
             },
@@ -133,16 +133,6 @@ class Conversation:
             await client.query(_as_stream(prompt))
         async for _ in client.receive_response():  # `_hear` has had each message already
             pass
-
-    async def _before_tool(self, *call: Any) -> Any:
-        answer = await self._permissions.before_tool(*call)
-        denied = answer["hookSpecificOutput"]["permissionDecision"] == "deny"
-        # A call left over from the last run is refused: the waiting message comes before any more work.
-        return (
-            answer | {"continue_": False}
-            if denied and not self._replied and self._prompts.in_flight
-            else answer
-        )
 
     async def _after_tool(self, hook: Any, *_: Any) -> Any:
         """Before the next request to the model: the place to pause cleanly, or to pass on new messages."""

@@ -12,6 +12,7 @@ from claude_agent_sdk import PermissionResultAllow, PermissionResultDeny, ToolPe
 
 from sparetime.agent.endings import text_of
 from sparetime.agent.live import LiveRun
+from sparetime.agent.prompts import Prompts
 from sparetime.bell import rung_or_timeout
 from sparetime.confine.bounds import Bounds
 from sparetime.confine.gate import changes_nothing, describe, judge
@@ -22,7 +23,7 @@ Input = dict[str, Any]
 
 OUR_SERVER = "mcp__sparetime"
 NETWORK = "SandboxNetworkAccess"
-PARKED = "This waits for the operator. Stop here; the conversation resumes with their answer."
+PARKED = "This waits for the operator. Stop here; the conversation goes on with what they say."
 
 
 class Ruling(NamedTuple):
@@ -32,7 +33,8 @@ class Ruling(NamedTuple):
 
 
 class Permissions:
-    def __init__(self, live: LiveRun, bounds: Bounds) -> None:
+    def __init__(self, live: LiveRun, bounds: Bounds, prompts: Prompts) -> None:
+        self._prompts = prompts
         self._live = live
         self._queue = live.queue
         self._bounds = bounds
@@ -91,7 +93,7 @@ class Permissions:
     async def _decide(self, tool: str, input: Input, call_id: str | None) -> Ruling:
         task = self._live.task
         self._queue.runs.own(self._live.run.id)
-        if self.parked:
+        if self.parked or self._prompts.come_before(call_id):
             return Ruling("park")
         if tool.rpartition("__")[0] == OUR_SERVER:
             return Ruling("allow")

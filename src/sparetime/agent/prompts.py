@@ -32,6 +32,7 @@ class Prompts:
         self._task = live.task
         self._sent: list[Prompt] = []  # and not yet seen to arrive
         self._backlog = False
+        self._replayed: Ask | None = None  # Claude Code begins by making this call again
 
     def first(self) -> Prompt | bool:
         """The opening prompt; else True if Claude Code goes on by itself, or False if all is said."""
@@ -44,7 +45,9 @@ class Prompts:
         answers = [ask for ask in asks.unused(task.id) if ask.call_id != COMMAND]
         if deferred := [ask for ask in answers if ask.deferred]:
             asks.set_deferred(deferred[0].id, False)  # should this run die, the next one says it in words
-            return self.next_turn() or True
+            prompt = self.next_turn()
+            self._replayed = deferred[0] if prompt else None
+            return prompt or True
         granted = [ask for ask in answers if ask.kind == "permission" and ask.allowed]
         with self._queue.runs.owning(self._live.run.id):
             for ask in answers:
@@ -66,6 +69,11 @@ class Prompts:
         opening = any(prompt.opens for prompt in self._sent)
         return [] if self._backlog or opening else [self._send_message(each) for each in self._unsent()]
 
+    def come_before(self, call_id: str | None) -> bool:
+        """After a call is refused at a resume, no more is done until the message sent with that is read."""
+        replayed = self._replayed
+        return bool(self._sent and replayed and not replayed.allowed and replayed.call_id != call_id)
+
     @property
     def in_flight(self) -> bool:
         return bool(self._sent)
@@ -73,9 +81,10 @@ class Prompts:
     def arrived(self, sent_uuid: str | None = None) -> None:
         """Claude Code has this prompt in its transcript; without a uuid, the oldest one."""
         prompt = next((each for each in self._sent if sent_uuid in (None, each.uuid)), None)
-        if not prompt:
+        if not prompt or (self._replayed and not sent_uuid):  # a replayed call's turn had no prompt
             return
         self._sent.remove(prompt)
+        self._replayed = None
         with self._queue.db.write():
             self._live.update(resumable=True, briefed=True, mid_turn=True)
             if prompt.opens:
