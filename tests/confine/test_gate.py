@@ -7,7 +7,7 @@ import pytest
 
 from sparetime.confine.gate import changes_nothing, describe, judge
 from sparetime.confine.sandbox import claude_env, claude_options, claude_settings
-from sparetime.tasks.levels import CAPABILITIES
+from sparetime.levels import CAPABILITIES
 from tests.confine.world import BRANCH, open_world, plant
 
 

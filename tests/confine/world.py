@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from sparetime.confine.bounds import Bounds
 from sparetime.demo.scripted_model import ScriptedModel
-from sparetime.tasks.levels import LEVELS, capabilities
+from sparetime.levels import LEVELS, capabilities
 from tests.world import World, call, until
 
 BRANCH = "sparetime/1"

@@ -8,7 +8,7 @@ import pytest
 from sparetime.context.compiler import Assignment, compile_context
 from sparetime.context.memory import Episode, Report, accept, proposals, reject, remember
 from sparetime.errors import Forbidden, Invalid, NotFound
-from sparetime.tasks.levels import LEVELS
+from sparetime.levels import LEVELS
 
 NOW = time.mktime((2027, 1, 2, 12, 0, 0, 0, 0, -1))
 EPISODE = Episode("7", "Check signup", "done", None, None, 3.5, "craftsman", 900, ("a.py", "b.py"), ("abc1",))

@@ -14,8 +14,8 @@ from sparetime.agent.strays import MARK
 from sparetime.agent.turnstile import Turnstile
 from sparetime.bell import Bell, rung_or_timeout
 from sparetime.confine.bounds import Bounds
+from sparetime.levels import LEVELS
 from sparetime.tasks.episodes import granted
-from sparetime.tasks.levels import LEVELS
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Task
 from sparetime.tasks.runs import Run

@@ -7,9 +7,9 @@ from sparetime.cli.output import report
 from sparetime.context.claude_md import write_block
 from sparetime.context.compiler import Assignment, compile_context
 from sparetime.context.scaffold import scaffold
+from sparetime.levels import capabilities
 from sparetime.tasks.drafts import existing_folder
 from sparetime.tasks.episodes import context_of
-from sparetime.tasks.levels import capabilities
 from sparetime.tasks.queue import Queue
 
 DIR = argument("dir", "the project's folder")

@@ -18,7 +18,7 @@ from sparetime.context.layout import (
     locate,
     readable,
 )
-from sparetime.tasks.levels import CAPABILITIES
+from sparetime.levels import CAPABILITIES
 
 DAYTIME_ID = "[daytime-session]"
 FILE_BUDGET = 24_000

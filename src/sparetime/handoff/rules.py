@@ -7,10 +7,10 @@ from urllib.parse import quote
 from sparetime.config import Agent
 from sparetime.errors import Forbidden
 from sparetime.handoff.callers import Caller
+from sparetime.levels import capabilities
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.episodes import granted
 from sparetime.tasks.handoffs import Handoffs
-from sparetime.tasks.levels import capabilities
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Task, names
 

@@ -1,26 +1,23 @@
 """The chores of agent tasks: watching the task folder, and archiving what is past its TTL."""
 
-import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
-from sparetime.errors import SparetimeError
+from sparetime.background import repeating
+from sparetime.errors import StoreDown
 from sparetime.handoff.mirror import Mirror, first_watch
 from sparetime.handoff.previews import task_folder
 from sparetime.tasks.handoffs import Handoffs
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import RUNNER
 
-log = logging.getLogger(__name__)
-
 SWEEP_SECONDS = 600
 LOOK_SECONDS = 1
-PAUSE_AFTER_FAULT_SECONDS = 5
 
 
 def archive_expired(queue: Queue) -> None:
@@ -40,18 +37,16 @@ def note_old_files(queue: Queue) -> None:
 def upkeep(queue: Queue) -> Iterator[None]:
     note_old_files(queue)
     keeper = _Keeper(queue)
-    chores = (keeper.follow_folder, keeper.follow_store)
-    threads = [threading.Thread(target=keeper.repeat, args=(chore,), daemon=True) for chore in chores]
-    for thread in threads:
-        thread.start()
-    try:
-        yield
-    finally:
-        keeper.over.set()
-        with queue.db.write():  # a commit wakes whoever listens to the store
-            pass
-        for thread in threads:
-            thread.join(5)
+    with (
+        repeating(queue.db, keeper.follow_folder, over=keeper.over),
+        repeating(queue.db, keeper.follow_store, over=keeper.over),
+    ):
+        try:
+            yield
+        finally:
+            keeper.over.set()
+            with suppress(StoreDown), queue.db.write():  # a commit wakes whoever listens to the store
+                pass
 
 
 class _Keeper:
@@ -61,16 +56,6 @@ class _Keeper:
         self._folder = task_folder(queue)
         self._turn = threading.Lock()
         self._mirror: Mirror | None = None
-
-    def repeat(self, chore: Callable[[], None]) -> None:
-        """The loop's boundary: a folder that vanishes or a store that is down is waited for."""
-        while not self.over.is_set():
-            try:
-                chore()
-            except Exception as error:
-                log.warning("%s", error, exc_info=not isinstance(error, SparetimeError | OSError))
-                self.over.wait(PAUSE_AFTER_FAULT_SECONDS)
-        self._queue.db.close()
 
     def follow_folder(self) -> None:
         if not (watched := _identity(self._folder)):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sparetime.errors import Conflict
-from sparetime.tasks.levels import capabilities
+from sparetime.levels import capabilities
 from sparetime.tasks.moves import AT_REST
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Actor, Task, names

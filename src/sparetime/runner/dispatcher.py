@@ -1,16 +1,14 @@
 """The runner: admits tasks while it has free slots, and sees to the chores around them."""
 
-import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 
 from sparetime.agent.live import Crew
+from sparetime.background import repeating, surviving
 from sparetime.bell import Bell
 from sparetime.config import load_config
 from sparetime.confine.probe import sandbox_problem
-from sparetime.errors import SparetimeError
 from sparetime.runner.awake import Awake, on_mains
 from sparetime.runner.companions import companions
 from sparetime.runner.gauge import Gauge
@@ -26,9 +24,7 @@ from sparetime.tasks.queue import Queue
 from sparetime.tasks.runners import HEARTBEAT_SECONDS, Runner
 from sparetime.tasks.runs import Run, Superseded
 
-log = logging.getLogger(__name__)
-
-POLL_SECONDS = 2
+POLL_SECONDS = 2.0
 STAY_AWAKE_FOR_SECONDS = 6 * 3600
 
 
@@ -68,21 +64,23 @@ class Dispatcher:
             stack.callback(listener.close)
             stack.enter_context(self._workflows.launched())
             stack.callback(self._awake.want, False)
-            stack.callback(_surviving, notifier.catch_up)
+            stack.callback(surviving, notifier.catch_up, None)
             sandbox_problem(queue.env)  # its trial is remembered, so the first start need not wait for it
             self._tend()
             if self._once:
                 self._gauge.review_login()
             else:
-                stack.enter_context(self._repeating(self._gauge.review_login, self._gauge.refresh_reading))
-            stack.enter_context(self._repeating(notifier.catch_up))
+                stack.enter_context(
+                    repeating(queue.db, self._gauge.review_login, self._gauge.refresh_reading, every=1)
+                )
+            stack.enter_context(repeating(queue.db, notifier.catch_up, every=1))
             if self._serving:
                 stack.enter_context(companions(queue))
             self.ready.set()
             while True:
                 if time.monotonic() - self._tended > HEARTBEAT_SECONDS:
-                    _surviving(self._tend)
-                nap = _surviving(self._dispatch, otherwise=None if self._stopping.is_set() else POLL_SECONDS)
+                    surviving(self._tend, None)
+                nap = surviving(self._dispatch, otherwise=None if self._stopping.is_set() else POLL_SECONDS)
                 if nap is None:
                     return
                 listener.wait(nap)
@@ -133,7 +131,7 @@ class Dispatcher:
         if queue.runs.live():
             self._gauge.look_for_user()
         self._awake.want(queue.config.keep_awake and self._work_is_near())
-        _surviving(self._reload_config)
+        surviving(self._reload_config, None)
 
     def _recover(self) -> None:
         """DBOS resumes this seat's workflows by itself. This is for the runs that no workflow will finish."""
@@ -161,34 +159,3 @@ class Dispatcher:
 
     def _mine(self) -> list[Run]:
         return [run for run in self._queue.runs.live() if run.runner == self._offer.runner]
-
-    @contextmanager
-    def _repeating(self, *chores: Callable[[], None]) -> Iterator[None]:
-        """Slow chores get a thread, so that they never delay a start."""
-        over = threading.Event()
-
-        def repeat() -> None:
-            while True:
-                for chore in chores:
-                    _surviving(chore)
-                if over.wait(1):
-                    return self._queue.db.close()
-
-        thread = threading.Thread(target=repeat, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            over.set()
-            thread.join(5)
-
-
-def _surviving(chore: Callable[[], float | None], otherwise: float | None = None) -> float | None:
-    """The loop's boundary: a night's work must outlast any one error."""
-    try:
-        return chore()
-    except SparetimeError as error:
-        log.warning("%s", error)
-    except Exception:
-        log.exception("The runner met an unexpected error, and goes on.")
-    return otherwise

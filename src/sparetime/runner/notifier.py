@@ -2,7 +2,7 @@
 
 import logging
 
-from sparetime.runner.desktop import deliver
+from sparetime.runner.delivery import deliver
 from sparetime.tasks.asks import STALL_REASONS
 from sparetime.tasks.history import Event
 from sparetime.tasks.queue import Queue

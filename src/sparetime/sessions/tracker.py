@@ -1,34 +1,29 @@
 """Keeps the index current from file events, in a thread beside the runner."""
 
-import logging
 import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from sparetime.background import repeating
 from sparetime.errors import SparetimeError
 from sparetime.sessions.index import ANNOUNCED_SINGLY, Index
 from sparetime.sessions.mirror import Mirror
 from sparetime.tasks.queue import Queue
 
-log = logging.getLogger(__name__)
-
 # A terminal that is killed leaves no file event.
 TICK_MS = 1000
 QUIET_MS = 100  # also how often an idle watcher wakes
-RETRY_SECONDS = 10
 
 
 @contextmanager
 def tracking(queue: Queue) -> Iterator[None]:
     over = threading.Event()
-    thread = threading.Thread(target=Tracker(queue, over).run, name="sessions", daemon=True)
-    thread.start()
-    try:
+    tracker = Tracker(queue, over)
+    with repeating(queue.db, tracker.follow, over=over):
         yield
-    finally:
-        over.set()
-        thread.join(5)
+    with suppress(SparetimeError):
+        Mirror(queue).show_working([])  # nobody would be left to say that they have stopped
 
 
 class Tracker:
@@ -37,18 +32,10 @@ class Tracker:
         self._over = over
         self._index = Index(queue)
 
-    def run(self) -> None:
-        while not self._over.is_set():
-            try:
-                self._sweep()
-                self._watch()
-            except Exception as error:  # the loop's boundary; without file events, it falls back on sweeps
-                known = isinstance(error, SparetimeError | OSError)
-                log.warning("Terminal sessions may be out of date: %s", error, exc_info=not known)
-                self._over.wait(RETRY_SECONDS)
-        with suppress(SparetimeError):
-            Mirror(self._queue).show_working([])  # nobody would be left to say that they have stopped
-        self._queue.db.close()
+    def follow(self) -> None:
+        """Where file events fail, repeating this falls back on sweeps."""
+        self._sweep()
+        self._watch()
 
     def _folders(self) -> list[str]:
         wanted = (self._index.root, self._index.root.with_name("sessions"))

@@ -4,6 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any, Protocol
 
 from sparetime.errors import SparetimeError, StoreDown
@@ -46,14 +47,7 @@ class Database(ABC):
                 spread = {f"{name}_{index}": item for index, item in enumerate(items)}
                 sql = sql.replace(f"(:{name})", f"({', '.join(f':{key}' for key in spread) or 'NULL'})")
                 values |= spread
-        thread = self._thread
-        # A connection that sat idle may have been cut long ago. Outside a transaction, a new one will do.
-        if thread.connection is not None and not thread.begun:
-            with suppress(StoreDown):
-                return self._attempt(sql, values)
-        elif thread.connection is None and thread.begun:
-            raise StoreDown(f"The connection to {self.location} was lost in mid-write. Try again.")
-        return self._attempt(sql, values)
+        return self._run(sql, values)
 
     def row(self, sql: str, /, **values: Any) -> Any:
         return next(iter(self.rows(sql, **values)), None)
@@ -67,20 +61,15 @@ class Database(ABC):
 
     def insert(self, table: str, /, **values: Any) -> int:
         """Adds a row to a table with an `id`, and returns that id."""
-        names, marks = ", ".join(values), ", ".join(f":{name}" for name in values)
-        return int(self.value(f"INSERT INTO {table} ({names}) VALUES ({marks}) RETURNING id", **values))
+        return int(self._run(_insertion(table, *values) + " RETURNING id", values)[0][0])
 
     def update(self, table: str, id: int, /, **values: Any) -> None:
         changes = ", ".join(f"{name} = :{name}" for name in values)
         self.rows(f"UPDATE {table} SET {changes} WHERE id = :id", id=id, **values)
 
     def upsert(self, table: str, key: str, /, **values: Any) -> None:
-        names, marks = ", ".join(values), ", ".join(f":{name}" for name in values)
-        changes = ", ".join(f"{name} = excluded.{name}" for name in values)
-        self.rows(
-            f"INSERT INTO {table} ({names}) VALUES ({marks}) ON CONFLICT ({key}) DO UPDATE SET {changes}",
-            **values,
-        )
+        changes = ", ".join([f"{name} = excluded.{name}" for name in values])
+        self._run(f"{_insertion(table, *values)} ON CONFLICT ({key}) DO UPDATE SET {changes}", values)
 
     @contextmanager
     def write(self) -> Iterator[None]:
@@ -104,6 +93,16 @@ class Database(ABC):
         connection, self._thread.connection = self._thread.connection, None
         if connection is not None:
             connection.close()
+
+    def _run(self, sql: str, values: Mapping[str, Any]) -> list[Any]:
+        thread = self._thread
+        # A connection that sat idle may have been cut long ago. Outside a transaction, a new one will do.
+        if thread.connection is not None and not thread.begun:
+            with suppress(StoreDown):
+                return self._attempt(sql, values)
+        elif thread.connection is None and thread.begun:
+            raise StoreDown(f"The connection to {self.location} was lost in mid-write. Try again.")
+        return self._attempt(sql, values)
 
     def _attempt(self, sql: str, values: Mapping[str, Any]) -> list[Any]:
         try:
@@ -153,3 +152,8 @@ class Database(ABC):
     @abstractmethod
     def _explain(self, error: Exception) -> SparetimeError | None:
         """The user's version of a driver's error, or None if it is a bug of ours."""
+
+
+@lru_cache(maxsize=256)
+def _insertion(table: str, *columns: str) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES (:{', :'.join(columns)})"

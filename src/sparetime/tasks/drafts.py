@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from sparetime.config import Config
 from sparetime.errors import Invalid
+from sparetime.levels import capabilities, known_capabilities
 from sparetime.tasks.due import parse_due
-from sparetime.tasks.levels import capabilities, known_capabilities
 from sparetime.tasks.records import ANY_HOST, EFFORTS, MODES, STARTS, names
 
 MAX_TEXT_BYTES = 10_000_000
@@ -138,7 +138,9 @@ def too_long(what: str) -> Invalid:
 def title_of(text: str) -> str:
     """The first line, as printable text of a bounded length."""
     line = text.lstrip("\ufeff").lstrip()[: 4 * MAX_TITLE].partition("\n")[0]
-    title = " ".join("".join(char if char.isprintable() else " " for char in line).split())
+    if not line.isprintable():
+        line = "".join(char if char.isprintable() else " " for char in line)
+    title = " ".join(line.split())
     return title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…"
 
 

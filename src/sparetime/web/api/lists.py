@@ -6,8 +6,8 @@ from fastapi import Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
+from sparetime.levels import CAPABILITIES
 from sparetime.tasks import overview
-from sparetime.tasks.levels import CAPABILITIES
 from sparetime.tasks.listing import Filter
 from sparetime.tasks.views import record_json, summaries
 from sparetime.web.agenda import agenda

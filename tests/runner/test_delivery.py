@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from sparetime.runner.desktop import deliver
+from sparetime.runner.delivery import deliver
 
 
 @pytest.fixture(autouse=True)
