@@ -17,7 +17,7 @@ import psutil
 from sparetime.demo.scripted_model import ScriptedModel
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.listing import Filter
-from tests.world import World, bash, git, say, script, snapshot, until
+from tests.world import World, bash, git, say, script, snapshot, until, write
 
 
 def soak(world, tasks, kills, seed):
@@ -25,7 +25,7 @@ def soak(world, tasks, kills, seed):
     world.configure("slots = 3")
     (shop / "README.md").write_text("An edit of the user's, never committed.\n")
     for id in range(1, tasks + 1):
-        steps = (bash(f"echo {step} >> steps-{id}") for step in (1, 2))
+        steps = write(f"steps-{id}", "1\n"), *(bash(f"echo {step} >> steps-{id}") for step in (2, 3))
         check = f"test -s steps-{id}" if rng.random() < 0.2 else ""
         parent = [str(rng.randrange(1, id))] if id > 1 and rng.random() < 0.1 else []
         queue.add(
@@ -70,10 +70,10 @@ def soak(world, tasks, kills, seed):
     assert not world.agents()
     assert snapshot(shop) == before
     logs = Counter(
-        git(shop, "show", f"sparetime/{id}:steps-{id}").replace("\n", " ")
-        for id in range(1, tasks + 1)
-        if queue.tasks.get(id).files_changed
+        " ".join(git(shop, "show", f"sparetime/{id}:steps-{id}").split()) for id in range(1, tasks + 1)
     )
+    # No step is repeated. A killed one may be missing: a script, unlike a model, does not try again.
+    assert all(log.split() == sorted(set(log.split())) for log in logs)
     return {
         "done": tasks,
         "kills": kills,

@@ -263,3 +263,69 @@ CREATE TABLE readings (
     models          TEXT
 );
 CREATE INDEX readings_by_time ON readings (login, at);
+
+-- tasks/handoffs.py says what each column means. A task that the operator added has no row.
+CREATE TABLE handoffs (
+    task_id   BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
+    parent_id BIGINT,
+    depth     INTEGER NOT NULL CHECK (depth >= 0),
+    ttl_days  INTEGER CHECK (ttl_days >= 1),
+    approval  TEXT,
+    document  TEXT NOT NULL
+);
+CREATE INDEX handoffs_by_parent ON handoffs (parent_id) WHERE parent_id IS NOT NULL;
+
+-- Agents list by age, which an import sets apart from the id. It holds every column that they filter on.
+CREATE INDEX tasks_by_age ON tasks
+    (created_at, id, archived, quarantined, state, reason, agent, source, type, resuming, attempts, started_at)
+    WHERE terminal = 0;
+
+-- The files of a watched folder. A row outlives its task, so that a removed task does not come back.
+CREATE TABLE task_files (
+    folder  TEXT NOT NULL,
+    task_id BIGINT NOT NULL,
+    path    TEXT NOT NULL,
+    stamp   TEXT NOT NULL,
+    PRIMARY KEY (folder, task_id)
+);
+CREATE INDEX task_files_by_path ON task_files (folder, path);
+
+-- A folder of pages. Its script knows page_key, and only the person's browser knows person_key.
+CREATE TABLE apps (
+    id         SERIAL_KEY,
+    host       TEXT NOT NULL,
+    folder     TEXT NOT NULL,
+    everything INTEGER NOT NULL,
+    page_key   TEXT NOT NULL UNIQUE,
+    person_key TEXT NOT NULL UNIQUE,
+    page_port  INTEGER NOT NULL DEFAULT 0,
+    frame_port INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (host, folder)
+);
+
+-- The tasks that pages made. mode is the one given then, above which no page's follow-up runs.
+CREATE TABLE page_tasks (
+    task_id BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
+    target  TEXT NOT NULL,
+    entry   TEXT NOT NULL,
+    mode    TEXT NOT NULL
+);
+
+-- seen is a number in hexadecimal, whose bit n says that prompt n + 1 is read.
+CREATE TABLE marks (
+    task_id BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
+    seen    TEXT NOT NULL DEFAULT '0',
+    deleted INTEGER NOT NULL DEFAULT 0
+);
+
+-- Claude Code's transcript files, and how far each is read. A row outlives its task, so that a
+-- removed task does not come back. summary is JSON (sessions/summary.py), and NULL for our own runs.
+CREATE TABLE transcripts (
+    host       TEXT NOT NULL,
+    session_id TEXT NOT NULL,
+    path       TEXT NOT NULL,
+    bytes_read BIGINT NOT NULL,
+    task_id    BIGINT UNIQUE REFERENCES tasks (id) ON DELETE SET NULL,
+    summary    TEXT,
+    PRIMARY KEY (host, session_id)
+);
