@@ -166,7 +166,7 @@ class FurnishedWorld(World):
         while (ask := until(self._ask_or_end)) is not True and ask.kind == "permission":
             asks.append(ask.text)
             self.cli("answer", self.id, "--allow" if approve else "--deny")
-        workspace = self.store.review.workspace(self.task(self.id))
+        workspace = self.store.workspaces.of(self.task(self.id))
         self.work = workspace.root if workspace else self.project
         return asks
 

@@ -54,6 +54,7 @@ def test_no_awkward_text_in_any_one_field_is_a_server_error(api, notes, world, m
         "prompt": "x",
         "text": "x",
         "note": "x",
+        "host": "server",
         "name": "x.md",
     }
     sound |= {

@@ -10,6 +10,7 @@ BODIES = {
     "send": {"text": "x"},
     "stall": {"reason": "uncertain"},
     "override": {"state": "done", "note": "x"},
+    "move": {"host": "server"},
     "amend": {"text": "x"},
     "erase": {"confirm": True},
     "folder-queue": {"enabled": True},

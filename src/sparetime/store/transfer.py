@@ -5,8 +5,11 @@ from sparetime.store.database import Database
 from sparetime.store.postgres import Postgres
 
 BATCH = 5000
-# In the order they were made, which puts each table after those that it refers to.
-TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%' ORDER BY rowid"
+# Tasks come first, since the other tables refer to them.
+TABLES = (
+    "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
+    " ORDER BY name <> 'tasks'"
+)
 
 
 def transfer(source: Database, target: Postgres) -> dict[str, int]:
