@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from benchmarks.cli_speed import ours
 from benchmarks.fill import fill
 from benchmarks.rig import SIZES, Row, machine, medians_ms, show
+from sparetime.tasks.admission import Offer
 from tests.world import git
 
 # Each group leaves its task as it found it, so that it can be repeated. N is that task.
@@ -60,10 +61,8 @@ def due_later(world, count):
 
 def one_busy_folder(world, count):
     fill(world.store, count, state="pending", start="now", folder="/busy")
-    with world.store.db.write():
-        world.store.runs.open(
-            task_id=0, runner="gone", folder="/busy", spare=False, **world.store.site._asdict()
-        )
+    assert world.store.admission.admit(Offer("elsewhere"))
+    assert not world.store.admission.peek()
 
 
 def blocked_backlogs():

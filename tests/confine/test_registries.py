@@ -32,7 +32,7 @@ from tests.confine.world import plant
         ),
         ({".npmrc": "@team:registry=https://a.test/\n"}, {}, {"a.test"}, False),
         ({".yarnrc.yml": 'npmRegistryServer: "https://a.test"\n'}, {}, {"a.test"}, False),
-        ({".cargo/config.toml": '[source.m]\nregistry = "sparse+https://a.test/"\n'}, {}, {"a.test"}, True),
+        ({".cargo/config.toml": '[source.m]\nregistry = "sparse+https://a.test/"\n'}, {}, {"a.test"}, False),
         ({".gemrc": ":sources:\n- https://a.test/\n"}, {}, {"a.test"}, True),
         (
             {".m2/settings.xml": "<mirror>\n  <url>https://a.test/m2</url>\n</mirror>\n"},
@@ -43,8 +43,12 @@ from tests.confine.world import plant
     ],
 )
 def test_settings_name_the_registries(tmp_path, files, variables, hosts, replaces_a_default):
-    env = {"HOME": str(tmp_path)}
+    for program in ("npm", "go", "gem"):
+        plant(tmp_path, {f"bin/{program}": f"#!/bin/sh\necho https://{program}.test/"})
+        (tmp_path / "bin" / program).chmod(0o755)
+    env = {"HOME": str(tmp_path), "PATH": str(tmp_path / "bin")}
     defaults = set(registry_hosts(env))
+    assert len(defaults - {"npm.test", "go.test", "gem.test"}) == len(defaults) - 3 == 2  # pip has two
     plant(tmp_path, files)
     found = set(registry_hosts(env | variables))
     assert found - defaults == hosts

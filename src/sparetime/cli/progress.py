@@ -64,7 +64,7 @@ def follow(
                 pass  # the runner says so, and both go on when it is back
             if not more:
                 return
-            listener.wait(0.25)
+            listener.wait(1)
 
 
 @contextmanager
@@ -83,6 +83,9 @@ def running(dispatcher: "Dispatcher") -> Iterator[Future[None]]:
     }
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(dispatcher.run)
+        future.add_done_callback(
+            lambda _: dispatcher.queue.db.wake()
+        )  # whoever follows it need not wait for a poll
         try:
             yield future
         finally:

@@ -6,17 +6,20 @@ from sparetime.confine.bounds import Bounds
 from sparetime.confine.registries import registry_hosts
 
 
-def open_hosts(bounds: Bounds) -> tuple[str, ...]:
-    """Patterns such as `*.example.org` or `mirror:8080`. `net_full` opens every other host as well."""
+def open_hosts(bounds: Bounds, defaults: bool = False) -> tuple[str, ...]:
+    """Patterns such as `*.example.org` or `mirror:8080`. `net_full` opens every other host as well.
+
+    A session starts without the registries that are only defaults: it puts each to the gate as it needs it.
+    """
     if not bounds.may("net_packages") and not bounds.may("net_full"):
         return ()
-    return (*registry_hosts(bounds.env, untrusted=bounds.root), *bounds.allowed_domains)
+    return (*registry_hosts(bounds.env, bounds.root, defaults), *bounds.allowed_domains)
 
 
 def reaches(bounds: Bounds, host: str, port: int | None) -> bool:
     host = host.lower().rstrip(".")
     return bounds.may("net_full") or any(
         fnmatchcase(name, pattern.lower().replace("[", "[[]"))
-        for pattern in open_hosts(bounds)
+        for pattern in open_hosts(bounds, defaults=True)
         for name in (host, f"{host}:{port}")
     )

@@ -19,6 +19,7 @@ import psutil
 
 from sparetime.confine import places, variables
 from sparetime.confine.bounds import Bounds
+from sparetime.confine.network import open_hosts
 from sparetime.confine.sandbox import claude_env, claude_settings, sandbox_problem
 from sparetime.errors import Unavailable
 
@@ -52,6 +53,7 @@ async def run_confined(
         return await _run_plainly(bounds, command, env, timeout)
     if not bounds.sandboxed:
         raise Unavailable(sandbox_problem(bounds.env) or "No sandbox was available. Retry the task.")
+    bounds = replace(bounds, allowed_domains=open_hosts(bounds, defaults=True))  # it has no gate to ask
     overrides = claude_env(bounds)
     with (
         tempfile.TemporaryDirectory(dir=bounds.scratch, ignore_cleanup_errors=True) as config,

@@ -9,7 +9,6 @@ from itertools import chain
 from pathlib import Path
 
 from sparetime.background import repeating
-from sparetime.errors import StoreDown
 from sparetime.handoff.mirror import Mirror, first_watch
 from sparetime.handoff.previews import task_folder
 from sparetime.tasks.handoffs import Handoffs
@@ -45,8 +44,7 @@ def upkeep(queue: Queue) -> Iterator[None]:
             yield
         finally:
             keeper.over.set()
-            with suppress(StoreDown), queue.db.write():  # a commit wakes whoever listens to the store
-                pass
+            queue.db.wake()
 
 
 class _Keeper:

@@ -37,7 +37,7 @@ class Dispatcher:
         self.bell = Bell()
         """Rung at every write to the store, by any process."""
         self.ready = threading.Event()
-        self._queue = queue
+        self.queue = queue
         self._once = once
         self._on_reserve = on_reserve
         self._only = only
@@ -51,7 +51,7 @@ class Dispatcher:
         self._stopping.set()
 
     def run(self) -> None:
-        queue = self._queue
+        queue = self.queue
         with ExitStack() as stack:
             seat = stack.enter_context(take_seat(queue))
             self._offer = Offer(seat.name, self._only, self._on_reserve)
@@ -71,9 +71,11 @@ class Dispatcher:
                 self._gauge.review_login()
             else:
                 stack.enter_context(
-                    repeating(queue.db, self._gauge.review_login, self._gauge.refresh_reading, every=1)
+                    repeating(
+                        queue.db, self._gauge.review_login, self._gauge.refresh_reading, every=POLL_SECONDS
+                    )
                 )
-            stack.enter_context(repeating(queue.db, notifier.catch_up, every=1))
+            stack.enter_context(repeating(queue.db, notifier.catch_up, every=POLL_SECONDS))
             if self._serving:
                 stack.enter_context(companions(queue))
             self.ready.set()
@@ -88,7 +90,7 @@ class Dispatcher:
 
     def _dispatch(self) -> float | None:
         """Starts what can start. Returns how long to wait for news, or None when it is time to leave."""
-        queue = self._queue
+        queue = self.queue
         if self._stopping.is_set():
             return 0.1 if self._mine() else None
         self._gauge.review_holds()
@@ -103,7 +105,7 @@ class Dispatcher:
         return max(0.01, min([POLL_SECONDS, *(moment - queue.now() for moment in moments if moment)]))
 
     def _nothing_left(self) -> bool:
-        queue = self._queue
+        queue = self.queue
         if self._only:
             task = queue.tasks.find(self._only)
             return not task or task.state in AT_REST
@@ -120,7 +122,7 @@ class Dispatcher:
         return not run
 
     def _tend(self) -> None:
-        queue = self._queue
+        queue = self.queue
         runner = Runner(self._offer.runner, *queue.site, queue.config.slots, self._serving, queue.now())
         with queue.db.write():
             queue.runners.announce(runner)
@@ -135,7 +137,7 @@ class Dispatcher:
 
     def _recover(self) -> None:
         """DBOS resumes this seat's workflows by itself. This is for the runs that no workflow will finish."""
-        queue = self._queue
+        queue = self.queue
         with suppress(Superseded):
             for run in self._workflows.unattended(self._mine()):
                 release(queue, run)
@@ -146,10 +148,10 @@ class Dispatcher:
                             release(queue, run)
 
     def _reload_config(self) -> None:
-        self._queue.config = load_config(self._queue.home.config_file)
+        self.queue.config = load_config(self.queue.home.config_file)
 
     def _work_is_near(self) -> bool:
-        queue = self._queue
+        queue = self.queue
         if self._mine():
             return True
         starts = [queue.admission.next_release()]
@@ -158,4 +160,4 @@ class Dispatcher:
         return any(start and start - queue.now() < STAY_AWAKE_FOR_SECONDS for start in starts) and on_mains()
 
     def _mine(self) -> list[Run]:
-        return [run for run in self._queue.runs.live() if run.runner == self._offer.runner]
+        return [run for run in self.queue.runs.live() if run.runner == self._offer.runner]

@@ -1,6 +1,7 @@
 """A run as a durable DBOS workflow. After a crash it goes on at the step that it had reached."""
 
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -26,6 +27,7 @@ class Workflows:
         self._seat = seat
         # DBOS hands a recovered workflow to any executor of its version, and a run's files are only here.
         self._version = f"{VERSION}@{seat}"
+        self._ended_since_pruning = True
         self._workflow = DBOS.workflow(name="run")(lambda run_id: self._run(run_id))
 
     def _run(self, run_id: int) -> None:
@@ -38,6 +40,7 @@ class Workflows:
             ending = self._step(run_id, "settle", partial(settle, ending=ending))
         if ending != GONE:
             self._step(run_id, "give up", partial(give_up, trouble=ending))
+        self._ended_since_pruning = True
 
     def _step(self, run_id: int, name: str, work: Callable[[LiveRun], Ending]) -> Ending:
         return Ending._make(DBOS.run_step({"name": name}, lambda: list(guarded(self._crew, run_id, work))))
@@ -62,6 +65,9 @@ class Workflows:
         return [run for run in runs if _workflow_id(run) not in going]
 
     def prune(self) -> None:
+        if not self._ended_since_pruning:
+            return
+        self._ended_since_pruning = False
         ended = DBOS.list_workflows(status=ENDED, executor_id=self._seat, load_input=False, load_output=False)
         if ended:
             DBOS.delete_workflows([workflow.workflow_id for workflow in ended])
@@ -82,6 +88,10 @@ class Workflows:
             "scheduler_polling_interval_sec": 3600,  # DBOS schedules nothing here
             "sys_db_pool_size": queue.config.slots + 3,
         }
+        # Its sweep for delayed and timed-out workflows, of which we have none, is a third of an idle
+        # runner's processor time and has no setting. Should DBOS rename this, only that time is lost.
+        if sweeper := sys.modules.get("dbos._workflow_commands"):
+            vars(sweeper)["_BACKGROUND_JOBS_INTERVAL_SEC"] = 20.0
         DBOS(config=config)
         try:
             DBOS.launch()

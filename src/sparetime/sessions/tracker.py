@@ -50,7 +50,7 @@ class Tracker:
     def _watch(self) -> None:
         """Returns when one of Claude Code's folders appears or goes."""
         if not (folders := self._folders()):
-            while not self._folders() and not self._over.wait(0.25):
+            while not self._folders() and not self._over.wait(TICK_MS / 1000):
                 pass
             return
         import watchfiles

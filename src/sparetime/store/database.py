@@ -88,6 +88,11 @@ class Database(ABC):
         finally:
             self._thread.begun = False
 
+    def wake(self) -> None:
+        """Wakes every listener, as any commit does."""
+        with suppress(StoreDown), self.write():
+            pass
+
     def close(self) -> None:
         """Closes the calling thread's connection."""
         connection, self._thread.connection = self._thread.connection, None

@@ -1,4 +1,4 @@
-"""The dashboard with 100,000 tasks and a long conversation: `python -m benchmarks.dashboard_speed`."""
+"""The dashboard with 100,000 tasks and a long conversation: `python -m benchmarks.dashboard`."""
 
 import statistics
 import time
