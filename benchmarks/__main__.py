@@ -1,4 +1,4 @@
-"""Every speed benchmark, a table each.
+"""The speed benchmarks, a table each. The dashboard has its own: benchmarks/dashboard.py.
 
 python -m benchmarks [NAME ...]     such as cli or web; default: all
 """
