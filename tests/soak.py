@@ -25,7 +25,10 @@ def soak(world, tasks, kills, seed):
     world.configure("slots = 3")
     (shop / "README.md").write_text("An edit of the user's, never committed.\n")
     for id in range(1, tasks + 1):
-        steps = write(f"steps-{id}", "1\n"), *(bash(f"echo {step} >> steps-{id}") for step in (2, 3))
+        steps = (
+            write(f"steps-{id}", "1\n"),
+            *(bash(f"echo {step} >> steps-{id}") | {"sleep": step - 2} for step in (2, 3)),
+        )
         check = f"test -s steps-{id}" if rng.random() < 0.2 else ""
         parent = [str(rng.randrange(1, id))] if id > 1 and rng.random() < 0.1 else []
         queue.add(

@@ -73,7 +73,7 @@ def _flag(value: Any) -> bool:
 
 def _text(value: Any) -> str:
     if not isinstance(value, str) or not value.strip():
-        raise ValueError("text in quotes")
+        raise ValueError("text in quotes, and not empty")
     return value.strip()
 
 

@@ -335,3 +335,17 @@ def test_cancel_saves_the_work_of_a_dead_runner(world):
     runner.wait()
     assert world.json("cancel", id)["files_changed"] == 1
     assert git(shop, "show", "sparetime/1:half") == "1"
+
+
+def test_a_crash_before_the_first_reply_does_not_reuse_the_session_id(world):
+    """Case 33."""
+    world.stub("succeed() if START > 1 else hang()")
+    runner = world.runner()
+    id = world.add(world.folder(), "work", "--now")
+    until(world.stub_starts)
+    runner.kill()
+    runner.wait()
+    world.start("run")
+    task = world.reaches(id, "done")
+    first, second = (start["argv"][start["argv"].index("--session-id") + 1] for start in world.stub_starts())
+    assert (first != second, task.session_id, task.attempts) == (True, second, 0)

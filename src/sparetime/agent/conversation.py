@@ -32,6 +32,7 @@ def converse(live: LiveRun) -> Ending:
         return ASKED
     if ending := live.should_pause():
         return ending
+    _use_session_id_once(live)
     prompts = Prompts(live)
     if not (first := prompts.first()):
         return FINISHED
@@ -42,6 +43,18 @@ def converse(live: LiveRun) -> Ending:
         live.queue.history.record(live.task.id, RUNNER, "note", note)
         return AGAIN
     return ending
+
+
+def _use_session_id_once(live: LiveRun) -> None:
+    """After a crash between a start and its first reply, Claude Code would refuse the id as taken."""
+    if live.task.resumable:
+        return
+    tried = live.home / "scratch" / "session"
+    if tried.exists() and tried.read_text() == live.task.session_id:
+        live.task = live.task._replace(session_id=str(uuid.uuid4()))
+        live.update(session_id=live.task.session_id)
+    tried.parent.mkdir(parents=True, exist_ok=True)
+    tried.write_text(str(live.task.session_id))
 
 
 class Conversation:
