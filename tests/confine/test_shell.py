@@ -106,7 +106,8 @@ def test_cancelling_ends_every_process(world, unconfined):
 
 
 def test_a_slow_command_times_out_with_its_output_so_far(world):
-    assert run(world, "echo begun; sleep 60", timeout=1) == Ran(124, "begun\n", timed_out=True)
+    # The limit includes the start of the sandbox, which takes seconds on a busy machine.
+    assert run(world, "echo begun; sleep 60", timeout=8) == Ran(124, "begun\n", timed_out=True)
 
 
 def test_without_a_sandbox_a_command_runs_only_if_approved(world):
