@@ -13,6 +13,7 @@ import pytest
 from sparetime.agent.conversation import converse
 from sparetime.agent.endings import FINISHED
 from sparetime.agent.live import Crew, LiveRun
+from sparetime.runner.awake import on_mains
 from sparetime.tasks.admission import Offer
 from sparetime.tasks.drafts import Draft
 from tests.world import bash, call, git, say, script, until, write
@@ -349,3 +350,33 @@ def test_a_crash_before_the_first_reply_does_not_reuse_the_session_id(world):
     task = world.reaches(id, "done")
     first, second = (start["argv"][start["argv"].index("--session-id") + 1] for start in world.stub_starts())
     assert (first != second, task.session_id, task.attempts) == (True, second, 0)
+
+
+def test_on_mains_the_machine_is_kept_awake_for_work_that_is_due_soon(world):
+    (world.data / "config.toml").write_text("notify_desktop = false")
+    world.program("systemd-inhibit", "touch ~/awake; cat > /dev/null")
+    world.add(world.folder(), "work", "--now", "--due", "in 1h")
+    world.runner()
+    until(lambda: (world.home / "awake").exists() == on_mains())
+    assert world.task(1).state == "pending"
+
+
+def test_no_run_needs_the_permission_modes_that_root_is_refused(world):
+    """Case 27."""
+    world.stub("succeed()")
+    assert world.do(world.folder(), "work")["state"] == "done"
+    (argv,) = (start["argv"] for start in world.stub_starts())
+    assert argv[argv.index("--permission-mode") + 1] == "default"
+    assert not [word for word in argv if "dangerously" in word]
+
+
+def test_a_failure_is_announced_once(world):
+    (world.data / "config.toml").write_text("keep_awake = false")
+    world.program("notify-send", 'echo "$@" >> ~/notified')
+    world.env["DISPLAY"] = ":0"
+    world.stub("prompt(); init(); result('No.', is_error=True, api_error_status=400)")
+    world.add(world.folder(), "Mend the roof")
+    for _ in range(2):
+        world.cli("run", "--once")
+    (notice,) = (world.home / "notified").read_text().splitlines()
+    assert "Task 1 failed: Mend the roof" in notice
