@@ -1,4 +1,4 @@
-"""Where Sparetime keeps things on this machine, and what the machine is called."""
+"""Where Sparetime and Claude Code keep things on this machine, and what the machine is called."""
 
 import os
 from collections.abc import Mapping
@@ -53,3 +53,22 @@ class Home(NamedTuple):
         name = os.uname().nodename.partition(".")[0] or "localhost"
         kept.write_text(name + "\n")
         return name
+
+
+def user_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
+
+
+def claude_folder(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CLAUDE_CONFIG_DIR") or user_home(env) / ".claude")
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """Replaces a file in one step, with one that only the user can read from its first byte."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from typing import Any
 from sparetime.cli.command import JSON, argument, command, flag
 from sparetime.cli.output import hint, report
 from sparetime.errors import Conflict, Invalid, Unavailable
-from sparetime.home import Home
+from sparetime.home import Home, claude_folder
 
 PACKAGE = Path(__file__).parents[1]
 KIT = {
@@ -58,8 +58,6 @@ def _absolute(file: str) -> str:
 
 
 def _install_skill() -> Path:
-    from sparetime.tasks.terminals import claude_folder
-
     folder = claude_folder(os.environ) / "skills" / "sparetime-pages"
     folder.mkdir(parents=True, exist_ok=True)
     for file in (PACKAGE / KIT[name] for name in ("skill", "types", "example")):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sparetime.errors import Invalid, NotFound
+from sparetime.home import user_home
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import OPERATOR, Actor
 
@@ -33,7 +34,7 @@ class Apps:
     def __init__(self, queue: Queue) -> None:
         self._queue = queue
         self._db = queue.db
-        self._home = Path(queue.env.get("HOME") or Path.home()).resolve()
+        self._home = user_home(queue.env).resolve()
 
     def all(self) -> list[App]:
         return self._select("1 = 1")

@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from sparetime.home import claude_folder
 from sparetime.tasks.queue import Queue
-from sparetime.tasks.terminals import claude_folder
 
 RECENT_SECONDS = 3600
 # Claude Code's last write to a transcript comes a moment before we end its run.

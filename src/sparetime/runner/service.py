@@ -5,12 +5,12 @@ import plistlib
 import re
 import shutil
 import subprocess
-import tempfile
 import time
 from collections.abc import Mapping
 from pathlib import Path
 
 from sparetime.errors import Invalid, Unavailable
+from sparetime.home import write_private
 
 UNIT = "sparetime.service"
 LABEL = "sparetime.runner"
@@ -37,7 +37,8 @@ def install(command: list[str], env: Mapping[str, str], log: Path) -> Path:
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         os.close(os.open(log, os.O_CREAT | os.O_APPEND | os.O_WRONLY, 0o600))
-        _write_private(manager.path, manager.render(command, variables, log))
+        manager.path.parent.mkdir(parents=True, exist_ok=True)
+        write_private(manager.path, manager.render(command, variables, log))  # a URL may hold a password
     except OSError as error:
         raise Unavailable(f"Cannot write the service's files: {error}. Fix that and try again.") from error
     manager.start()
@@ -211,16 +212,6 @@ def _not_running(why: str) -> str:
         f"The service is installed but not running ({why}). "
         "Read the log that its file names, then run `sparetime service install` again."
     )
-
-
-def _write_private(path: Path, content: bytes) -> None:
-    """Mode 0600 from the first byte: a database URL may hold a password."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        draft = Path(folder, "draft")
-        draft.write_bytes(content)
-        draft.chmod(0o600)
-        draft.replace(path)
 
 
 def _run(*command: str) -> subprocess.CompletedProcess[str]:

@@ -5,13 +5,14 @@ from contextlib import suppress
 from itertools import count
 
 from sparetime.errors import Conflict
+from sparetime.home import claude_folder
 from sparetime.sessions.records import Reader, said_in, time_of
 from sparetime.sessions.summary import Summary, during
 from sparetime.tasks.moves import operator_only
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Actor, Task
 from sparetime.tasks.table import Key
-from sparetime.tasks.terminals import claude_folder, open_sessions
+from sparetime.tasks.terminals import open_sessions
 from sparetime.tasks.transcript import Entry
 
 

@@ -7,12 +7,13 @@ from contextlib import suppress
 from os.path import getmtime
 from typing import NamedTuple
 
+from sparetime.home import claude_folder
 from sparetime.sessions.mirror import Mirror
 from sparetime.sessions.records import Reader
 from sparetime.sessions.summary import Summary
 from sparetime.tasks.drafts import UUID
 from sparetime.tasks.queue import Queue
-from sparetime.tasks.terminals import TERMINAL, claude_folder
+from sparetime.tasks.terminals import TERMINAL
 
 # Files for each transaction, so that the write lock is held only for moments.
 BATCH = 250

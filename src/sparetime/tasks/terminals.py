@@ -1,10 +1,10 @@
-"""Claude Code's own folder, and which conversations its processes have open on this machine."""
+"""Which conversations Claude Code's processes have open on this machine."""
 
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 
+from sparetime.home import claude_folder
 from sparetime.tasks.records import Actor
 
 TERMINAL = Actor("operator", "terminal")
@@ -13,10 +13,6 @@ TERMINAL = Actor("operator", "terminal")
 BUSY = ("busy", "shell", "waiting")
 # A process that began this long after its file says it did has only inherited the number.
 PID_REUSED_AFTER_SECONDS = 60
-
-
-def claude_folder(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CLAUDE_CONFIG_DIR") or Path(env.get("HOME") or Path.home()) / ".claude")
 
 
 def open_sessions(env: Mapping[str, str]) -> dict[str, bool]:

@@ -2,7 +2,6 @@
 
 import fcntl
 import json
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sparetime.errors import Conflict, Unavailable
-from sparetime.home import Home
+from sparetime.home import Home, write_private
 
 
 class Address(NamedTuple):
@@ -38,20 +37,13 @@ def published(home: Home, url: str) -> Iterator[Address]:
         except BlockingIOError:
             raise Conflict("This queue has a server already. `sparetime token --link` opens it.") from None
         address = Address(url, _token(home.run / "token"))
-        write_private(home.run / "serve.json", json.dumps(address._asdict()))
+        write_private(home.run / "serve.json", json.dumps(address._asdict()).encode())
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield address
-
-
-def write_private(path: Path, text: str) -> None:
-    draft = path.with_name(f"{path.name}.new")
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-        file.write(text)
-    draft.replace(path)
 
 
 def _token(path: Path) -> str:
     """Kept across restarts, for the scripts that hold it."""
     if not path.exists() or not path.read_text().strip():
-        write_private(path, secrets.token_hex(32))
+        write_private(path, secrets.token_hex(32).encode())
     return path.read_text().strip()

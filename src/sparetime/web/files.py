@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from sparetime.confine.places import real, within
 from sparetime.errors import Conflict, Forbidden, Invalid, NotFound
+from sparetime.home import claude_folder
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Task
 
@@ -51,9 +52,8 @@ class Tree(NamedTuple):
 
     @classmethod
     def of_project(cls, queue: Queue, folder: str) -> "Tree":
-        claude = queue.env.get("CLAUDE_CONFIG_DIR") or Path(queue.env.get("HOME", "/"), ".claude")
         root = real(known_project(queue, folder))
-        own = (queue.home.data, queue.home.config_file, claude, "/proc")
+        own = (queue.home.data, queue.home.config_file, claude_folder(queue.env), "/proc")
         return cls(root, tuple(real(path) for path in own))
 
     @classmethod

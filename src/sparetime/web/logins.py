@@ -5,8 +5,9 @@ import json
 import secrets
 from pathlib import Path
 
+from sparetime.home import write_private
 from sparetime.store.database import Clock
-from sparetime.web.address import Address, write_private
+from sparetime.web.address import Address
 
 LINK_SECONDS = 3600
 SESSION_SECONDS = 30 * 86400
@@ -63,7 +64,7 @@ class Logins:
     def _save(self) -> None:
         live = [(digest, until) for digest, until in self._sessions.items() if until > self._now()]
         self._sessions = dict(live[-MAX_SESSIONS:])
-        write_private(self._file, json.dumps(self._sessions))
+        write_private(self._file, json.dumps(self._sessions).encode())
 
 
 def _signed(token: str, text: str) -> str:

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
 from sparetime.errors import NotFound
+from sparetime.home import claude_folder
 from sparetime.pages.apps import PAGE_SUFFIXES
-from sparetime.tasks.terminals import claude_folder
 from sparetime.web.pages.tenant import NOT_SERVED, STATIC, Tenant, tenant_of
 
 HEADERS = {
