@@ -1,7 +1,6 @@
 """Fills a queue with a believable history, far faster than adding tasks one by one could."""
 
 import random
-import uuid
 
 VERBS = ("Validate", "Refactor", "Document", "Speed up", "Test", "Simplify", "Migrate", "Log")
 THINGS = ("signup input", "the cart total", "order export", "search ranking", "the retry loop", "invoices")
@@ -24,19 +23,13 @@ def fill(queue, count, seed=0, **fixed):
         ages = range(count - start, max(0, count - start - BATCH), -1)
         tasks = [_task(queue, rng, age, now - 60 * age, fixed) for age in ages]
         with queue.db.write():
-            last = queue.db.value("SELECT coalesce(max(id), 0) FROM tasks")
-            for task in tasks:
-                queue.db.insert("tasks", **task)
-            new = {"last": last}
-            queue.db.rows("UPDATE tasks SET position = id WHERE id > :last", **new)
-            queue.db.rows(
-                "INSERT INTO tags SELECT id, tags FROM tasks WHERE id > :last AND tags <> ''", **new
-            )
+            first = queue.tasks.insert_all(None, tasks)[0]
+            queue.db.rows("UPDATE tasks SET position = id WHERE id >= :first", first=first)
             queue.db.rows(
                 "INSERT INTO events (task_id, at, actor, kind, state, note)"
                 " SELECT id, created_at, 'operator', 'add', state, title"
-                " FROM tasks WHERE id > :last ORDER BY id",
-                **new,
+                " FROM tasks WHERE id >= :first ORDER BY id",
+                first=first,
             )
     if queue.db.shared:
         queue.db.rows("ANALYZE")
@@ -46,7 +39,6 @@ def _task(queue, rng, age, at, fixed):
     state, title = fixed.get("state") or rng.choice(STATES), f"{rng.choice(VERBS)} {rng.choice(THINGS)}"
     folder, ran = str(project(queue, age % PROJECTS)), state != "pending"
     return {
-        "uuid": str(uuid.uuid4()),
         "state": state,
         "reason": "uncertain" if state == "unfinished" else None,
         "title": title,

@@ -109,6 +109,14 @@ def test_unknown_dependencies_and_cycles_are_refused(queue, add):
     assert sum(queue.listing.counts(Filter()).values()) == 3
 
 
+def test_a_cycle_by_way_of_a_newer_task_is_refused(queue, add):
+    oldest, middle = add(), add()
+    newest = add(depends_on=[str(middle)])
+    queue.edit(oldest, {"depends_on": [str(newest)]})
+    with pytest.raises(Invalid, match="wait for"):
+        queue.edit(middle, {"depends_on": [str(oldest)]})
+
+
 def test_a_folder_and_a_conversation_have_one_run_at_a_time_and_slots_are_counted(queue, add):
     session = "11111111-2222-3333-4444-555555555555"
     first, same_folder = add(folder="a", session_id=session), add(folder="a")

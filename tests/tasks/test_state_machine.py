@@ -1,6 +1,8 @@
 """Whatever is done to the queue, in whatever order, its rules hold."""
 
 import random
+from collections import Counter
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -70,11 +72,17 @@ def act(queue, world, rng):
         assert queue.history.cursor() == cursor  # a refusal changes nothing
 
 
-def check(queue):
+def check(queue, world):
     runs = queue.runs.live()
     assert len(runs) <= queue.config.slots
     assert len({run.folder for run in runs}) == len(runs)
-    for row in queue.listing.page(Filter(archived=None), None):
+    for wanted in (Filter(), Filter(archived=True), Filter(project=str(world.folder("a")))):
+        listed = Counter(row.state for row in queue.listing.page(wanted, None))
+        assert Counter(queue.listing.counts(wanted)) == listed
+    rows = queue.listing.page(Filter(archived=None), None)
+    waits_for = {row.id: [parent.id for parent in queue.dependencies.parents(row.id)] for row in rows}
+    TopologicalSorter(waits_for).prepare()  # which refuses a cycle
+    for row in rows:
         task = queue.tasks.get(row.id)
         assert (task.state == "running") == bool(task.claimed_by or queue.runs.current(task.id))
         assert (task.state == "pending") == bool(row.waiting_for)
@@ -92,7 +100,7 @@ def test_random_operations_keep_the_rules(queue, world, clock, seed):
         act(queue, world, rng)
         clock.now += rng.choice((0, 1, 60))
         if step % 10 == 9:
-            check(queue)
+            check(queue, world)
 
     states = {}
     for event in queue.history.since(0, 10_000):

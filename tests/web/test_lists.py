@@ -25,7 +25,8 @@ def test_any_mix_of_filters_pages_through_exactly_its_tasks_and_the_counts_agree
     fill(queue, 200)
     with queue.db.write():
         for mark in ("archived", "quarantined", "terminal", "files_changed"):
-            queue.db.rows(f"UPDATE tasks SET {mark} = 1 WHERE id IN (:ids)", ids=rng.sample(range(200), 50))
+            for id in rng.sample(range(1, 200), 50):
+                queue.tasks.update(id, **{mark: 1})
     tasks, folder = [queue.tasks.get(id) for id in range(200, 0, -1)], project(queue, 1)
     options = [
         ("state", ["pending"], lambda task: task.state == "pending"),

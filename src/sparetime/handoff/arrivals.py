@@ -10,7 +10,6 @@ from sparetime.context.project import project_settings
 from sparetime.tasks import drafts
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.handoffs import Handoff, Handoffs
-from sparetime.tasks.intake import branch_name
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import FINISHED, Actor, Task
 
@@ -51,32 +50,15 @@ class Arrivals:
         return self._queue.tasks.get(self.enter_all([arrival], actor)[0])
 
     def enter_all(self, batch: Sequence[Arrival], actor: Actor) -> list[int]:
-        """As `Tasks.insert`, in a third of the statements. Returns the ids."""
-        queue, db = self._queue, self._queue.db
-        with db.write():
-            now = db.now()
-            defaults = {"created_at": now, "updated_at": now, "position": queue.tasks.back_of_line()}
-            ids = [db.insert("tasks", **(defaults | arrival.columns)) for arrival in batch]
-            db.rows(
-                "INSERT INTO events (task_id, at, actor, kind, state, note)"
-                " SELECT id, :now, :actor, 'add', state, title FROM tasks WHERE id >= :first ORDER BY id",
-                now=now,
-                actor=str(actor),
-                first=min(ids, default=None),
-            )
+        with self._queue.db.write():
+            ids = self._queue.tasks.insert_all(actor, [arrival.columns for arrival in batch])
             for task_id, arrival in zip(ids, batch, strict=True):
                 self._complete(task_id, arrival)
         return ids
 
     def _complete(self, task_id: int, arrival: Arrival) -> None:
-        queue, columns = self._queue, arrival.columns
+        queue = self._queue
         self._handoffs.save(task_id, arrival.handoff)
-        late: dict[str, Any] = {
-            name: columns[name] for name in ("tags", "session_id") if name in columns
-        }  # for their indexes
-        late |= {"branch": branch_name(task_id)} if "repo" in columns else {}
-        if late:
-            queue.tasks.update(task_id, updated_at=columns.get("updated_at", queue.now()), **late)
         for key in arrival.keys:
             queue.tasks.name(task_id, key)
         if arrival.question:

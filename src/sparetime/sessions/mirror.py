@@ -2,7 +2,6 @@
 
 import os
 import re
-import uuid
 from functools import cache
 from typing import Any
 
@@ -41,7 +40,6 @@ class Mirror:
             **self._placement(summary.cwd),
             **_outcome(summary),
             **_texts(summary),
-            "uuid": str(uuid.uuid4()),
             "session_id": session_id,
             "host": self._queue.host,
             "session_usd": summary.usd,
@@ -50,11 +48,7 @@ class Mirror:
             "updated_at": summary.last_at,
             "finished_at": summary.last_at,
         }
-        if not quietly:
-            return self._tasks.insert(TERMINAL, **fields).id
-        task_id = self._queue.db.insert("tasks", **fields)
-        self._tasks.name(task_id, session_id)
-        return task_id
+        return self._tasks.insert_all(None if quietly else TERMINAL, [fields])[0]
 
     def refresh(self, task_id: int, old: Summary, new: Summary) -> None:
         task, was = self._tasks.get(task_id), _texts(old)

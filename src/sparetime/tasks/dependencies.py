@@ -66,11 +66,14 @@ class Dependencies:
         )
 
     def _descendant_among(self, task_id: int, candidates: list[int]) -> int | None:
+        """Ids rise along a chain unless a task depends on a newer one, so most walks can stop early."""
+        turn = self._db.value("SELECT max(parent_id) FROM dependencies WHERE parent_id > task_id")
         found: int | None = self._db.value(
-            "WITH RECURSIVE below (id) AS (SELECT CAST(:id AS BIGINT)"
-            " UNION SELECT d.task_id FROM dependencies d JOIN below ON d.parent_id = below.id)"
+            "WITH RECURSIVE below (id) AS (SELECT CAST(:id AS BIGINT) UNION SELECT d.task_id"
+            " FROM dependencies d JOIN below ON d.parent_id = below.id WHERE d.task_id <= :highest)"
             " SELECT id FROM below WHERE id IN (:candidates) LIMIT 1",
             id=task_id,
             candidates=candidates,
+            highest=max([turn or 0, *candidates]),
         )
         return found

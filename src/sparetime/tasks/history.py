@@ -44,6 +44,16 @@ class History:
                 data=json.dumps(data) if data else None,
             )
 
+    def record_arrivals(self, actor: Actor, first: int) -> None:
+        """An `add` for each task from this id on."""
+        self._db.rows(
+            "INSERT INTO events (task_id, at, actor, kind, state, note)"
+            " SELECT id, :now, :actor, 'add', state, title FROM tasks WHERE id >= :first ORDER BY id",
+            now=self._db.now(),
+            actor=str(actor),
+            first=first,
+        )
+
     def cursor(self) -> int:
         return int(self._db.value("SELECT max(id) FROM events") or 0)
 

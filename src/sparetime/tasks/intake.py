@@ -1,6 +1,5 @@
 """Puts tasks into the queue, and changes their settings."""
 
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sparetime.errors import Conflict, Invalid
 from sparetime.tasks import drafts, fleet
 from sparetime.tasks.drafts import PLACEMENT, Draft
-from sparetime.tasks.records import FINISHED, OPERATOR, RUNNER, Actor, Task
+from sparetime.tasks.records import FINISHED, OPERATOR, RUNNER, Actor, Task, branch_name
 from sparetime.tasks.table import Key
 from sparetime.tasks.terminals import TERMINAL
 
@@ -46,7 +45,7 @@ def add(queue: "Queue", draft: Draft, actor: Actor, idempotency_key: str | None,
         if draft.session_id and (listed := queue.tasks.find(draft.session_id)) and _only_listed(listed):
             queue.tasks.delete(listed, actor)  # the new task takes the conversation over
         parents = _parents(queue, draft.depends_on)
-        task = _insert(queue, actor, fields)
+        task = queue.tasks.insert(actor, **fields)
         if key:
             queue.tasks.name(task.id, key)
         if parents:
@@ -90,24 +89,13 @@ def book_next(queue: "Queue", task: Task) -> None:
 
     due = next_after(Recurrence(str(task.every), str(task.zone)), max(queue.now(), task.due_at or 0))
     inherited = {name: getattr(task, name) for name in INHERITED}
-    _insert(queue, RUNNER, inherited | {"state": "pending", "due_at": due, "not_before": due})
+    queue.tasks.insert(RUNNER, **inherited, state="pending", due_at=due, not_before=due)
     queue.tasks.update(task.id, every=None, zone=None)
-
-
-def branch_name(task_id: int) -> str:
-    return f"sparetime/{task_id}"
 
 
 def _only_listed(task: Task) -> bool:
     """A terminal session for which the queue has no work."""
     return bool(task.terminal) and (task.state in FINISHED or task.claimed_by == str(TERMINAL))
-
-
-def _insert(queue: "Queue", actor: Actor, fields: dict[str, Any]) -> Task:
-    task = queue.tasks.insert(actor, **({"uuid": str(uuid.uuid4())} | fields))
-    if task.repo:
-        queue.tasks.update(task.id, branch=branch_name(task.id))
-    return task
 
 
 def _parents(queue: "Queue", keys: Sequence[str]) -> list[Task]:

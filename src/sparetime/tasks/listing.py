@@ -145,9 +145,16 @@ class Listing:
         return task.position - 1 if ahead is None else float(ahead + task.position) / 2
 
     def counts(self, filter: Filter) -> dict[str, int]:
-        source, values = self.source(filter._replace(states=filter.states or STATES))
-        counted = self._db.rows(f"SELECT state, count(*) FROM {source} GROUP BY state", **values)
-        return dict.fromkeys(STATES, 0) | dict(counted)
+        """From the tallies, unless the filter asks for more than they tell apart."""
+        finer = (filter.agent, filter.type, filter.tag, filter.text, filter.needs)
+        if any(finer) or filter.ids is not None or filter.quarantined is not None:
+            source, values = self.source(filter._replace(states=filter.states or STATES))
+            select = f"SELECT state, count(*) FROM {source}"
+        else:
+            where, values = conditions(filter)
+            select = f"SELECT state, sum(tasks) FROM tallies WHERE {where}"
+        counted = self._db.rows(f"{select} GROUP BY state", **values)
+        return dict.fromkeys(STATES, 0) | {state: int(count) for state, count in counted}
 
     def folders(self) -> list[str]:
         return self._distinct("dir")

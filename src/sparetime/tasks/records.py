@@ -118,6 +118,10 @@ class Task(NamedTuple):
         return self.mode == "plan" and not self.plan_approved
 
 
+def branch_name(task_id: int) -> str:
+    return f"sparetime/{task_id}"
+
+
 def names(joined: str) -> list[str]:
     """The items of a comma-separated list, as stored or as typed."""
     return [name for part in joined.split(",") if (name := part.strip())]

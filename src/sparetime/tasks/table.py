@@ -1,6 +1,7 @@
-"""Reads and writes single tasks. `move` is the only code that changes a task's state."""
+"""Reads and writes the tasks' rows. `move` is the only code that changes a task's state."""
 
-from collections.abc import Mapping
+import uuid
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sparetime.errors import NotFound
@@ -8,12 +9,13 @@ from sparetime.store.database import Database
 from sparetime.tasks.dependencies import Dependencies
 from sparetime.tasks.history import History
 from sparetime.tasks.moves import check_move
-from sparetime.tasks.records import FINISHED, Actor, Task, names
+from sparetime.tasks.records import FINISHED, Actor, Task, branch_name, names
 
 Key = int | str
 """Any name of a task: its id, uuid or session id, `pending:<id>`, or an imported id."""
 
 SELECT = f"SELECT {', '.join(Task._fields)} FROM tasks"
+TALLIED = ("dir", "state", "terminal", "archived")
 
 
 class Tasks:
@@ -44,17 +46,35 @@ class Tasks:
 
     def insert(self, actor: Actor, **fields: Any) -> Task:
         with self._db.write():
-            now = self._db.now()
+            return self.get(self.insert_all(actor, [fields])[0])
+
+    def insert_all(self, actor: Actor | None, batch: Iterable[Mapping[str, Any]]) -> list[int]:
+        """Returns the ids. With no actor the history is not told, so the caller must announce them."""
+        with self._db.write():
+            now, ids = self._db.now(), []
             defaults = {"created_at": now, "updated_at": now, "position": self.back_of_line()}
-            task_id = self._db.insert("tasks", **(defaults | fields))
-            self._index(task_id, fields)
-            self._history.record(task_id, actor, "add", fields["title"], fields["state"])
-            return self.get(task_id)
+            for fields in batch:
+                name = {"uuid": fields.get("uuid") or str(uuid.uuid4())}
+                ids.append(task_id := self._db.insert("tasks", **{**defaults, **fields, **name}))
+                self._index(task_id, fields)
+                if fields.get("repo"):
+                    self._db.update("tasks", task_id, branch=branch_name(task_id))
+            if ids:
+                self._tally(1, ids[0], ids[-1])
+                if actor:
+                    self._history.record_arrivals(actor, ids[0])
+            return ids
 
     def update(self, task_id: int, **fields: Any) -> None:
         """Changes columns without a word in the history. For the state, use `move`."""
         with self._db.write():
+            if recount := not fields.keys().isdisjoint(TALLIED):
+                self._tally(-1, task_id)
             self._db.update("tasks", task_id, **({"updated_at": self._db.now()} | fields))
+            if recount:
+                self._tally(1, task_id)
+            if "tags" in fields:
+                self._db.rows("DELETE FROM tags WHERE task_id = :id", id=task_id)
             self._index(task_id, fields)
 
     def change(self, key: Key, actor: Actor, kind: str, note: str = "", /, **fields: Any) -> Task:
@@ -96,6 +116,7 @@ class Tasks:
 
     def delete(self, task: Task, actor: Actor) -> None:
         with self._db.write():
+            self._tally(-1, task.id)
             self._db.rows("DELETE FROM tasks WHERE id = :id", id=task.id)
             self._history.record(task.id, actor, "remove", task.title, data={"dir": task.dir})
 
@@ -110,7 +131,16 @@ class Tasks:
     def _index(self, task_id: int, fields: Mapping[str, Any]) -> None:
         if fields.get("session_id"):
             self.name(task_id, fields["session_id"])
-        if "tags" in fields:
-            self._db.rows("DELETE FROM tags WHERE task_id = :id", id=task_id)
-            for tag in {tag.lower() for tag in names(fields["tags"])}:
-                self._db.rows("INSERT INTO tags VALUES (:id, :tag)", id=task_id, tag=tag)
+        for tag in set(names(fields.get("tags", "").lower())):
+            self._db.rows("INSERT INTO tags VALUES (:id, :tag)", id=task_id, tag=tag)
+
+    def _tally(self, sign: int, first: int, last: int | None = None) -> None:
+        """Counts a task, or a range of them, in or out."""
+        kind = ", ".join(TALLIED)
+        self._db.rows(
+            f"INSERT INTO tallies SELECT {kind}, {sign} * count(*) FROM tasks"
+            f" WHERE id BETWEEN :first AND :last GROUP BY {kind}"
+            f" ON CONFLICT ({kind}) DO UPDATE SET tasks = tallies.tasks + excluded.tasks",
+            first=first,
+            last=last or first,
+        )

@@ -108,6 +108,16 @@ CREATE INDEX tasks_to_review ON tasks (id) WHERE files_changed > 0 AND coalesce(
 CREATE INDEX tasks_by_due ON tasks (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX tasks_quarantined ON tasks (id) WHERE quarantined = 1;
 
+-- How many tasks there are of each kind, so that counting them takes no longer as they grow.
+CREATE TABLE tallies (
+    dir      TEXT NOT NULL,
+    state    TEXT NOT NULL,
+    terminal INTEGER NOT NULL,
+    archived INTEGER NOT NULL,
+    tasks    BIGINT NOT NULL,
+    PRIMARY KEY (dir, state, terminal, archived)
+);
+
 -- Every other name that a task has had: session ids, imported ids, idempotency keys.
 CREATE TABLE task_keys (
     key     TEXT PRIMARY KEY,
@@ -131,6 +141,7 @@ CREATE TABLE dependencies (
     PRIMARY KEY (task_id, parent_id)
 );
 CREATE INDEX dependencies_by_parent ON dependencies (parent_id);
+CREATE INDEX dependencies_on_newer ON dependencies (parent_id) WHERE parent_id > task_id;
 
 -- Each task's last saved diff, as JSON. The patch is kept only for hosts that cannot see the branch.
 CREATE TABLE patches (
