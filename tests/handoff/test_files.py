@@ -7,9 +7,10 @@ import pytest
 import yaml
 
 from sparetime.errors import Invalid
-from sparetime.handoff import yaml_text
+from sparetime.handoff.files import yaml_text
+from sparetime.handoff.files.exporting import export_folder
+from sparetime.handoff.files.importing import BATCH, import_folder
 from sparetime.handoff.projection import project
-from sparetime.handoff.transfer import BATCH, export_folder, import_folder
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.episodes import context_of
 from sparetime.tasks.queue import Queue

@@ -21,6 +21,12 @@ def refused(result, words):
     assert words in result["error"], result
 
 
+def pause(queue, run):
+    with queue.db.write():
+        queue.runs.end(run.id, "pause", "limit")
+        queue.tasks.move(run.task_id, "pause", RUNNER, reason="limit", resuming=True)
+
+
 def test_a_task_has_the_contracts_shape_and_goes_from_submitted_to_completed(as_, clock):
     research, developer = as_("research"), as_("developer")
     parent = str(uuid.uuid4())
@@ -94,9 +100,38 @@ def test_rules_decide_approval_at_once(as_, queue, world):
     assert "would run now" in mine.queue_task(prompt="Tidy up", now=True)["waiting_for"]
     assert "git_stage_commit" in mine.queue_task(prompt="Tidy up", level="committer")["waiting_for"]
     assert "outside the folder" in mine.queue_task(prompt="Tidy up", dir="../home")["waiting_for"]
-    other = queue.add(Draft(str(world.folder()), "Secret", session_id=str(uuid.uuid4()))).task
-    taken_over = mine.queue_task(prompt="Go on", continue_conversation=True, session_id=other.session_id)
-    assert f"conversation of task {other.id}" in taken_over["waiting_for"]
+
+
+def test_asking_twice_does_not_get_an_agent_into_anothers_conversation(as_, queue, world):
+    shop = world.folder("shop")
+    mine = as_("research", cwd=shop)
+
+    def continued(folder, **columns):
+        other = queue.add(Draft(str(folder), "Secret", session_id=str(uuid.uuid4())), **columns).task
+        said = {"prompt": "Go on", "continue_conversation": True, "session_id": other.session_id}
+        return other, [mine.queue_task(**said) for _ in range(2)]
+
+    listed = {"terminal": True, "state": "done", "finished_at": 1}
+    for other, replies in (continued(shop), continued(world.folder(), **listed)):
+        assert all(f"conversation of task {other.id}." in reply["waiting_for"] for reply in replies)
+        assert queue.tasks.get(other.session_id).id == other.id
+    assert [reply["status"] for reply in continued(shop, **listed)[1]] == ["approved"] * 2
+
+
+def test_an_agent_is_told_its_name_the_other_agents_and_what_a_task_will_miss(as_, queue, world):
+    shop = world.repo()
+    research = as_("research", cwd=shop)
+    assert "You are research. " in (told := research.listed()["submit_task"].description)
+    assert "auditor, developer, research, sysadmin" in told
+    assert queue.tasks.get(research.submit("Developer")).agent == "developer"
+    mistyped = research.submit_task(target_agent="develper", task_type="fix", summary="s", description="d")
+    assert "develper to claim it" in mistyped["waiting_for"]
+    assert "auditor, developer" in mistyped["waiting_for"]
+
+    assert "warning" not in research.queue_task(prompt="Test it", title=None, priority=None)
+    (shop / "README.md").write_text("Not committed")
+    assert "uncommitted edits" in research.queue_task(prompt="Test it")["warning"]
+    refused(as_("nobody").queue_task(prompt="Test it"), "Pass its path as dir")
 
 
 def test_an_unlisted_agent_works_in_its_claude_folder_or_else_claims_its_tasks(as_, queue, world):
@@ -182,6 +217,12 @@ def test_bad_arguments_are_ordinary_refusals(as_, queue):
     assert research.get_task(task_id=str(uuid.uuid4())) == {"ok": False, "error": "not found"}
     assert queue.history.cursor() == 0
 
+    id = research.submit()
+    refused(research.submit_task(**sound | {"summary": "a\0b"}), "NUL")
+    refused(research.amend_task(task_id=id, amendment="a" * 300 + "\0"), "NUL")
+    for name in ("note", "output"):
+        refused(as_("developer").update_task(task_id=id, status="failed", **{name: "a\0b"}), "NUL")
+
 
 def test_an_override_needs_a_note_and_is_audited(as_):
     operator, id = as_("operator"), as_("research").submit(requires_approval=True)
@@ -241,6 +282,34 @@ def test_a_parked_task_returns_to_the_status_that_it_had(as_):
     assert developer.update_task(task_id=id, status="completed")["ok"]
 
 
+def test_an_unparked_task_goes_back_to_whoever_had_it(as_, queue):
+    research, operator = as_("research"), as_("operator")
+    claimed, paused = research.submit("auto"), research.submit(workflow_mode="auto")
+    as_("developer").update_task(task_id=claimed, status="in-progress")
+    pause(queue, queue.admission.admit(Offer("runner", on_reserve=True)))
+
+    for id in (claimed, paused):
+        for tools in (research, operator):
+            assert tools.park_task(task_id=id)["ok"]
+            assert tools.unpark_task(task_id=id)["ok"]
+
+    refused(research.update_task(task_id=claimed, status="completed"), "developer has claimed it")
+    assert as_("developer").update_task(task_id=claimed, status="completed")["ok"]
+    assert queue.admission.peek().uuid == paused
+
+
+def test_an_amendment_needs_approval_where_a_new_task_would(as_, queue, world):
+    here, elsewhere = (as_("claude", cwd=world.folder(name)) for name in ("shop", "notes"))
+    plain, foreign, raised = (here.queue_task(prompt="Tidy up")["task_id"] for _ in range(3))
+    queue.edit(raised, {"level": "deployer"})
+
+    for tools, id in ((here, plain), (elsewhere, foreign), (here, raised)):
+        assert tools.amend_task(task_id=id, amendment="Then push.")["ok"]
+
+    assert [here.status(id) for id in (plain, foreign, raised)] == ["approved"] + ["pending-approval"] * 2
+    assert "git_push" in queue.tasks.get(raised).detail
+
+
 def test_an_amendment_reaches_the_agent_and_cannot_ride_on_an_earlier_approval(as_, queue):
     research, operator = as_("research"), as_("operator")
     id = research.submit(risk_level="high")
@@ -253,7 +322,7 @@ def test_an_amendment_reaches_the_agent_and_cannot_ride_on_an_earlier_approval(a
 
     operator.set_task_status(task_id=id, status="approved")
     as_("developer").update_task(task_id=id, status="in-progress")
-    refused(research.amend_task(task_id=id, amendment="Also deploy."), "approved task 1 as it is")
+    refused(research.amend_task(task_id=id, amendment="Also deploy."), "only the operator may amend")
     refused(operator.amend_task(task_id=id, amendment="x" * 4097), "4096")
     assert all(operator.amend_task(task_id=id, amendment="More")["agent_may_have_started"] for _ in range(9))
     refused(operator.amend_task(task_id=id, amendment="More"), "10 amendments")
@@ -295,9 +364,7 @@ def test_a_paused_task_is_in_progress_and_nobody_can_claim_it(as_, queue):
     id = as_("research").submit(workflow_mode="auto")
     run = queue.admission.admit(Offer("runner", on_reserve=True))
     refused(as_("developer").update_task(task_id=id, status="completed"), "An agent is working")
-    with queue.db.write():
-        queue.runs.end(run.id, "pause", "limit")
-        queue.tasks.move(id, "pause", RUNNER, reason="limit", resuming=True)
+    pause(queue, run)
 
     assert [task["id"] for task in as_("developer").list_tasks(status="in-progress")] == [id]
     refused(as_("developer").update_task(task_id=id, status="in-progress"), "Invalid transition")

@@ -1,10 +1,13 @@
 """The folder that scripts write tasks to, and read them from."""
 
+import uuid
 from datetime import UTC, datetime
 
 import pytest
 
-from sparetime.handoff.mirror import Mirror
+from sparetime.handoff.files.importing import import_folder
+from sparetime.handoff.files.watched_folder import WatchedFolder
+from sparetime.tasks.drafts import Draft
 from tests.handoff.kit import document, load, locked, save
 from tests.world import report, script, until
 
@@ -16,10 +19,10 @@ def folder(world):
 
 def caught_up(queue, folder):
     """What a runner does as it starts."""
-    mirror = Mirror(queue, folder)
-    mirror.scan()
-    mirror.write_back()
-    return mirror
+    watched = WatchedFolder(queue, folder)
+    watched.scan()
+    watched.write_back()
+    return watched
 
 
 def test_a_runner_takes_in_files_runs_them_and_writes_every_change_back(world, folder):
@@ -99,12 +102,51 @@ def test_a_script_may_do_the_work_by_editing_the_file(queue, folder):
     assert load(path)["retry_policy"]["retry_count"] == 2
 
 
+def test_a_file_speaks_only_for_its_own_task_and_its_own_agent(as_, queue, world, folder, caplog):
+    private = queue.add(Draft(str(world.folder()), "Private", session_id=str(uuid.uuid4())), terminal=True)
+    ids = (as_("research").submit(), private.task.session_id)
+    intruders = [save(folder, document(id=id)) for id in ids]
+    before = [path.read_bytes() for path in intruders]
+    path = save(folder, task := document(target_agent="auto"))
+    watched = caught_up(queue, folder)
+
+    assert [path.read_bytes() for path in intruders] == before
+    assert sum("came another way" in message for message in caplog.messages) == 2
+
+    as_("developer").update_task(task_id=task["id"], status="in-progress")
+    watched.take([save(folder, load(path) | {"status": "completed", "target_agent": "developer"}).name])
+    assert load(path)["status"] == "in-progress"
+
+
+def test_what_was_finished_between_the_import_and_the_first_watch_stays_finished(queue, folder):
+    path = save(folder, task := document(status="approved"))
+    import_folder(queue, folder, lambda *_: None)
+    save(folder, task | {"status": "completed", "result": {"output": {"passed": True}}})
+    caught_up(queue, folder)
+
+    assert (load(path)["status"], queue.tasks.get(1).result) == ("completed", '{"passed": true}')
+    assert load(path)["history"][-1]["note"] == ""
+
+
+def test_a_file_that_is_only_behind_does_not_undo_a_retry(queue, folder):
+    path = save(folder, task := document())
+    caught_up(queue, folder)
+    save(folder, load(path) | {"status": "failed"})
+    caught_up(queue, folder)
+
+    queue.retry(task["id"])  # while nothing watches
+    save(folder, load(path) | {"ticket": 9})
+    caught_up(queue, folder)
+
+    assert (load(path)["status"], load(path)["ticket"]) == ("approved", 9)
+
+
 def test_a_file_follows_its_task_to_quarantine_and_back_and_a_removed_task_stays_away(queue, folder):
     path = save(folder, document(), "misnamed.yml")
-    mirror = caught_up(queue, folder)
+    watched = caught_up(queue, folder)
 
     queue.quarantine(1)
-    mirror.write_back()
+    watched.write_back()
     assert not path.exists()
     assert load(folder / "quarantine" / path.name)["history"][-1]["action"] == "quarantine"
     queue.restore(1)
@@ -122,11 +164,11 @@ def test_a_bad_file_is_named_once_left_alone_and_taken_when_mended(world, folder
     bad = save(folder, task | {"ttl_days": 0})
     (folder / "link.yml").symlink_to(save(world.folder(), document()))
     (folder / "half.yml.tmp").write_text("id: [")
-    before, mirror = bad.read_bytes(), caught_up(world.store, folder)
-    mirror.scan()
+    before, watched = bad.read_bytes(), caught_up(world.store, folder)
+    watched.scan()
 
     assert len(caplog.messages) == 2
     assert "Invalid ttl_days 0" in caplog.messages[0]
     assert bad.read_bytes() == before
-    mirror.take([save(folder, task).name])
+    watched.take([save(folder, task).name])
     assert load(bad)["status"] == "approved"

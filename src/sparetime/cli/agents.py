@@ -56,7 +56,7 @@ def import_(dir: Path, as_json: bool) -> int:
     The files stay as they are, and a task that is in the queue already is skipped.
     Each bad file is named, the rest are imported, and the exit code is 1.
     """
-    from sparetime.handoff.transfer import import_folder
+    from sparetime.handoff.files.importing import import_folder
 
     gc.disable()  # all that is read stays in use, so collecting would only cost time
     with _progress_bar() as progress:
@@ -75,7 +75,7 @@ def import_(dir: Path, as_json: bool) -> int:
 @command(argument("dir", "the folder to write to", type=Path), JSON)
 def export(dir: Path, as_json: bool) -> None:
     """Write every task as a YAML file that `sparetime import` reads back."""
-    from sparetime.handoff.transfer import export_folder
+    from sparetime.handoff.files.exporting import export_folder
 
     with _progress_bar() as progress:
         count = export_folder(Queue(), dir.expanduser(), progress)

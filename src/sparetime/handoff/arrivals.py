@@ -20,6 +20,7 @@ class Arrival(NamedTuple):
     columns: dict[str, Any]  # what a draft cannot say: at least its uuid and its state
     keys: tuple[str, ...] = ()  # other names that it goes by
     question: str | None = None  # what it waits for the operator to answer
+    edits_left_out: bool = False  # the checkout has uncommitted edits, which the task will not see
 
 
 class Arrivals:
@@ -34,7 +35,7 @@ class Arrivals:
         """With all its columns. Whatever is slow or can be refused happens here, outside the write lock."""
         queue, draft = self._queue, arrival.draft
         fields = drafts.columns(draft._asdict(), queue.config, queue.now())
-        place = self.place(draft.dir, draft.base, draft.in_place, draft.dry_run)
+        place, dirty = self.place(draft.dir, draft.base, draft.in_place, draft.dry_run)
         if draft.check is None:
             del fields["check_command"]
         fields = {"host": queue.host, **place, **fields, **arrival.columns}
@@ -42,9 +43,8 @@ class Arrivals:
         if fields["state"] in FINISHED:
             fields |= {"every": None, "zone": None, "not_before": None}
         # Half are empty, as the table's defaults are, and an import pays for each value that it binds.
-        return arrival._replace(
-            columns={name: value for name, value in fields.items() if value not in (None, "")}
-        )
+        columns = {name: value for name, value in fields.items() if value not in (None, "")}
+        return arrival._replace(columns=columns, edits_left_out=dirty)
 
     def enter(self, arrival: Arrival, actor: Actor) -> Task:
         return self._queue.tasks.get(self.enter_all([arrival], actor)[0])
@@ -65,10 +65,13 @@ class Arrivals:
             queue.asks.open(task_id, "question", arrival.question)
 
 
-def _place(dir: str, base: str | None, in_place: bool, dry_run: bool) -> dict[str, Any]:
+def _place(
+    dir: str, base: str | None = None, in_place: bool = False, dry_run: bool = False
+) -> tuple[dict[str, Any], bool]:
+    """As `drafts.placement`, with the project's check."""
     dir = os.path.abspath(os.path.expanduser(dir))
     if not os.path.isdir(dir):
         folder = None if dry_run else dir
-        return {"dir": dir, "dry_run": dry_run, "folder": folder, "base": None, "check_command": None}
-    place = drafts.placement(dir, base, in_place, dry_run)[0]
-    return place | {"check_command": project_settings(Path(dir)).check}
+        return {"dir": dir, "dry_run": dry_run, "folder": folder, "base": None, "check_command": None}, False
+    place, dirty = drafts.placement(dir, base, in_place, dry_run)
+    return place | {"check_command": project_settings(Path(dir)).check}, dirty

@@ -1,18 +1,16 @@
 """Installs the tab in CloudCLI. The host serves a plugin's folder to the browser, so no secret goes there."""
 
 import json
-import os
+import re
 import secrets
 import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from sparetime import __version__
 from sparetime.errors import Conflict, Invalid, Unavailable
 from sparetime.handoff.registration import KIT, places, python_command
-from sparetime.handoff.rules import claude_home
-from sparetime.home import Home
+from sparetime.home import Home, user_home, write_private
 from sparetime.tasks.queue import Queue
 
 NAME = "task-queue"
@@ -31,6 +29,7 @@ MANIFEST = {
 }
 BUNDLE = Path(__file__).parents[1] / "web" / "static" / "plugin.js"
 ADDRESSES = ("TASK_QUEUE_API", "CLOUDCLI_ORIGIN")
+ADDRESS = r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w.~/-]*)?"
 PRIVATE = ("SPARETIME_DATABASE_URL", "TASK_QUEUE_API_SECRET")
 
 
@@ -46,7 +45,7 @@ def install(queue: Queue) -> Path:
         raise Conflict(f"{rival} is another plugin named {NAME}. Remove it in CloudCLI, then install again.")
     addresses = {name: _address(name, env[name]) for name in ADDRESSES if env.get(name)}
     state = _state(host)
-    # A backend that is running has the old token, and must go on working.
+    # The same token, so that no call fails while a backend that is running makes way.
     token = read_private(queue.home).token if _private_file(queue.home).exists() else secrets.token_hex(32)
     private = Private(token, {name: env[name] for name in PRIVATE if env.get(name)})
     _write_private(_private_file(queue.home), private._asdict())
@@ -58,7 +57,7 @@ def install(queue: Queue) -> Path:
     for name in ("server.cjs", "icon.svg"):
         shutil.copyfile(KIT / name, folder / name)
     ours = state.get(NAME, {})
-    state[NAME] = ours | {"enabled": True, "secrets": ours.get("secrets", {}) | {SECRET_NAME: token}}
+    state[NAME] = ours | {"enabled": True, "secrets": (ours.get("secrets") or {}) | {SECRET_NAME: token}}
     _write_private(host / "plugins.json", state)
     (folder / "manifest.json").write_text(json.dumps(MANIFEST, indent=2))  # last, as the host then sees it
     return folder
@@ -89,7 +88,7 @@ def _private_file(home: Home) -> Path:
 
 
 def _host(queue: Queue) -> Path:
-    return claude_home(queue).with_name(".claude-code-ui")
+    return user_home(queue.env) / ".claude-code-ui"
 
 
 def _folder(queue: Queue) -> Path:
@@ -127,15 +126,10 @@ def _state(host: Path) -> dict[str, Any]:
 
 
 def _address(name: str, given: str) -> str:
-    url = urlsplit(given.strip())
-    if url.scheme not in ("http", "https") or not url.netloc or "@" in url.netloc or url.query:
+    if not re.fullmatch(ADDRESS, address := given.strip().rstrip("/"), re.ASCII):
         raise Invalid(f"{name} must be an address such as http://127.0.0.1:8485, with no password in it.")
-    return given.strip().rstrip("/")
+    return address
 
 
 def _write_private(path: Path, value: object) -> None:
-    draft = path.with_name(f"{path.name}.new")
-    draft.unlink(missing_ok=True)
-    with open(draft, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        json.dump(value, file, indent=2)
-    draft.replace(path)
+    write_private(path, json.dumps(value, indent=2).encode())

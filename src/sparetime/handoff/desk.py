@@ -13,7 +13,7 @@ from sparetime.handoff.callers import Caller
 from sparetime.handoff.projection import KNOWN, MEANINGS, moment, project, status_of
 from sparetime.handoff.shape import MAX_AMENDMENTS
 from sparetime.tasks.drafts import UUID
-from sparetime.tasks.handoffs import Handoff, Handoffs
+from sparetime.tasks.handoffs import Handoffs
 from sparetime.tasks.moves import operator_only
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import FINISHED, Actor, Task
@@ -137,16 +137,18 @@ class Desk:
                 raise Conflict(f"Task {task.id} is not parked.")
             if status:
                 operator_only(self._actor, "choose the status that a task is unparked to")
-            parked_by = [event.actor for event in self.queue.history.of_task(task.id) if event.state][-1]
-            if parked_by != str(self._actor):
+            moves = [event for event in self.queue.history.of_task(task.id) if event.state]
+            if moves[-1].actor != str(self._actor):
                 operator_only(self._actor, "unpark a task that someone else parked")
             status = status or project(self.queue, task)["parked_from"]
             if status not in OPEN_STATUSES:
                 raise Invalid(f"Invalid status {status[:40]!r}. Choose from: {', '.join(OPEN_STATUSES)}.")
-            state, reason = MEANINGS["approved" if status == "in-progress" and task.briefed else status]
-            claim = (
-                str(Actor("agent", task.agent) if task.agent else self._actor) if state == "running" else None
-            )
+            takers = [event for event in moves if event.kind in ("begin", "run")]
+            if status == "in-progress" and takers and takers[-1].kind == "run":  # it goes back to a runner
+                status = "approved"
+            state, reason = MEANINGS[status]
+            holder = takers[-1].actor if takers else Actor("agent", task.agent) if task.agent else self._actor
+            claim = str(holder) if state == "running" else None
             return self.queue.tasks.move(
                 task.id, "unpark", self._actor, note, state=state, reason=reason, claimed_by=claim
             )
@@ -158,7 +160,11 @@ class Desk:
             handoff = self._handoffs.get(task.id)
             if len(earlier := handoff.payload.get("amendments", [])) >= MAX_AMENDMENTS:
                 raise Conflict(f"A task may have {MAX_AMENDMENTS} amendments at most. Submit a new task.")
-            self._withdraw_approval(task, handoff)
+            if task.state != "proposed" and (
+                why := rules.amendment_needs_approval(self.queue, self.caller, task)
+            ):
+                self._resubmit(task, why)
+                handoff = handoff._replace(approval=handoff.approval or why)
             said = {"timestamp": moment(self.queue.now()), "actor": self.caller.name, "reason": reason}
             payload = handoff.payload | {"amendments": [*earlier, said | {"text": text}]}
             self._handoffs.save(task.id, handoff._replace(document=handoff.document | {"payload": payload}))
@@ -202,17 +208,12 @@ class Desk:
             task.id, "decline", self._actor, note, result=output, detail=note or None
         )
 
-    def _withdraw_approval(self, task: Task, handoff: Handoff) -> None:
-        """The operator approved the words as they were, so an agent's new ones need approval too."""
-        if (
-            self.caller.is_operator
-            or task.state == "proposed"
-            or not (handoff.approval or task.start == "now")
-        ):
-            return
+    def _resubmit(self, task: Task, why: str) -> None:
         if status_of(task) != "approved":
-            raise Forbidden(f"The operator approved task {task.id} as it is. Submit a new task instead.")
-        self.queue.tasks.move(task.id, "resubmit", self._actor, detail="It was amended after its approval.")
+            raise Forbidden(
+                f"Task {task.id} is {status_of(task)}, so only the operator may amend it. Submit a new task."
+            )
+        self.queue.tasks.move(task.id, "resubmit", self._actor, detail=why)
 
     def _find_folder(self, task: Task) -> None:
         """An agent may have been given its folder since the task came."""

@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
-from sparetime.handoff.rules import claude_home
+from sparetime.handoff.folders import comms_folder, task_folder
 from sparetime.tasks.queue import Queue
 
 LINES = 20
@@ -13,14 +13,8 @@ MAX_FILE_BYTES = 1_000_000
 MAX_PREVIEW_BYTES = 16_000
 
 
-def task_folder(queue: Queue) -> Path:
-    """The watched folder."""
-    chosen = queue.env.get("TASK_QUEUE_DIR")
-    return Path(chosen).expanduser().absolute() if chosen else claude_home(queue) / "task-queue"
-
-
 def previews(queue: Queue, refs: Iterable[str]) -> dict[str, str | None]:
-    roots = [Path(os.path.realpath(root)) for root in (claude_home(queue) / "comms", task_folder(queue))]
+    roots = [Path(os.path.realpath(root)) for root in (comms_folder(queue.env), task_folder(queue.env))]
     return {ref: _preview(ref, roots) for ref in refs}
 
 

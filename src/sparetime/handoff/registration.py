@@ -3,10 +3,11 @@
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from sparetime.errors import Conflict
-from sparetime.handoff.rules import claude_home
+from sparetime.home import claude_folder
 from sparetime.tasks.queue import Queue
 
 SERVER = "task-queue"
@@ -47,11 +48,13 @@ def unregister(queue: Queue, claude: Path) -> Path:
         raise Conflict("Sparetime is not registered with Claude Code. Nothing was changed.")
     _run(queue, claude, "remove")
     skill.unlink()
+    with suppress(OSError):  # the user keeps something else there
+        skill.parent.rmdir()
     return skill
 
 
 def _skill_file(queue: Queue) -> Path:
-    return Path(queue.env.get("CLAUDE_CONFIG_DIR") or claude_home(queue), "skills", "queue", "SKILL.md")
+    return claude_folder(queue.env) / "skills" / "queue" / "SKILL.md"
 
 
 def _is_ours(skill: Path) -> bool:

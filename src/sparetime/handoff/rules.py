@@ -1,12 +1,11 @@
 """Where an agent's task runs, at what level, and whether the operator must approve it first."""
 
-from functools import lru_cache
 from pathlib import Path
-from urllib.parse import quote
 
 from sparetime.config import Agent
 from sparetime.errors import Forbidden
 from sparetime.handoff.callers import Caller
+from sparetime.handoff.folders import unlisted_folder
 from sparetime.levels import capabilities
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.episodes import granted
@@ -19,10 +18,6 @@ MAX_DEPTH = 3
 MAX_CHILDREN = 5
 
 
-def claude_home(queue: Queue) -> Path:
-    return Path(queue.env.get("HOME") or Path.home(), ".claude")
-
-
 def level_of(queue: Queue, agent: str) -> str:
     return queue.config.agents.get(agent, Agent(None, USUAL_LEVEL)).level
 
@@ -31,7 +26,19 @@ def folder_of(queue: Queue, agent: str) -> Path:
     """The agent's folder, which may not exist."""
     if (named := queue.config.agents.get(agent)) and named.dir:
         return named.dir
-    return _unlisted_folder(queue.env.get("HOME"), agent)
+    return unlisted_folder(queue.env, agent)
+
+
+def spelled(queue: Queue, agent: str) -> str:
+    """The name as the config has it, as a model may well write `Developer`."""
+    agents = queue.config.agents
+    return (
+        agent if agent in agents else next((name for name in agents if name.lower() == agent.lower()), agent)
+    )
+
+
+def roster(queue: Queue) -> str:
+    return f"The named agents are: {', '.join(sorted(queue.config.agents))}." if queue.config.agents else ""
 
 
 def own_draft(queue: Queue, caller: Caller, prompt: str) -> Draft:
@@ -40,19 +47,7 @@ def own_draft(queue: Queue, caller: Caller, prompt: str) -> Draft:
         return Draft(
             str(caller.cwd or folder_of(queue, caller.name)), prompt, level=level_of(queue, caller.name)
         )
-    task = queue.tasks.get(caller.task_id)
-    return Draft(
-        task.dir,
-        prompt,
-        level=task.level,
-        add_caps=names(task.add_caps),
-        remove_caps=names(task.remove_caps),
-        mode="ask" if task.mode == "ask" else "auto",
-        model=task.model,
-        max_minutes=task.max_minutes,
-        max_usd=task.max_usd,
-        in_place=task.in_place,
-    )
+    return _draft_like(queue.tasks.get(caller.task_id), prompt)
 
 
 def draft_for(queue: Queue, caller: Caller, target: str | None, prompt: str) -> Draft:
@@ -65,7 +60,7 @@ def draft_for(queue: Queue, caller: Caller, target: str | None, prompt: str) -> 
 
 
 def needs_approval(
-    queue: Queue, caller: Caller, draft: Draft, target: str | None, asked: bool, risk: str
+    queue: Queue, caller: Caller, draft: Draft, target: str | None, asked: bool = False, risk: str = "low"
 ) -> str | None:
     """Why the task must wait for the operator, or None if it is approved at once."""
     if asked:
@@ -84,13 +79,19 @@ def needs_approval(
         return f"It may do more than {caller.name} may: {', '.join(sorted(beyond))}."
     if Path(draft.dir).resolve() not in _folders(queue, caller, run, target):
         return f"It works outside the folder of {caller.name}."
-    if (
-        (other := queue.tasks.find(draft.session_id or ""))
-        and not other.terminal
-        and other.source != caller.name
-    ):
+    if (other := queue.tasks.find(draft.session_id or "")) and not _may_continue(caller, other, draft):
         return f"It continues the conversation of task {other.id}."
     return None
+
+
+def amendment_needs_approval(queue: Queue, caller: Caller, task: Task) -> str | None:
+    """An agent's new words need approval if the old ones did, or if a new task like this one would."""
+    if caller.is_operator:
+        return None
+    if Handoffs(queue.db).get(task.id).approval or task.start == "now":
+        return "It was amended after its approval."
+    why = needs_approval(queue, caller, _draft_like(task, task.prompt), task.agent)
+    return why and f"{caller.name} amended it. {why}"
 
 
 def depth_of_child(queue: Queue, parent_id: int) -> int:
@@ -106,13 +107,26 @@ def depth_of_child(queue: Queue, parent_id: int) -> int:
     return depth
 
 
-@lru_cache(maxsize=256)
-def _unlisted_folder(home: str | None, agent: str) -> Path:
-    # Claude Code keeps a project's own records here too, under a name that begins with a dash.
-    name = quote(agent, safe=" ")[:200]
-    return Path(
-        home or Path.home(), ".claude", "projects", f"%{name}" if name.startswith((".", "-")) else name
+def _draft_like(task: Task, prompt: str) -> Draft:
+    return Draft(
+        task.dir,
+        prompt,
+        level=task.level,
+        add_caps=names(task.add_caps),
+        remove_caps=names(task.remove_caps),
+        mode="ask" if task.mode == "ask" else "auto",
+        model=task.model,
+        max_minutes=task.max_minutes,
+        max_usd=task.max_usd,
+        in_place=task.in_place,
     )
+
+
+def _may_continue(caller: Caller, other: Task, draft: Draft) -> bool:
+    """A conversation of the user's or the caller's, in this project; or the one that it calls from."""
+    if not other.terminal and other.source != caller.name:
+        return False
+    return other.dir == draft.dir or draft.session_id == caller.session_id
 
 
 def _rights(queue: Queue, caller: Caller, run: Task | None) -> frozenset[str]:

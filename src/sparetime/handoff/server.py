@@ -16,7 +16,8 @@ from sparetime.errors import Invalid, SparetimeError
 from sparetime.handoff.callers import Caller
 from sparetime.handoff.desk import Desk
 from sparetime.handoff.projection import as_json
-from sparetime.handoff.tools import TOOLS, GetTask, ListTasks, Tool
+from sparetime.handoff.rules import roster
+from sparetime.handoff.tools import TOOLS, GetTask, ListTasks, SubmitTask, Tool
 from sparetime.tasks.queue import Queue
 
 NAME = "task-queue"
@@ -30,7 +31,8 @@ def build(
     name: str = NAME,
 ) -> Server[Any]:
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(*each) for each in tools.items()])
+        who = f"You are {identify(context).name}. {roster(queue)}".strip()
+        return types.ListToolsResult(tools=[_introducing(who, *each) for each in tools.items()])
 
     async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
         desk = Desk(queue, identify(context))
@@ -70,6 +72,14 @@ def _answer(
         structured_content={"result": json.loads(text)} if isinstance(result, list) else json.loads(text),
         is_error=not tool,
     )
+
+
+def _introducing(who: str, name: str, tool: type[Tool]) -> types.Tool:
+    """A model cannot address a task, or find its own, without the names."""
+    described = _described(name, tool)
+    if tool not in (SubmitTask, ListTasks):
+        return described
+    return described.model_copy(update={"description": f"{described.description} {who}"})
 
 
 @cache

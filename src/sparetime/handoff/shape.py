@@ -4,7 +4,15 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from pydantic import StringConstraints as Constrained
 
 from sparetime.errors import Invalid
@@ -30,6 +38,13 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _no_nul(text: str) -> str:
+    """SQLite would store one, but neither PostgreSQL nor a task file can hold it."""
+    if "\0" in text:
+        raise ValueError("it must not hold a NUL")
+    return text
+
+
 def _one_line(text: str) -> str:
     if not text.isprintable():
         raise ValueError("it must be one line of text")
@@ -44,13 +59,15 @@ def _absolute(path: str) -> str:
 
 Folded = BeforeValidator(_folded)
 Filled = AfterValidator(_not_blank)
+NoNul = AfterValidator(_no_nul)
 OneLine = AfterValidator(_one_line)
 
 Time = Annotated[datetime, AfterValidator(_in_utc)]
 Name = Annotated[str, Constrained(strip_whitespace=True, max_length=100), Filled, OneLine]
-Summary = Annotated[str, Constrained(max_length=10_000), Filled]
-Note = Annotated[str, Constrained(max_length=10_000)]
-Amendment = Annotated[str, Constrained(max_length=4096), Filled]
+Note = Annotated[str, Constrained(max_length=10_000), NoNul]
+Summary = Annotated[Note, Filled]
+Amendment = Annotated[str, Constrained(max_length=4096), NoNul, Filled]
+Output = Annotated[str, Constrained(max_length=1_000_000), NoNul]
 Ref = Annotated[str, Constrained(max_length=4096), AfterValidator(_absolute), OneLine]
 Refs = Annotated[list[Ref], Field(max_length=100)]
 Days = Annotated[int, Field(ge=1, le=1_000_000)]
@@ -67,7 +84,17 @@ TaskType = Annotated[
 
 
 class Shape(BaseModel):
+    """A key that is null, or left empty in a file, has its default."""
+
     model_config = ConfigDict(defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        if isinstance(given, dict) and None in given.values():
+            known = cls.__pydantic_fields__
+            return {key: value for key, value in given.items() if value is not None or key not in known}
+        return given
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Self:

@@ -6,9 +6,10 @@ import uuid
 from sparetime.handoff import rules
 from sparetime.handoff.arrivals import Arrival, Arrivals
 from sparetime.handoff.callers import Caller
-from sparetime.handoff.projection import STATUSES, arrival_entries
+from sparetime.handoff.projection import STATUSES, arrival_entries, file_name, project
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.handoffs import Document, Handoff
+from sparetime.tasks.intake import Added
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Task
 
@@ -20,7 +21,7 @@ def submit(
     document: Document,
     target: str | None = None,
     type: str | None = None,
-) -> Task:
+) -> Added:
     """`document` has what only an agent task says, such as its risk and its context refs."""
     now = queue.now()
     run = queue.tasks.get(caller.task_id) if caller.task_id else None
@@ -39,11 +40,34 @@ def submit(
     arrival = arrivals.checked(Arrival(runnable(draft), handoff, columns))
     with queue.db.write():
         depth = rules.depth_of_child(queue, run.id) if run else 0
+        talking = queue.tasks.find(draft.session_id or "")
         task = arrivals.enter(arrival._replace(handoff=handoff._replace(depth=depth)), caller.actor)
         queue.dependencies.set(task.id, [queue.tasks.get(key) for key in draft.depends_on])
-    return task
+        if talking and approval:  # the conversation stays the other task's until this one runs
+            queue.tasks.name(talking.id, task.session_id or "")
+    return Added(task, arrival.edits_left_out)
+
+
+def receipt(queue: Queue, added: Added) -> Document:
+    """What the submitter is told."""
+    task = added.task
+    document = project(queue, task)
+    told = {"ok": True, "task_id": task.uuid, "filename": file_name(document), "number": task.id}
+    told |= {"status": document["status"], "waiting_for": _waiting_for(queue, task)}
+    if added.edits_left_out:
+        told["warning"] = f"It works on a branch from {task.base}, and will not see uncommitted edits."
+    return told
 
 
 def runnable(draft: Draft) -> Draft:
     """A task for an agent with no folder here waits for that agent to claim it."""
     return draft if os.path.isdir(draft.dir) else draft._replace(start="manual")
+
+
+def _waiting_for(queue: Queue, task: Task) -> str | None:
+    if task.state == "proposed":
+        return f"The operator's approval: `sparetime approve {task.id}`. {task.detail}"
+    if not os.path.isdir(task.dir):
+        nobody = f"{task.agent or 'An agent'} to claim it, as it has no folder to run in."
+        return f"{nobody} {rules.roster(queue)}".strip()
+    return queue.waiting_for(task)

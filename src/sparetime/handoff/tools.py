@@ -8,33 +8,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from sparetime.errors import Forbidden, Invalid
-from sparetime.handoff import projection, rules
+from sparetime.handoff import projection, rules, shape
 from sparetime.handoff.desk import Desk
 from sparetime.handoff.selection import Selection, newest
-from sparetime.handoff.shape import (
-    ANYONE,
-    PRIORITIES,
-    Amendment,
-    Days,
-    Folded,
-    Name,
-    Note,
-    Priority,
-    Refs,
-    Risk,
-    Shape,
-    Summary,
-    TaskType,
-    Workflow,
-)
-from sparetime.handoff.submissions import submit
-from sparetime.tasks.drafts import UUID, existing_folder
+from sparetime.handoff.shape import ANYONE, PRIORITIES, Folded, Name, NoNul, Note, Priority, Shape, Summary
+from sparetime.handoff.submissions import receipt, submit
+from sparetime.tasks.drafts import MAX_TEXT_BYTES, UUID, existing_folder
 from sparetime.tasks.handoffs import Document
 from sparetime.tasks.records import Task, names
 
 MAX_LISTED = 200
 Ignored = Annotated[str | None, Field(description="Not needed: the queue knows who you are.")]
-Lines = Annotated[list[Annotated[str, Field(max_length=4000)]], Field(max_length=50)]
+Lines = Annotated[list[Annotated[str, Field(max_length=4000), NoNul]], Field(max_length=50)]
 
 
 class Tool(Shape):
@@ -47,15 +32,17 @@ class SubmitTask(Tool):
 
     source_agent: Ignored = None
     target_agent: Name = Field(description='The agent that should do it, or "auto" for your own project.')
-    task_type: TaskType
+    task_type: shape.TaskType
     summary: Summary = Field(description="One line.")
-    description: str = Field(description="Everything that the agent needs to know.")
-    risk_level: Risk = "low"
+    description: str = Field(
+        max_length=MAX_TEXT_BYTES, description="Everything that the agent needs to know."
+    )
+    risk_level: shape.Risk = "low"
     requires_approval: bool = False
     priority: Priority = "normal"
-    context_refs: Refs | None = Field([], description="Absolute paths of files to read.")
-    ttl_days: Days = Field(30, description="How long it stays listed once it is finished.")
-    workflow_mode: Workflow = Field(
+    context_refs: shape.Refs | None = Field([], description="Absolute paths of files to read.")
+    ttl_days: shape.Days = Field(30, description="How long it stays listed once it is finished.")
+    workflow_mode: shape.Workflow = Field(
         "semi-auto", description="auto starts by itself; semi-auto waits for Start."
     )
     originating_task_id: str | None = Field(None, description="The id of the task that led to this one.")
@@ -67,7 +54,7 @@ class SubmitTask(Tool):
             payload["originating_task_id"] = parent if known else desk.get(parent).uuid
         if not (described := self.description.strip()):
             payload["description"] = self.description
-        target = None if self.target_agent == ANYONE else self.target_agent
+        target = None if self.target_agent == ANYONE else rules.spelled(desk.queue, self.target_agent)
         draft = rules.draft_for(
             desk.queue, desk.caller, target, self.description if described else self.summary
         )
@@ -76,8 +63,8 @@ class SubmitTask(Tool):
         said = self.model_dump(
             include={"risk_level", "requires_approval", "workflow_mode", "summary", "ttl_days"}
         )
-        task = submit(desk.queue, desk.caller, draft, said | {"payload": payload}, target, self.task_type)
-        return _queued(desk, task)
+        added = submit(desk.queue, desk.caller, draft, said | {"payload": payload}, target, self.task_type)
+        return receipt(desk.queue, added)
 
 
 class QueueTask(Tool):
@@ -102,6 +89,8 @@ class QueueTask(Tool):
         draft = rules.own_draft(desk.queue, caller, self.prompt)
         if self.dir:
             draft = draft._replace(dir=os.path.join(draft.dir, os.path.expanduser(self.dir)), in_place=False)
+        elif not os.path.isdir(draft.dir):
+            raise Invalid("The queue does not know which project you are in. Pass its path as dir.")
         if self.level:
             draft = draft._replace(level=self.level.lower())
         draft = draft._replace(
@@ -113,7 +102,7 @@ class QueueTask(Tool):
             session_id=self._conversation(desk),
             depends_on=[str(caller.task_id)] if caller.task_id else [],
         )
-        return _queued(desk, submit(desk.queue, caller, draft, {}))
+        return receipt(desk.queue, submit(desk.queue, caller, draft, {}))
 
     def _conversation(self, desk: Desk) -> str | None:
         if not self.continue_conversation:
@@ -125,7 +114,7 @@ class QueueTask(Tool):
             raise Invalid(
                 "This conversation has no id that can be resumed. Say all that is needed in the prompt."
             )
-        return session_id
+        return session_id.lower()
 
 
 class ListTasks(Tool):
@@ -166,20 +155,20 @@ class Change(Tool):
 
     task_id: str
     actor: Ignored = None
-    note: Note | None = ""
+    note: Note = ""
 
     @abstractmethod
     def apply(self, desk: Desk, note: str) -> Task: ...
 
     def call(self, desk: Desk) -> Document:
-        return {"ok": True, "task_id": self.apply(desk, self.note or "").uuid}
+        return {"ok": True, "task_id": self.apply(desk, self.note).uuid}
 
 
 class UpdateTask(Change):
     """Claim an approved task that is addressed to you (in-progress), then say how it went."""
 
     status: Annotated[Literal["in-progress", "completed", "failed"], Folded]
-    output: str | None = Field(None, max_length=1_000_000, description="The result, for whoever asked.")
+    output: shape.Output | None = Field(None, description="The result, for whoever asked.")
 
     def apply(self, desk: Desk, note: str) -> Task:
         return desk.update(self.task_id, self.status, note, self.output)
@@ -241,7 +230,7 @@ class AmendTask(Tool):
     """Add a correction to an open task that you submitted. If it needed approval, it needs it again."""
 
     task_id: str
-    amendment: Amendment
+    amendment: shape.Amendment
     actor: Ignored = None
     reason: Note = ""
 
@@ -254,7 +243,9 @@ class Report(Tool):
     """Report how the task went. Call it once, as your last action."""
 
     outcome: Literal["done", "partial", "failed"] = Field(description="Say done only if all of it is.")
-    summary: str = Field(max_length=50_000, description="What you did, for the user.")
+    summary: Annotated[str, Field(max_length=50_000), NoNul] = Field(
+        description="What you did, for the user."
+    )
     learned: Lines = Field([], description="Lasting facts about the project, proposed for its memory.")
     attention: Lines = Field([], description="What the user should look at or decide.")
 
@@ -280,16 +271,3 @@ TOOLS: dict[str, type[Tool]] = _FOR_AGENTS | {
     "quarantine_task": QuarantineTask,
     "restore_task": RestoreTask,
 }
-
-
-def _queued(desk: Desk, task: Task) -> Document:
-    document = projection.project(desk.queue, task)
-    waiting = f"The operator's approval: `sparetime approve {task.id}`. {task.detail}"
-    return {
-        "ok": True,
-        "task_id": task.uuid,
-        "filename": projection.file_name(document),
-        "number": task.id,
-        "status": document["status"],
-        "waiting_for": waiting if task.state == "proposed" else desk.queue.waiting_for(task),
-    }

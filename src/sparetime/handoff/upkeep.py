@@ -9,8 +9,8 @@ from itertools import chain
 from pathlib import Path
 
 from sparetime.background import repeating
-from sparetime.handoff.mirror import Mirror, first_watch
-from sparetime.handoff.previews import task_folder
+from sparetime.handoff.files.watched_folder import WatchedFolder, first_watch
+from sparetime.handoff.folders import task_folder
 from sparetime.tasks.handoffs import Handoffs
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import RUNNER
@@ -29,7 +29,7 @@ def archive_expired(queue: Queue) -> None:
 def note_old_files(queue: Queue) -> None:
     """Call it before saying that the queue is up, so that no file written after that counts as old."""
     with suppress(OSError):  # most often there is no folder, and the watch tells of anything else
-        first_watch(queue, task_folder(queue))
+        first_watch(queue, task_folder(queue.env))
 
 
 @contextmanager
@@ -51,17 +51,17 @@ class _Keeper:
     def __init__(self, queue: Queue) -> None:
         self.over = threading.Event()
         self._queue = queue
-        self._folder = task_folder(queue)
+        self._folder = task_folder(queue.env)
         self._turn = threading.Lock()
-        self._mirror: Mirror | None = None
+        self._watched: WatchedFolder | None = None
 
     def follow_folder(self) -> None:
-        if not (watched := _identity(self._folder)):
+        if not (identity := _identity(self._folder)):
             self.over.wait(LOOK_SECONDS)
             return
         from watchfiles import watch
 
-        mirror = Mirror(self._queue, self._folder)
+        watched = WatchedFolder(self._queue, self._folder)
         rounds = watch(
             self._folder,
             watch_filter=lambda _, path: path.endswith(".yml"),
@@ -75,18 +75,18 @@ class _Keeper:
         try:
             # The watch is in place only from its first round, so the folder is read before that and after.
             for round, changes in enumerate(chain([set()], rounds)):
-                if _identity(self._folder) != watched:
+                if _identity(self._folder) != identity:
                     return
                 with self._turn:
-                    self._mirror = mirror
+                    self._watched = watched
                     if round < 2:
-                        mirror.scan()
+                        watched.scan()
                         archive_expired(self._queue)
-                    if round < 2 or changes or mirror.put_off:
-                        mirror.take(mirror.put_off | {os.path.basename(path) for _, path in changes})
-                        mirror.write_back()
+                    if round < 2 or changes or watched.put_off:
+                        watched.take(watched.put_off | {os.path.basename(path) for _, path in changes})
+                        watched.write_back()
         finally:
-            self._mirror = None
+            self._watched = None
 
     def follow_store(self) -> None:
         listener, swept = self._queue.db.listen(), -float("inf")
@@ -97,8 +97,8 @@ class _Keeper:
                     archive_expired(self._queue)
                 listener.wait(30)
                 with self._turn:
-                    if mirror := self._mirror:
-                        mirror.write_back()
+                    if watched := self._watched:
+                        watched.write_back()
         finally:
             listener.close()
 

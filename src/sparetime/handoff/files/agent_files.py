@@ -4,7 +4,7 @@ import re
 import uuid
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field
 
 from sparetime.errors import Invalid
 from sparetime.handoff import rules, shape
@@ -14,10 +14,13 @@ from sparetime.handoff.shape import ANYONE, PRIORITIES, Shape, Time
 from sparetime.tasks.drafts import UUID, Draft
 from sparetime.tasks.handoffs import Document, Handoff
 from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import FINISHED, Actor
+from sparetime.tasks.records import FINISHED, Actor, Task
 
 OURS = "sparetime"
 """The key under which an export keeps what this shape has no place for."""
+
+PLACES = ("", "archive", "quarantine")
+"""The subfolders that a task's file may lie in."""
 
 # Imported ids that are not UUIDs get one from here, the same on every machine.
 NAMESPACE = uuid.UUID("5d1c7a52-6f0b-4b8e-9a53-0c2f4f1e7b90")
@@ -33,17 +36,9 @@ Id = Annotated[str, AfterValidator(_safe_id)]
 
 
 class Written(Shape):
-    """Part of a file. Unknown keys are kept, and a key left empty has its default."""
+    """Part of a file. Unknown keys are kept."""
 
     model_config = ConfigDict(extra="allow")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, given: Any) -> Any:
-        if isinstance(given, dict) and None in given.values():
-            known = cls.__pydantic_fields__
-            return {key: value for key, value in given.items() if value is not None or key not in known}
-        return given
 
 
 class Amended(Written):
@@ -98,6 +93,10 @@ def checked(given: Document) -> Document:
 
 def uuid_of(id: str) -> str:
     return id.lower() if re.fullmatch(UUID, id, re.IGNORECASE) else str(uuid.uuid5(NAMESPACE, id))
+
+
+def place_of(task: Task) -> str:
+    return "quarantine" if task.quarantined else "archive" if task.archived else ""
 
 
 def usual_draft(queue: Queue, document: Document) -> Draft:

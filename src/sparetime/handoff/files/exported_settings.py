@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from sparetime.handoff.agent_files import OURS, Id, usual_draft
 from sparetime.handoff.arrivals import Arrival, Arrivals
+from sparetime.handoff.files.agent_files import OURS, Id, usual_draft
 from sparetime.handoff.projection import UNSET, status_of
 from sparetime.handoff.shape import Name, Note, Shape
 from sparetime.tasks.drafts import Draft
@@ -13,6 +13,10 @@ from sparetime.tasks.handoffs import Document
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import FINISHED, Task, names
 
+AS_THEY_ARE = (
+    *("dir", "level", "priority", "start", "mode", "model", "effort"),
+    *("max_minutes", "max_usd", "retries", "every"),
+)
 INTERRUPTED = {"reason": "interrupted", "detail": "It was under way when it was exported. Retry it to go on."}
 
 
@@ -56,22 +60,10 @@ class Settings(Shape):
 
 def settings_of(queue: Queue, arrivals: Arrivals, task: Task, document: Document) -> Document:
     """Only what importing the document would not arrive at by itself."""
-    usual = arrivals.place(task.dir, None, False, False)
+    usual = arrivals.place(task.dir)[0]
     parents = (queue.tasks.find(parent.id) for parent in queue.dependencies.parents(task.id))
-    plain = (
-        "dir",
-        "level",
-        "priority",
-        "start",
-        "mode",
-        "model",
-        "effort",
-        "max_minutes",
-        "max_usd",
-        "retries",
-    )
     actual = {
-        **{name: getattr(task, name) for name in (*plain, "every")},
+        **{name: getattr(task, name) for name in AS_THEY_ARE},
         **{name: names(getattr(task, name)) for name in ("add_caps", "remove_caps", "tags")},
         "due": task.due_at,
         "depends_on": sorted(parent.uuid for parent in parents if parent),
@@ -86,7 +78,7 @@ def settings_of(queue: Queue, arrivals: Arrivals, task: Task, document: Document
         "stalled": _stall(task),
     }
     draft = usual_draft(queue, document)
-    draft = draft._replace(dir=arrivals.place(draft.dir, None, False, False)["dir"])
+    draft = draft._replace(dir=arrivals.place(draft.dir)[0]["dir"])
     given = Settings().model_dump() | {name: value for name, value in draft._asdict().items() if value}
     return {name: value for name, value in actual.items() if value != given[name]}
 

@@ -9,25 +9,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sparetime.errors import Conflict, Forbidden, Invalid, NotFound, SparetimeError, StoreDown
-from sparetime.handoff import agent_files, projection, rules, yaml_text
-from sparetime.handoff.arrivals import Arrival, Arrivals
-from sparetime.handoff.callers import Caller
-from sparetime.handoff.desk import Desk
-from sparetime.handoff.submissions import runnable
-from sparetime.handoff.transfer import place_of
+from sparetime.errors import Conflict, Invalid, SparetimeError, StoreDown
+from sparetime.handoff import projection
+from sparetime.handoff.arrivals import Arrivals
+from sparetime.handoff.files import agent_files, file_rules, yaml_text
 from sparetime.tasks.handoffs import Document, Handoffs
 from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Actor, Task
+from sparetime.tasks.records import Task
 
 log = logging.getLogger(__name__)
 
-# What a script may say by editing a file: the moves of the agent that does the work.
-WORKERS_MOVES = {
-    "in-progress": ["in-progress"],
-    "completed": ["in-progress", "completed"],
-    "failed": ["failed"],
-}
 # Another program has the lock, or the disk is full. The file is tried again in a moment.
 PASSING = (errno.EWOULDBLOCK, errno.ENOSPC, errno.EDQUOT)
 
@@ -38,7 +29,7 @@ class Link(NamedTuple):
     stamp: str  # changes whenever the file does
 
 
-class Mirror:
+class WatchedFolder:
     def __init__(self, queue: Queue, folder: Path) -> None:
         self._queue = queue
         self._folder = folder
@@ -80,12 +71,13 @@ class Mirror:
         id = self._read(name)["id"]
         with self._locked(id):
             document = self._read(name)
-            if not (task := self._queue.tasks.find(agent_files.uuid_of(id))):
-                task = arrivals.enter(arrivals.checked(self._gated(name, document)), _writer(document).actor)
-            elif link := next(iter(self._links("task_id = :id", id=task.id)), None):
-                if link.path != name and self._stamp(link.path):
-                    raise Invalid(f"It has the same id as {link.path}.")
-                self._absorb(task, document)
+            if task := self._queue.tasks.find(agent_files.uuid_of(id)):
+                self._check_belongs(name, task)
+                self._absorb(name, task, document)
+            else:
+                old = (self._folder / name).lstat().st_ctime_ns <= self._first_watch
+                arrival = arrivals.checked(file_rules.gated(self._queue, document, old))
+                task = arrivals.enter(arrival, file_rules.writer(document).actor)
             self._write(task.id, name, document)
 
     def _refresh(self, link: Link) -> None:
@@ -99,60 +91,27 @@ class Mirror:
             if agent_files.uuid_of(document["id"]) != task.uuid:
                 return
             if not self._links("task_id = :id AND stamp = :stamp", id=task.id, stamp=stamp):
-                self._absorb(task, document)
+                self._absorb(link.path, task, document)
             self._write(task.id, link.path, document)
 
-    def _gated(self, name: str, document: Document) -> Arrival:
-        """A file cannot approve itself, so whatever is open passes through the rules."""
-        queue, status = self._queue, document["status"]
-        arrival = agent_files.arrival(queue, document)
-        if status in projection.TERMINAL:
-            return arrival
-        draft, target = arrival.draft, arrival.columns["agent"]
-        asked = document["requires_approval"] or status in ("pending-approval", "routing-failed")
-        approval = rules.needs_approval(
-            queue, _writer(document), draft, target, asked, document["risk_level"]
-        )
-        arrival = arrival._replace(handoff=arrival.handoff._replace(approval=approval))
-        # Another system may have seen to an old one, so it does not start by itself.
-        old = (self._folder / name).lstat().st_ctime_ns <= self._first_watch
-        if old and status != "submitted":
-            return arrival
-        if not approval and status in ("in-progress", "parked"):
-            return arrival
-        if document["workflow_mode"] == "auto" and not old and status != "in-progress":
-            draft = runnable(draft._replace(start="spare"))
-        state = "proposed" if approval else "pending"
-        kept = arrival.handoff.document | {"status": projection.STATUSES[state]}
-        if kept["status"] != status:
-            decided = projection.entry(queue.now(), kept["status"], "sparetime", approval or "")
-            kept["history"] = [*kept["history"], decided]
-        columns = arrival.columns | {"state": state, "reason": None, "detail": approval, "claimed_by": None}
-        return arrival._replace(draft=draft, columns=columns, handoff=arrival.handoff._replace(document=kept))
+    def _check_belongs(self, name: str, task: Task) -> None:
+        """Or else whoever can write a file could read and finish any task, by naming it."""
+        if "id" not in Handoffs(self._queue.db).get(task.id).document:
+            raise Invalid(f"It has the id of task {task.id}, which came another way. Give it a new id.")
+        for link in self._links("task_id = :id", id=task.id):
+            if link.path != name and self._stamp(link.path):
+                raise Invalid(f"It has the same id as {link.path}. Give it a new id.")
 
-    def _absorb(self, task: Task, document: Document) -> None:
-        """Someone edited the file. Its own keys are kept, and a move counts if its agent could make it."""
-        queue, handoffs = self._queue, Handoffs(self._queue.db)
-        with queue.db.write():
-            handoff = handoffs.get(task.id)
-            kept = handoff.document | _unknown(
-                document, agent_files.TaskFile, agent_files.OURS, "parked_from"
-            )
-            kept["payload"] = handoff.payload | _unknown(document["payload"], agent_files.Payload)
-            handoffs.save(task.id, handoff._replace(document=kept))
-        desk = Desk(queue, Caller(Actor("agent", document["target_agent"]), proven=False))
-        note = document["history"][-1]["note"] if document["history"] else ""
-        output = document["result"]["output"]
-        for status in WORKERS_MOVES.get(document["status"], ()):
-            with suppress(Conflict, Forbidden, NotFound):  # the file is then put right
-                desk.update(task.uuid, status, note, None if output is None else str(output))
+    def _absorb(self, name: str, task: Task, document: Document) -> None:
+        if why := file_rules.absorb(self._queue, task, document):
+            log.warning("The status in %r is put back. %s", str(self._folder / name), why)
 
     def _write(self, task_id: int, name: str, written: Document) -> None:
         queue = self._queue
         task = queue.tasks.get(task_id)
         if agent_files.checked(document := projection.project(queue, task)) != written:
             yaml_text.write(self._folder / name, document)
-        name = self._move(name, place_of(task))
+        name = self._move(name, agent_files.place_of(task))
         with queue.db.write():
             queue.db.upsert(
                 "task_files",
@@ -229,11 +188,3 @@ def first_watch(queue: Queue, folder: Path) -> int:
 
 def _names(folder: Path) -> list[str]:
     return [name for name in os.listdir(folder) if name.endswith(".yml")]
-
-
-def _writer(document: Document) -> Caller:
-    return Caller(Actor("agent", document["source_agent"]), proven=False)
-
-
-def _unknown(written: Document, shape: type[agent_files.Written], *ours: str) -> Document:
-    return {key: value for key, value in written.items() if key not in (*shape.model_fields, *ours)}

@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from sparetime.errors import Invalid
-from sparetime.handoff.agent_files import Id, TaskFile, Written, uuid_of
 from sparetime.handoff.arrivals import Arrival
+from sparetime.handoff.files.agent_files import Id, TaskFile, Written, uuid_of
 from sparetime.handoff.projection import STATUSES, entry
 from sparetime.handoff.shape import Name, Time
 from sparetime.tasks.drafts import UUID, Draft

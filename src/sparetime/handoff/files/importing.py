@@ -1,4 +1,4 @@
-"""Imports and exports folders of task files."""
+"""Reads a folder of task files into the queue."""
 
 import os
 import signal
@@ -7,17 +7,15 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from sparetime.errors import Conflict, Invalid, SparetimeError, StoreDown
-from sparetime.handoff import agent_files, projection, worker_files, yaml_text
+from sparetime.errors import Invalid, SparetimeError, StoreDown
 from sparetime.handoff.arrivals import Arrival, Arrivals
-from sparetime.handoff.previews import task_folder
-from sparetime.handoff.selection import Selection, batches, count
-from sparetime.handoff.settings import settings_of, with_settings
+from sparetime.handoff.files import agent_files, worker_files, yaml_text
+from sparetime.handoff.files.exported_settings import with_settings
 from sparetime.tasks.handoffs import Document
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import OPERATOR, Task
 
-SUBFOLDERS = ("archive", "quarantine", "dead-letters", *worker_files.FOLDERS)
+FOLDERS = (*agent_files.PLACES, "dead-letters", *worker_files.FOLDERS)
 # One transaction takes this many, so that a runner never waits long for the write lock.
 BATCH = 500
 MAX_PARSERS = 4
@@ -67,34 +65,6 @@ def import_folder(queue: Queue, source: Path, progress: Progress) -> Imported:
     return Imported(added, len(line) - added, problems)
 
 
-def export_folder(queue: Queue, target: Path, progress: Progress) -> int:
-    """Writes every task, and returns how many. It replaces an earlier export of the same tasks."""
-    if target.resolve() == task_folder(queue).resolve():
-        raise Conflict(f"{target} is the watched folder, which Sparetime keeps current. Choose another.")
-    everything, arrivals = Selection(archived=None, quarantined=None), Arrivals(queue)
-    total, taken = count(queue, everything), set[str]()
-    target.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for tasks in batches(queue, everything):
-        progress("Writing", len(taken), total)
-        for task, document in zip(tasks, projection.project_all(queue, tasks), strict=True):
-            if settings := settings_of(queue, arrivals, task, document):
-                document[agent_files.OURS] = settings
-            if (name := projection.file_name(document)) in taken:
-                name = name.replace(".yml", f"-{task.uuid}.yml")
-            taken.add(name)
-            path = target / place_of(task) / name
-            path.parent.mkdir(exist_ok=True)
-            yaml_text.write(path, document)
-            for place in {"", "archive", "quarantine"} - {place_of(task)}:
-                (target / place / name).unlink(missing_ok=True)
-    return len(taken)
-
-
-def place_of(task: Task) -> str:
-    """The subfolder for a task's file."""
-    return "quarantine" if task.quarantined else "archive" if task.archived else ""
-
-
 def _task_files(source: Path) -> list[Path]:
     if source.is_file():
         return [source]
@@ -104,7 +74,7 @@ def _task_files(source: Path) -> list[Path]:
         source /= "queue"
     paths = [
         folder / name
-        for folder in (source, *(source / name for name in SUBFOLDERS))
+        for folder in (source / name for name in FOLDERS)
         if folder.is_dir()
         for name in sorted(os.listdir(folder))
         if name.lower().endswith((".yml", ".yaml")) and not name.startswith(".")

@@ -25,7 +25,10 @@ MAX_BYTES = 32_000_000
 MAX_VALUES = 100_000
 MAX_NESTING = 30
 # A summary such as `no`, `1.10` or `12:30` is text, though YAML would make a flag or a number of it.
-TEXT_KEYS = frozenset({"summary", "description", "prompt", "note", "output", "source_agent", "target_agent"})
+TEXT_KEYS = frozenset({
+    "summary", "description", "prompt", "note", "output", "text",
+    "source_agent", "target_agent", "actor", "completed_by",
+})  # fmt: skip
 NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 USUAL_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?\+00:00")
 CORE = "tag:yaml.org,2002:"
@@ -66,6 +69,13 @@ def write(path: Path, document: Document) -> None:
 class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
+
+    def represent_str(self, text: str) -> yaml.ScalarNode:
+        """Several lines go in a block, as a person would write them."""
+        return self.represent_scalar(f"{CORE}str", text, "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
 
 
 class _Builder:

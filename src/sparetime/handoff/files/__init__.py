@@ -1,0 +1,1 @@
+"""Task files: importing, exporting, and the watched folder."""
