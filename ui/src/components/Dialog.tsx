@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { submitOnEnter } from "../state/keys";
 import { Button } from "./Button";
-import { Problem } from "./Notices";
+import { Banner } from "./Notices";
 
 interface Props {
   title: string;
@@ -46,7 +46,7 @@ export function Dialog({ title, onClose, submit, wide, children }: Props) {
         <div class="dialog-body stack">{children}</div>
         {submit && (
           <footer class="stack">
-            <Problem error={error} />
+            {error && <Banner tone="red" text={error.message} />}
             <div class="line end">
               <Button onClick={close}>Back</Button>
               <Button type="submit" look={submit.danger ? "danger" : "primary"} disabled={busy}>

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "./Icon";
 
 interface Props {
@@ -17,9 +17,22 @@ export function Fold({ summary, open: atFirst = false, children, class: name = "
     setOpen((event.target as HTMLDetailsElement).open);
     setOpened(true);
   };
+
+  // A conversation is anchored at its end, so what unfolds would push the pressed line up and away.
+  const fold = useRef<HTMLDetailsElement>(null);
+  const pressedAt = useRef<number | undefined>(undefined);
+  const top = () => fold.current?.getBoundingClientRect().top ?? 0;
+  const press = () => {
+    pressedAt.current = open ? undefined : top();
+  };
+  useLayoutEffect(() => {
+    if (!open || pressedAt.current === undefined) return;
+    fold.current?.closest(".from-end")?.scrollBy(0, top() - pressedAt.current);
+    pressedAt.current = undefined;
+  });
   return (
-    <details class={`fold ${name}`} open={open} onToggle={toggle}>
-      <summary>
+    <details ref={fold} class={`fold ${name}`} open={open} onToggle={toggle}>
+      <summary onClickCapture={press}>
         <Icon name="right" />
         {summary}
       </summary>

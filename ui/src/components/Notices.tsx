@@ -1,4 +1,6 @@
 import type { ComponentChildren } from "preact";
+import { useApp } from "../state/app";
+import { useValue } from "../state/value";
 import { Icon, type IconName } from "./Icon";
 import { Sentence } from "./Markdown";
 
@@ -36,7 +38,9 @@ export function Banner(props: {
   );
 }
 
-/** The server's own words for what went wrong. */
+/** Why something could not be read. A lost connection is said once, by the shell, and not by every part. */
 export function Problem({ error }: { error: Error | undefined }) {
-  return error ? <Banner tone="red" text={error.message} /> : null;
+  const connection = useValue(useApp().live.connection);
+  const said = typeof connection !== "string" && connection.message === error?.message;
+  return error && !said ? <Banner tone="red" text={error.message} /> : null;
 }

@@ -3,7 +3,7 @@ import { Button } from "../components/Button";
 import { Field } from "../components/Fields";
 import { Icon } from "../components/Icon";
 import { Sentence } from "../components/Markdown";
-import { Problem } from "../components/Notices";
+import { Banner } from "../components/Notices";
 import { useApp } from "../state/app";
 
 export function Login({ why }: { why: string }) {
@@ -24,7 +24,7 @@ export function Login({ why }: { why: string }) {
         <Field name="Password or token">
           <input name="password" type="password" autocomplete="current-password" required autofocus />
         </Field>
-        <Problem error={error} />
+        {error && <Banner tone="red" text={error.message} />}
         <Button type="submit" look="primary">
           Log in
         </Button>

@@ -3,7 +3,7 @@ import { Button } from "../components/Button";
 import { Icon } from "../components/Icon";
 import { Link } from "../components/Link";
 import { THEMES, type ViewName } from "../options";
-import { useApp } from "../state/app";
+import { useApp, useRoute } from "../state/app";
 import { useAttention } from "../state/filter";
 import { toView } from "../state/router";
 import { useValue } from "../state/value";
@@ -18,6 +18,11 @@ export function Sidebar({ view }: { view: ViewName }) {
   useEffect(() => {
     nav.current?.children[app.views.indexOf(view)]?.scrollIntoView({ block: "nearest", inline: "center" });
   }, [app, view]);
+  const { task } = useRoute();
+  // Bookmarks and the browser's history are named by this.
+  useEffect(() => {
+    document.title = `${task ? `Task ${task}` : label(view)} · Sparetime`;
+  }, [task, view]);
   const switchTheme = () => {
     app.theme.set(THEMES[THEMES.indexOf(theme) + 1] ?? "system");
     app.options.onTheme?.(app.theme.current);

@@ -6,27 +6,30 @@ import { useApp } from "../state/app";
 import { useValue } from "../state/value";
 
 const SHOWN_MS = 4000;
+const LOOKS = { done: ["green", "check"], busy: ["blue", "running"], failed: ["red", "warning"] } as const;
 
-/** The outcome of the last action. A failure stays until it is dismissed. */
+/** The outcome of the last action. Only a success goes away by itself. */
 export function Toasts() {
   const app = useApp();
   const toast = useValue(app.toast);
+  const kind = toast?.kind ?? "done";
+  const [tone, icon] = LOOKS[kind];
   useEffect(() => {
-    if (!toast || toast.failed) return;
+    if (!toast || kind !== "done") return;
     const timer = setTimeout(() => app.toast.set(null), SHOWN_MS);
     return () => clearTimeout(timer);
-  }, [app, toast]);
+  }, [app, toast, kind]);
   return (
     <div class="toasts" aria-live="polite">
       {toast && (
-        <div class="toast line" role={toast.failed ? "alert" : undefined}>
-          <span class={`line ${toast.failed ? "red" : "green"}`}>
-            <Icon name={toast.failed ? "warning" : "check"} />
+        <div class="toast line" role={kind === "failed" ? "alert" : undefined}>
+          <span class={`line ${tone}`}>
+            <Icon name={icon} />
           </span>
           <p class="grow">
             <Sentence text={toast.text} />
           </p>
-          {toast.failed && (
+          {kind === "failed" && (
             <Button look="quiet" icon="close" label="Dismiss" onClick={() => app.toast.set(null)} />
           )}
         </div>

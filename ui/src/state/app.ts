@@ -7,9 +7,10 @@ import { Resources } from "./resource";
 import { type Route, Router } from "./router";
 import { useValue, Value } from "./value";
 
-export interface Toast {
+interface Toast {
   text: string;
-  failed?: boolean;
+  /** Default: "done". */
+  kind?: "done" | "busy" | "failed";
 }
 
 /** All that one mounted dashboard shares. Nothing is global, so a page may hold several. */
@@ -53,7 +54,7 @@ export class App {
       await this.commit(work, done);
       return true;
     } catch (error) {
-      this.toast.set({ text: (error as Error).message, failed: true });
+      this.toast.set({ text: (error as Error).message, kind: "failed" });
       return false;
     }
   }

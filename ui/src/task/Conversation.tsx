@@ -105,7 +105,10 @@ function Composer({ task: { id, state } }: { task: Task }) {
         onInput={(event) => type(event.currentTarget.value)}
       />
       <Button type="submit" disabled={!text.trim()}>
-        Send
+        Send{" "}
+        <span class="note wide-only" aria-hidden="true">
+          Ctrl Enter
+        </span>
       </Button>
     </form>
   );

@@ -13,9 +13,13 @@ import { duration, moment } from "../text/time";
 import { baseName, count, dollars, label } from "../text/words";
 import { MODES, STARTS } from "./settings";
 
+const WEB = /^https?:\/\//;
+
 export function Details({ task }: { task: Task }) {
   const { id, due_at, finished_at } = task;
   const related = useGet("/api/tasks/{id}/dependencies", { id }).data;
+  const events = useGet("/api/tasks/{id}/history", { id }, { about: id }).data;
+  const pullRequest = events?.findLast(({ kind, note }) => kind === "pr" && WEB.test(note))?.note;
   const hosts = useGet("/api/status", {}, { about: QUEUE }).data?.hosts ?? [];
   const places = useApp().views.filter((view) => view === "files" || view === "logs");
   const capabilities = [
@@ -27,12 +31,11 @@ export function Details({ task }: { task: Task }) {
       <Facts
         facts={{
           Project: <span title={task.dir}>{baseName(task.dir)}</span>,
-          Workspace: task.branch ? (
-            <code>{task.branch}</code>
-          ) : task.dry_run ? (
-            "A copy (dry run)"
-          ) : (
-            "In place"
+          Workspace: <Workspace task={task} />,
+          "Pull request": pullRequest && (
+            <a class="link" href={pullRequest} target="_blank" rel="noopener noreferrer">
+              {pullRequest.replace(WEB, "")}
+            </a>
           ),
           Base: task.base && <code>{task.base.replace("refs/heads/", "")}</code>,
           Level: [label(task.level), ...capabilities].join(" "),
@@ -72,6 +75,15 @@ export function Details({ task }: { task: Task }) {
       <Relatives heading="Depends on" relatives={related?.parents} />
       <Relatives heading="Needed by" relatives={related?.children} />
     </div>
+  );
+}
+
+function Workspace({ task: { branch, dry_run } }: { task: Task }) {
+  const place = branch ? <code>{branch}</code> : dry_run ? "A copy" : "In place";
+  return (
+    <>
+      {place} {dry_run && "(dry run)"}
+    </>
   );
 }
 

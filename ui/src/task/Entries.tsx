@@ -98,13 +98,27 @@ function Said({ entry, result }: { entry: Entry; result?: Entry }) {
       return <CommandRun entry={entry} />;
     case "error":
       return <Banner tone="red" text={text} />;
+    case "compact":
+      return <Notice text="The conversation was compacted here." />;
     default:
-      return (
-        <p class="note">
-          <Sentence text={entry.kind === "compact" ? "The conversation was compacted here." : text} />
-        </p>
-      );
+      return <Notice text={text} />;
   }
+}
+
+/** One of several lines, such as a failed check with its output, is folded. */
+function Notice({ text }: { text: string }) {
+  const [first = "", ...more] = text.trim().split("\n");
+  const sentence = (
+    <p class="note">
+      <Sentence text={first} />
+    </p>
+  );
+  if (!more.length) return sentence;
+  return (
+    <Fold class="step" summary={sentence}>
+      <Output text={more.join("\n").trim()} />
+    </Fold>
+  );
 }
 
 interface StepProps {

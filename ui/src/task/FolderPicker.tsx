@@ -40,7 +40,7 @@ export function FolderPicker({ value, known = [], onPick }: Props) {
           >
             Browse
           </Button>
-        )}{" "}
+        )}
       </div>
       <datalist id={suggestions}>
         {known.map((path) => (

@@ -3,7 +3,7 @@ import type { Shapes, Task } from "../api/types";
 import { Dialog } from "../components/Dialog";
 import { Field, labelled, type Options, Select } from "../components/Fields";
 import { Fold } from "../components/Fold";
-import { Problem } from "../components/Notices";
+import { Banner } from "../components/Notices";
 import { useApp } from "../state/app";
 import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
@@ -20,7 +20,7 @@ export function EditTask({ id }: { id: string }) {
   if (data) return <TaskForm task={data} />;
   return error ? (
     <Dialog title={`Edit task ${id}`} onClose={closeDialog}>
-      <Problem error={error} />
+      <Banner tone="red" text={error.message} />
     </Dialog>
   ) : null;
 }
@@ -111,12 +111,21 @@ export function TaskForm({ task }: { task?: Task }) {
           {toggle("dry_run", "Dry run: work on a copy and only show the diff")}
         </div>
       </Fold>
-      <Fold summary="What it may do">
-        {choices && <Capabilities choices={choices} settings={settings} onChange={change} />}
-      </Fold>
+      {choices && <Capabilities choices={choices} settings={settings} onChange={change} />}
     </Dialog>
   );
 }
+
+/** The capabilities that tell the levels apart, since a level's name says little. */
+const VERBS = {
+  read_files: "read",
+  write_files: "edit",
+  run_shell: "run commands",
+  git_stage_commit: "commit",
+  git_push: "push",
+  net_full: "use the network",
+  run_deploy_scripts: "deploy",
+};
 
 function Capabilities(props: {
   choices: Shapes["Choices"];
@@ -133,8 +142,14 @@ function Capabilities(props: {
       add_caps: names.filter((name) => !ofLevel.includes(name)).join(),
       remove_caps: ofLevel.filter((name) => !names.includes(name)).join(),
     });
+  const verbs = Object.entries(VERBS).flatMap(([name, verb]) => (granted.includes(name) ? verb : []));
+  const summary = (
+    <p>
+      What it may do <span class="faint">{verbs.length > 0 && `· ${verbs.join(", ")}`}</span>
+    </p>
+  );
   return (
-    <>
+    <Fold summary={summary}>
       {Object.entries(choices.capabilities).map(([name, text]) => (
         <Tick
           key={name}
@@ -143,7 +158,7 @@ function Capabilities(props: {
           onToggle={(on) => grant(on ? [...granted, name] : granted.filter((other) => other !== name))}
         />
       ))}
-    </>
+    </Fold>
   );
 }
 

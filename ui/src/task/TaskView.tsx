@@ -9,7 +9,7 @@ import { useGet } from "../state/get";
 import { NO_TASK } from "../state/router";
 import { APPROVE, CANCEL, DISCARD, MERGE, RESTORE, RETRY, START } from "../tasks/actions";
 import { ActionButton, ActionMenu, available } from "../tasks/Controls";
-import { noteOn, Standing } from "../tasks/states";
+import { noteOn, ranThrough, Standing } from "../tasks/states";
 import { label } from "../text/words";
 import { Changes } from "./Changes";
 import { Conversation } from "./Conversation";
@@ -54,7 +54,9 @@ function useBorrowedFocus() {
 
 function Heading({ task, reviewing }: { task: Task; reviewing: boolean }) {
   const app = useApp();
-  const candidates = task.ask || reviewing ? [] : [RESTORE, APPROVE, START, MERGE, RETRY];
+  // Work that stopped halfway, or fails its check, is merged only from the menu.
+  const steps = [RESTORE, APPROVE, START, ranThrough(task) ? MERGE : RETRY];
+  const candidates = task.ask || reviewing ? [] : steps;
   const next = candidates.find((action) => available(app, action, task));
   return (
     <>

@@ -67,6 +67,7 @@ async function carryOut(app: App, { action, task, onDone }: Request, form: FormD
   const given = Object.fromEntries(form) as unknown as Given;
   // Closed first, or the open task would ask for itself again and be told that it does not exist.
   if (action.removes && app.router.current.task === task.id) app.router.go(NO_TASK);
+  if (action.meanwhile) app.toast.set({ text: `Task ${task.id} ${action.meanwhile}…`, kind: "busy" });
   await action.call(app.api, { id: task.id }, given);
   app.toast.set({ text: `Task ${task.id} ${action.done}.` });
   onDone?.();

@@ -6,9 +6,9 @@ import { Time } from "../components/Time";
 import { useApp } from "../state/app";
 import { type Route, toTask } from "../state/router";
 import { baseName } from "../text/words";
-import { APPROVE, RESTORE, START } from "./actions";
+import { type Action, APPROVE, RESTORE, RETRY, START } from "./actions";
 import { ActionButton, ActionMenu } from "./Controls";
-import { awaitsStart, hasWork, noteOn, Standing } from "./states";
+import { awaitsStart, hasWork, noteOn, ranThrough, Standing } from "./states";
 import { Unread } from "./unread";
 
 const TAGS_SHOWN = 2;
@@ -20,16 +20,24 @@ export function Row({ task, to, note = noteOn(task) }: { task: TaskRow; to?: Rou
       <span class="id">#{task.id}</span>
       <div class="row-text">
         <Title task={task} to={to} clip />
-        <span class="note clip">
+        <span class="note">
           <Sentence text={note} />
         </span>
       </div>
       <Marks task={task} />
-      <ActionButton action={task.quarantined ? RESTORE : awaitsStart(task) ? START : APPROVE} task={task} />
+      <ActionButton action={awaited(task)} task={task} />
       <Time at={task.updated_at} />
       <ActionMenu task={task} />
     </div>
   );
+}
+
+/** What the task may be waiting for the operator to do. */
+function awaited(task: TaskRow): Action {
+  if (task.quarantined) return RESTORE;
+  if (awaitsStart(task)) return START;
+  const stopped = task.state === "failed" || task.state === "unfinished";
+  return stopped && !task.ask && !ranThrough(task) ? RETRY : APPROVE;
 }
 
 export function Title({ task, to = toTask(task.id), clip }: { task: TaskRow; to?: Route; clip?: boolean }) {

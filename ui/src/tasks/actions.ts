@@ -1,7 +1,7 @@
 import type { Client } from "../api/client";
 import type { State, TaskRow } from "../api/types";
 import type { ActionName } from "../options";
-import { atRest, hasWork, isOpen } from "./states";
+import { atRest, hasWork, inLine, isOpen } from "./states";
 
 /** What the reader filled in when asked to confirm. */
 export interface Given {
@@ -18,6 +18,8 @@ export interface Action {
   call: (api: Client, task: { id: string }, given: Given) => Promise<unknown>;
   /** Completes "Task 12 …". */
   done: string;
+  /** The same while it is under way, for what may take seconds. */
+  meanwhile?: string;
   /** What the reader must confirm first. */
   warning?: string;
   asksFor?: readonly (keyof Given)[];
@@ -26,8 +28,6 @@ export interface Action {
   danger?: boolean;
   shortcut?: string;
 }
-
-const ready = (task: TaskRow) => task.state === "pending" && !task.quarantined;
 
 export const APPROVE: Action = {
   name: "approve",
@@ -39,7 +39,7 @@ export const APPROVE: Action = {
 export const START: Action = {
   name: "start",
   label: "Start now",
-  applies: ready,
+  applies: inLine,
   call: (api, task) => api.post("/api/tasks/{id}/start", task, {}),
   done: "starts as soon as it can",
 };
@@ -100,28 +100,28 @@ export const ACTIONS: readonly Action[] = [
   START,
   {
     ...START,
-    label: "Start with review",
-    applies: (task) => ready(task) && !task.started_at,
+    label: "Start with a plan to review",
+    applies: (task) => inLine(task) && !task.started_at,
     call: (api, task) => api.post("/api/tasks/{id}/start", task, { mode: "plan" }),
     done: "will show you its plan first",
   },
   {
     ...START,
     label: "Start in auto mode",
-    applies: (task) => ready(task) && task.mode !== "auto",
+    applies: (task) => inLine(task) && task.mode !== "auto",
     call: (api, task) => api.post("/api/tasks/{id}/start", task, { mode: "auto" }),
   },
   {
     name: "beside",
-    label: "Start beside",
-    applies: (task) => ready(task) && !task.branch && !task.dry_run,
+    label: "Start beside others in its folder",
+    applies: (task) => inLine(task) && !task.branch && !task.dry_run,
     call: (api, task) => api.post("/api/tasks/{id}/start-beside", task),
-    done: "starts beside the others in its folder",
+    done: "starts without waiting for its folder",
   },
   {
     name: "reorder",
     label: "Move to the front",
-    applies: ready,
+    applies: inLine,
     call: (api, task) => api.post("/api/tasks/{id}/reorder", task, {}),
     done: "is first in line",
   },
@@ -131,7 +131,8 @@ export const ACTIONS: readonly Action[] = [
     label: "Open a pull request",
     applies: (task) => hasWork(task) && Boolean(task.branch),
     call: (api, task) => api.post("/api/tasks/{id}/pr", task),
-    done: "has a pull request, linked in its history",
+    done: "has a pull request, linked in its details",
+    meanwhile: "is being pushed",
   },
   {
     name: "amend",
@@ -145,7 +146,7 @@ export const ACTIONS: readonly Action[] = [
   {
     name: "park",
     label: "Park",
-    applies: (task) => ready(task) || APPROVE.applies(task),
+    applies: (task) => inLine(task) || APPROVE.applies(task),
     call: (api, task) => api.post("/api/tasks/{id}/park", task, {}),
     done: "is parked until you retry it",
   },

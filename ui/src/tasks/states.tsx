@@ -27,8 +27,11 @@ export const isOpen = ({ state }: TaskRow) => !["done", "failed", "cancelled"].i
 export const atRest = (task: TaskRow) => !isOpen(task) || task.state === "unfinished";
 export const hasWork = (task: TaskRow) => atRest(task) && task.files_changed > 0 && task.reason !== "merged";
 
-/** Only the operator stands between this task and its run. */
-export const awaitsStart = (task: TaskRow) => task.waiting_for?.startsWith("Your start") ?? false;
+export const inLine = (task: TaskRow) => task.state === "pending" && !task.quarantined;
+export const awaitsStart = (task: TaskRow) => inLine(task) && task.start === "manual";
+
+/** The agent got to the end. A dry run does so too, though it is left unfinished. */
+export const ranThrough = (task: TaskRow) => task.state === "done" || task.reason === "dry_run_complete";
 
 export function StateName({
   state,

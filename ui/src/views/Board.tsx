@@ -14,7 +14,8 @@ import { Marks, Title } from "../tasks/Row";
 import { noteOn, Standing, StateName } from "../tasks/states";
 import { count, label } from "../text/words";
 
-const HIDDEN_IF_EMPTY: State[] = ["failed", "cancelled"];
+// Nothing can be dropped on these, and an empty one would push a full one out of sight.
+const HIDDEN_IF_EMPTY: State[] = ["proposed", "unfinished", "failed", "cancelled"];
 /** What it means to move a tile into a column. */
 const MOVES: Partial<Record<State, (typeof START)[]>> = { pending: [APPROVE, RETRY], running: [START] };
 

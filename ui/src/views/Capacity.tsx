@@ -12,13 +12,15 @@ const OUTLOOKS = {
   burning: ["green", "There is spare capacity"],
   chilling: ["gray", "No capacity to spare"],
   held: ["amber", "The queue is held"],
+  unknown: ["gray", "Capacity is not known yet"],
 } as const;
 
 /** Why spare work runs or waits: the plan's windows, holds, and the hosts. */
 export function Capacity() {
   const { data: status, error } = useGet("/api/status", {});
   if (!status) return <Problem error={error} />;
-  const [tone, heading] = OUTLOOKS[status.state];
+  const unread = status.billing !== "api" && !status.five_hour && !status.seven_day;
+  const [tone, heading] = OUTLOOKS[unread && status.state === "chilling" ? "unknown" : status.state];
   return (
     <aside class="section stack tight" aria-label="Capacity">
       <header class="line">

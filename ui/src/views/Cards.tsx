@@ -53,7 +53,8 @@ export function Cards() {
 
 function Card({ task }: { task: TaskRow }) {
   const { entries, error } = useTranscript(task, ENTRIES);
-  const why = !task.ask && task.state !== "done" && noteOn(task);
+  const note = !task.ask && task.state !== "done" && noteOn(task);
+  const why = note !== entries?.at(-1)?.data.text && note;
   return (
     <article class="card panel" data-task={task.id}>
       <header class="line">

@@ -43,7 +43,7 @@ export function Logs() {
       </div>
       <Problem error={error} />
       <Scroll class="from-end" label="Log">
-        <div class="mono log">
+        <div class="log">
           {lines?.length === 0 && (
             <Empty icon="logs" title="No lines">
               <p>All that the queue and its agents do is listed here, a day at a time.</p>
@@ -52,7 +52,7 @@ export function Logs() {
           {chunks(lines ?? [], LINES_A_CHUNK).map((chunk, index, all) => (
             <Windowed key={index} estimate={index < all.length - 2 ? chunk.length * 24 : undefined}>
               {chunk.map(({ at, task_id, level, text }, place) => (
-                <div key={place} class="log-line">
+                <div key={place} class="log-line mono">
                   <span class="faint">{exactClock(at)}</span>
                   <span>
                     {task_id && (

@@ -30,7 +30,7 @@ export function Memory() {
           <Section
             title="Proposed facts"
             total={proposals.data?.length ?? 0}
-            none="In a project set up with `sparetime init`, agents propose what they learn. A fact that you accept is told to every later task."
+            none="In a project set up with `sparetime init`, agents propose what they learn. A fact that you accept is told to every later task. To change what is told, edit the files in the project's `.agent/`."
           >
             {proposals.data?.map((each) => (
               <Proposal key={`${each.project}/${each.name}`} {...each} />

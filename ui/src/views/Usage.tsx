@@ -56,7 +56,8 @@ export function Usage() {
           {data?.history.some(({ source }) => source === "sample") && (
             <Banner tone="gray" text="This history is sample data, made up for the demo." />
           )}
-          {data && <Figures usage={data} name={name} />}
+          {data && <Windows usage={data} />}
+          {data && data.history.length > 0 && <Shares usage={data} name={name} />}
           {data && (data.history.length ? <Charts usage={data} range={RANGES[name]} /> : <NoReadings />)}
         </div>
       </Scroll>
@@ -72,7 +73,18 @@ function NoReadings() {
   );
 }
 
-function Figures({ usage, name }: { usage: Usage; name: string }) {
+function Windows({ usage }: { usage: Usage }) {
+  return (
+    <div class="figures">
+      <Meters plan={usage} />
+      {Object.entries(usage.models).map(([family, window]) => (
+        <Meter key={family} name={`${label(family)} week`} window={{ ...window, reserve: null }} />
+      ))}
+    </div>
+  );
+}
+
+function Shares({ usage, name }: { usage: Usage; name: string }) {
   const sum = (who: "by_user" | "by_agents") => usage.history.reduce((total, each) => total + each[who], 0);
   const shares = {
     [`You, this past ${name}`]: sum("by_user"),
@@ -80,24 +92,16 @@ function Figures({ usage, name }: { usage: Usage; name: string }) {
     "You, expected until the reset": usage.forecast.reduce((total, { share }) => total + share, 0),
   };
   return (
-    <>
-      <div class="figures">
-        <Meters plan={usage} />
-        {Object.entries(usage.models).map(([family, window]) => (
-          <Meter key={family} name={`${label(family)} week`} window={{ ...window, reserve: null }} />
-        ))}
-      </div>
-      <dl class="figures">
-        {Object.entries(shares).map(([text, share]) => (
-          <div key={text}>
-            <dt class="faint">{text}</dt>
-            <dd>
-              <span class="figure">{percent(share)}</span> <span class="note">of a week's allowance</span>
-            </dd>
-          </div>
-        ))}
-      </dl>
-    </>
+    <dl class="figures">
+      {Object.entries(shares).map(([text, share]) => (
+        <div key={text}>
+          <dt class="faint">{text}</dt>
+          <dd>
+            <span class="figure">{percent(share)}</span> <span class="note">of a week's allowance</span>
+          </dd>
+        </div>
+      ))}
+    </dl>
   );
 }
 
