@@ -1,15 +1,48 @@
+"""Starting a server takes as long as a test does, so the tests share one and leave its queue empty."""
+
+from contextlib import contextmanager
+
 import pytest
 
 from tests.browser import browser, page  # noqa: F401
-from tests.served import Served
-from tests.ui.dashboard import Dashboard
+from tests.ui.dashboard import Dashboard, serving
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "own_server: the test leaves more behind than tasks and rules")
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("dashboard")) as started:
+        yield started
+
+
+@contextmanager
+def borrowed(served, root):
+    world = served.world
+    world.root = root  # for the test's own folders
+    if served.process.poll() is not None:
+        served.start()
+    yield served
+    for task_id in world.store.db.column("SELECT id FROM tasks"):
+        world.store.remove(task_id)
+    for rule in served.get("/api/rules") if served.process.poll() is None else ():
+        served.call("DELETE", f"/api/rules/{rule['id']}")
+    world.configure()
 
 
 @pytest.fixture
-def served(world):
-    with Served(world) as started:
+def served(request, tmp_path):
+    own = request.node.get_closest_marker("own_server")
+    with serving(tmp_path) if own else borrowed(request.getfixturevalue("shared"), tmp_path) as started:
         yield started
-        started.process.kill()  # an orderly stop takes seconds
+        print(started.process.log.read_text())  # shown if the test failed
+
+
+@pytest.fixture
+def world(served):
+    return served.world
 
 
 @pytest.fixture

@@ -1,10 +1,32 @@
 """The dashboard in a logged-in page, and the few ways in which tests find things on it."""
 
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from sparetime.demo.scripted_model import ScriptedModel
+from tests.served import Served
+from tests.world import World
+
 PHONE = {"width": 375, "height": 740}
+
+
+@contextmanager
+def serving(root, prepare=None):
+    """A server in a world of its own, which `prepare` may change first."""
+    model = ScriptedModel().start()
+    try:
+        with World(root, model, quiet=True) as world:
+            if prepare:
+                prepare(world)
+            with Served(world) as started:
+                try:
+                    yield started
+                finally:
+                    started.kill()  # an orderly stop takes seconds
+    finally:
+        model.stop()
 
 
 class Dashboard:
@@ -30,6 +52,14 @@ class Dashboard:
     def task(self, id, within=None):
         """Its row, tile or card."""
         return (within or self.page).locator(f'[data-task="{id}"]')
+
+    def standing(self):
+        """The open task's state, in words."""
+        return self.page.locator(".task .bar .state")
+
+    def newest(self, **filter):
+        """The id of a task that the test did not add itself."""
+        return self.served.get("/api/tasks", limit=1, **filter)["tasks"][0]["id"]
 
     def titles(self, region):
         return self.region(region).locator(".title")

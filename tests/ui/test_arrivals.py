@@ -1,5 +1,6 @@
 """Work that the operator did not add: agents' tasks, terminal sessions, and other hosts."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import accessibility_faults
@@ -15,21 +16,22 @@ def test_an_agents_task_shows_its_handoff_and_is_amended_and_parked(world, dashb
     notes.write_text("Retries come too fast.")
     with in_process(world.queue(), "research") as research:
         research.submit(risk_level="high", context_refs=[str(notes), str(world.root / "secret.md")])
-    dashboard.open(task=1)
+    id = dashboard.newest()
+    dashboard.open(task=id)
 
     handoff = dashboard.region("Handoff")
     expect(handoff.locator("dd")).to_contain_text(["research", "developer", "fix", "High"])
     for name, shown in (("notes.md", "Retries come too fast."), ("secret.md", "No preview")):
         handoff.get_by_text(name).click()
         expect(handoff).to_contain_text(shown)
-    dashboard.act(1, "Amend")
+    dashboard.act(id, "Amend")
     dashboard.field("Amendment").fill("Cap the wait at a minute.")
     dashboard.confirm("Amend")
     expect(handoff).to_contain_text("Cap the wait at a minute.")
     assert accessibility_faults(page) == []
 
-    dashboard.act(1, "Park")
-    expect(page.locator(".task .bar .state")).to_have_text("Unfinished")
+    dashboard.act(id, "Park")
+    expect(dashboard.standing()).to_have_text("Unfinished")
 
 
 def test_a_terminal_session_is_shown_when_asked_for_then_read_and_erased(world, dashboard, page):
@@ -46,13 +48,14 @@ def test_a_terminal_session_is_shown_when_asked_for_then_read_and_erased(world, 
     dashboard.button("Back").click()
     expect(page.locator(".row")).not_to_contain_text("unread")
 
-    dashboard.act(1, "Erase")
+    dashboard.act(dashboard.newest(terminal="true"), "Erase")
     assert transcript.exists()
     dashboard.confirm("Erase")
     expect(page.locator(".row")).to_have_count(0)
     assert not transcript.exists()
 
 
+@pytest.mark.own_server
 def test_home_lists_the_hosts_once_there_are_two_and_a_task_moves_between_them(world, dashboard, page):
     dashboard.open()
     hosts = page.get_by_role("list", name="Hosts").get_by_role("listitem")

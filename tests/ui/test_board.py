@@ -4,32 +4,36 @@ from playwright.sync_api import expect
 from sparetime.tasks.drafts import Draft
 
 
-@pytest.fixture(autouse=True)
-def board(world, dashboard):
-    for title, state in (("A", "pending"), ("B", "pending"), ("C", "proposed")):
+@pytest.fixture
+def tiles(world, dashboard):
+    added = [
         world.store.add(Draft(str(world.folder()), title, start="manual"), state=state)
+        for title, state in (("A", "pending"), ("B", "pending"), ("C", "proposed"))
+    ]
     dashboard.open(view="board")
+    return [each.task.id for each in added]
 
 
-def test_dragging_approves_reorders_and_starts(world, dashboard):
+def test_dragging_approves_reorders_and_starts(world, dashboard, tiles):
+    a, b, c = tiles
     line = dashboard.titles("Pending")
 
-    dashboard.task(3).drag_to(dashboard.region("Done"))
-    dashboard.task(3).drag_to(dashboard.region("Pending"))
+    dashboard.task(c).drag_to(dashboard.region("Done"))
+    dashboard.task(c).drag_to(dashboard.region("Pending"))
     expect(line).to_have_text(["A", "B", "C"])
 
-    dashboard.task(3).drag_to(dashboard.task(1), target_position={"x": 60, "y": 10})
+    dashboard.task(c).drag_to(dashboard.task(a), target_position={"x": 60, "y": 10})
     expect(line).to_have_text(["C", "A", "B"])
-    bottom = dashboard.task(2).bounding_box()["height"] - 10
-    dashboard.task(1).drag_to(dashboard.task(2), target_position={"x": 60, "y": bottom})
+    bottom = dashboard.task(b).bounding_box()["height"] - 10
+    dashboard.task(a).drag_to(dashboard.task(b), target_position={"x": 60, "y": bottom})
     expect(line).to_have_text(["C", "B", "A"])
 
-    dashboard.task(2).drag_to(dashboard.region("Running"))
+    dashboard.task(b).drag_to(dashboard.region("Running"))
     expect(dashboard.titles("Done")).to_have_text(["B"])
-    assert [world.task(id).state for id in (1, 3)] == ["pending", "pending"]
+    assert [world.task(id).state for id in (a, c)] == ["pending", "pending"]
 
 
-def test_the_keyboard_does_the_same_and_the_focus_follows_the_tile(dashboard, page):
+def test_the_keyboard_does_the_same_and_the_focus_follows_the_tile(dashboard, page, tiles):
     line, tile = dashboard.titles("Pending"), page.get_by_role("link", name="C", exact=True)
     expect(tile).to_be_visible()
 
@@ -43,6 +47,6 @@ def test_the_keyboard_does_the_same_and_the_focus_follows_the_tile(dashboard, pa
     expect(dashboard.titles("Done")).to_have_text(["C"])
     expect(tile).to_be_focused()
     page.keyboard.press("Enter")
-    expect(dashboard.region("Task 3")).to_be_focused()
+    expect(dashboard.region(f"Task {tiles[2]}")).to_be_focused()
     page.keyboard.press("Escape")
     expect(tile).to_be_focused()

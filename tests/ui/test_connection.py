@@ -3,14 +3,20 @@ from playwright.sync_api import expect
 
 def test_the_views_catch_up_after_a_server_restart(world, served, dashboard, page):
     page.expected_errors.append("net::ERR_")
-    served.add(world.folder(), "Added before")
-    dashboard.open(view="list", task=1)
+    id = served.add(world.folder(), "Added before")["id"]
+    dashboard.open(view="list", task=id)
 
     served.stop()
     expect(page.get_by_text("What you see may be out of date")).to_be_visible()
     expect(page.locator(".connection")).to_have_text("Offline")
+    page.get_by_label("Follow-up").fill("Typed meanwhile")
+    with page.expect_event("requestfailed", lambda request: "/transcript" in request.url):
+        dashboard.button("Send").click()
+    dashboard.button("Dismiss").click()
+    expect(page.get_by_label("Follow-up")).to_have_value("Typed meanwhile")
+    expect(page.get_by_text("Cannot reach the server")).to_have_count(1)
     world.add(world.folder(), "Added meanwhile", "--manual")
-    world.store.transcript.append(1, "text", text="Said meanwhile")
+    world.store.transcript.append(int(id), "text", text="Said meanwhile")
     served.start()
 
     expect(dashboard.region("Conversation")).to_contain_text("Said meanwhile")

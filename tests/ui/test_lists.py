@@ -7,15 +7,15 @@ from tests.world import until
 
 
 def add(world, title, folder="notes", tags=(), **columns):
-    world.store.add(Draft(str(world.folder(folder)), title, start="manual", tags=tags), **columns)
+    draft = Draft(str(world.folder(folder)), title, start="manual", tags=tags)
+    return world.store.add(draft, **columns).task.id
 
 
 def test_filters_are_kept_in_the_address_and_every_counter_follows_them(world, dashboard, page):
     add(world, "Fix the cart", "shop", ["bug"], state="proposed", agent="builder", type="build")
     add(world, "Fix the index", tags=["bug"], state="proposed", agent="writer")
     add(world, "Write the guide")
-    add(world, "Dropped")
-    world.store.cancel(4)
+    world.store.cancel(add(world, "Dropped"))
     dashboard.open(view="list", group="agent")
     expect(page.locator(".group-head")).to_have_text(["builder 1", "writer 1", "No agent 2"])
     expect(dashboard.titles("No agent")).to_have_text(["Write the guide", "Dropped"])
@@ -40,14 +40,13 @@ def test_filters_are_kept_in_the_address_and_every_counter_follows_them(world, d
     expect(page.locator(".title")).to_have_text(["Fix the cart"])
 
 
-def test_a_task_is_moved_quarantined_restored_overridden_archived_and_deleted(world, dashboard, page):
-    add(world, "First")
-    add(world, "Second")
+def test_a_task_is_moved_quarantined_overridden_archived_found_again_and_deleted(world, dashboard, page):
+    first, second = add(world, "First"), add(world, "Second")
     dashboard.open(view="list")
-    dashboard.act(2, "Move to the front")
+    dashboard.act(second, "Move to the front")
     expect(dashboard.titles("Pending")).to_have_text(["Second", "First"])
 
-    dashboard.act(1, "Quarantine")
+    dashboard.act(first, "Quarantine")
     dashboard.confirm("Quarantine")
     dashboard.choose("Show", "quarantined")
     expect(page.locator(".title")).to_have_text(["First"])
@@ -55,20 +54,27 @@ def test_a_task_is_moved_quarantined_restored_overridden_archived_and_deleted(wo
     expect(page.get_by_text("No task matches")).to_be_visible()
     dashboard.choose("Show", "")
 
-    dashboard.act(1, "Override state")
+    dashboard.act(first, "Override state")
     dashboard.choose("New state", "done")
     dashboard.field("Note").fill("Done by hand")
     dashboard.confirm("Override state")
-    dashboard.act(2, "Start beside")
+    dashboard.act(second, "Start beside others in its folder")
     expect(dashboard.titles("Done")).to_have_text(["Second", "First"])
-    dashboard.act(1, "Archive")
-    expect(dashboard.task(1)).to_have_count(0)
+    dashboard.act(first, "Archive")
+    expect(dashboard.task(first)).to_have_count(0)
 
-    dashboard.open(view="list", task=1, tab="history")
+    page.get_by_label("Search").fill(f"#{first}")
+    dashboard.button("Search archived tasks").click()
+    dashboard.act(first, "Unarchive")
+    expect(page.get_by_text("No task matches")).to_be_visible()
+    dashboard.button("Clear filters").first.click()
+    expect(dashboard.titles("Done")).to_have_text(["Second", "First"])
+
+    dashboard.visit(view="list", task=first, tab="history")
     expect(page.locator(".timeline")).to_contain_text(re.compile("Override → done by operator.*Done by hand"))
-    dashboard.act(1, "Delete")
+    dashboard.act(first, "Delete")
     dashboard.confirm("Delete")
-    assert not world.store.tasks.find(1)
+    assert not world.store.tasks.find(first)
 
 
 def test_the_form_picks_a_folder_shows_the_servers_refusal_and_edits_only_what_changed(
@@ -87,41 +93,42 @@ def test_the_form_picks_a_folder_shows_the_servers_refusal_and_edits_only_what_c
     page.get_by_text("What it may do").click()
     dashboard.field("Reach any host").check()
     dashboard.field("Delete files").uncheck()
+    expect(page.get_by_text("What it may do")).to_contain_text("read, edit, run commands, use the network")
     dashboard.field("Repeat").fill("now and then")
     dashboard.button("Add task").click()
     expect(page.get_by_role("alert")).to_contain_text("now and then")
     dashboard.field("Repeat").fill("")
     dashboard.choose("Start", "manual")
     dashboard.confirm("Add task")
-    task = world.task(1)
+    id = dashboard.newest()
+    task = world.task(id)
     assert (task.prompt, task.dir) == ("Tidy up", str(world.home / "code/shop"))
     assert (task.add_caps, task.remove_caps) == ("net_full", "delete_files")
 
-    dashboard.act(1, "Edit")
+    dashboard.act(id, "Edit")
     dashboard.field("Title").fill("Tidy the shop")
-    world.store.edit(1, {"priority": 1})
+    world.store.edit(id, {"priority": 1})
     dashboard.confirm("Save")
-    assert (world.task(1).title, world.task(1).priority) == ("Tidy the shop", 1)
+    assert (world.task(id).title, world.task(id).priority) == ("Tidy the shop", 1)
 
 
 def test_a_long_list_and_a_long_conversation_are_drawn_only_near_the_reader(world, dashboard, page):
     with world.store.db.write():
-        for number in range(1, 301):
-            add(world, f"Task {number}")
+        first, *_, last = [add(world, f"Task {number}") for number in range(1, 301)]
         for number in range(1, 1001):
-            world.store.transcript.append(1, "text", text=f"Message {number}")
+            world.store.transcript.append(first, "text", text=f"Entry {number}")
 
     def scroll_until(pane, far, wanted):
         until(lambda: pane.evaluate("(pane, top) => { pane.scrollTop = top }", far) or wanted.is_visible())
 
     dashboard.open(view="list")
-    scroll_until(page.locator(".list"), 1e6, dashboard.task(300))
-    expect(dashboard.task(1)).to_have_count(0)
-    world.store.edit(1, {"title": "Renamed out of sight"})
+    scroll_until(page.locator(".list"), 1e6, dashboard.task(last))
+    expect(dashboard.task(first)).to_have_count(0)
+    world.store.edit(first, {"title": "Renamed out of sight"})
     scroll_until(page.locator(".list"), 0, page.get_by_text("Renamed out of sight"))
 
     page.get_by_text("Renamed out of sight").click()
-    expect(page.get_by_text("Message 1000")).to_be_in_viewport()
-    scroll_until(dashboard.region("Conversation"), -1e6, page.get_by_text("Message 1", exact=True))
-    expect(page.get_by_text("Message 1000")).to_have_count(0)
+    expect(page.get_by_text("Entry 1000")).to_be_in_viewport()
+    scroll_until(dashboard.region("Conversation"), -1e6, page.get_by_text("Entry 1", exact=True))
+    expect(page.get_by_text("Entry 1000")).to_have_count(0)
     assert page.locator(".entry").count() < 300

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.ui.dashboard import PHONE
@@ -22,7 +23,7 @@ def test_a_task_is_added_watched_answered_followed_up_reviewed_and_merged(world,
 
     page.get_by_role("link", name="Validate signup").click()
     dashboard.button("Start now").click()
-    task, conversation = dashboard.region("Task 1"), dashboard.region("Conversation")
+    task, conversation = dashboard.region(f"Task {dashboard.newest()}"), dashboard.region("Conversation")
     expect(conversation.locator(".entry.text strong")).to_have_text("signup")
     expect(conversation.locator(".exact")).to_have_text("git add signup.py")
     expect(conversation.locator(".output")).to_have_count(0)
@@ -30,7 +31,7 @@ def test_a_task_is_added_watched_answered_followed_up_reviewed_and_merged(world,
     expect(conversation.locator(".output").first).to_contain_text("VALID = True")
 
     dashboard.button("Allow", conversation).click()
-    expect(task.locator(".bar .state")).to_have_text("To review")
+    expect(dashboard.standing()).to_have_text("To review")
     expect(conversation.locator(".entry.text").last).to_have_text("All set.")
 
     page.get_by_label("Follow-up").fill(
@@ -45,14 +46,16 @@ def test_a_task_is_added_watched_answered_followed_up_reviewed_and_merged(world,
     expect(task.locator(".output")).to_have_text("VALID = True")
 
     dashboard.button("Merge").click()
-    expect(task.locator(".bar .state")).to_have_text("Merged")
+    expect(dashboard.standing()).to_have_text("Merged")
     assert git(shop, "ls-files").split() == ["README.md", "notes.md", "signup.py"]
 
 
 def test_the_night_is_reviewed_from_home_on_a_phone(world, served, dashboard, page):
     shop = world.repo()
-    for name in ("README.md", "drop.txt", "keep.txt"):
-        served.add(shop, script(write(f"new/{name}", "By the agent\n"), about=f"Write {name}"), start="now")
+    clashing, dropped, kept = (
+        served.add(shop, script(write(f"new/{name}", "By the agent\n"), about=name), start="now")["id"]
+        for name in ("README.md", "drop.txt", "keep.txt")
+    )
     page.set_viewport_size(PHONE)
     dashboard.open()
     dashboard.button("Review 3 changes").click()
@@ -60,44 +63,80 @@ def test_the_night_is_reviewed_from_home_on_a_phone(world, served, dashboard, pa
 
     expect(page.locator(".review-bar")).to_contain_text("1 of 3 to review")
     dashboard.button("Merge").dblclick(delay=100)
-    expect(dashboard.region("Task 2").locator(".file")).to_contain_text("new/drop.txt")
+    expect(dashboard.region(f"Task {dropped}").locator(".file")).to_contain_text("new/drop.txt")
     dashboard.button("Discard").click()
     dashboard.confirm("Discard")
 
     page.expected_errors.append("409")
-    expect(dashboard.region("Task 1").locator(".file")).to_contain_text("new/README.md")
+    expect(dashboard.region(f"Task {clashing}").locator(".file")).to_contain_text("new/README.md")
     page.keyboard.press("Shift+M")
-    refusal = served.post("/api/tasks/1/merge", status=409)["detail"]
+    refusal = served.post(f"/api/tasks/{clashing}/merge", status=409)["detail"]
     expect(page.get_by_role("alert")).to_have_text(refusal.replace("`", ""))
-    assert [world.task(id).reason for id in (2, 3)] == ["discarded", "merged"]
+    assert [world.task(id).reason for id in (dropped, kept)] == ["discarded", "merged"]
     assert sorted(path.name for path in (shop / "new").iterdir()) == ["README.md", "keep.txt"]
+
+    remote = world.folder("remote.git")
+    git(remote, "init", "--bare")
+    git(shop, "remote", "add", "origin", remote)
+    world.program("gh", "cat > /dev/null; echo https://example.com/pull/7")
+    dashboard.act(clashing, "Open a pull request")
+    dashboard.button("Details").click()
+    link = page.get_by_role("link", name="example.com/pull/7")
+    expect(link).to_have_attribute("href", "https://example.com/pull/7")
+    assert git(remote, "show", f"sparetime/{clashing}:new/README.md") == "By the agent"
+
+
+def test_work_that_fails_its_check_offers_a_retry_and_no_merge(world, served, dashboard, page):
+    check = "seq 60; false"
+    id = served.add(world.repo(), script(write("a.txt", "a\n")), start="now", check=check)["id"]
+    world.reaches(id, "unfinished")
+    dashboard.open(task=id)
+    expect(dashboard.button("Retry")).to_be_visible()
+    expect(dashboard.button("Merge")).to_have_count(0)
+
+    told = page.locator(".entry.notice").first
+    expect(told).not_to_contain_text("59")
+    told.locator("summary").click()
+    expect(told.locator(".output")).to_contain_text("59\n60")
+    expect(told.locator("summary")).to_be_in_viewport()
+
+    served.call("PATCH", f"/api/tasks/{id}", {"check": "true"})
+    dashboard.button("Back").click()
+    dashboard.button("Retry", dashboard.task(id)).click()
+    expect(dashboard.task(id).locator(".state")).to_have_text("To review")
 
 
 def test_a_question_is_answered_on_its_card_and_a_plan_on_home(world, served, dashboard, page):
     options = [{"label": name, "description": f"Store it in {name}"} for name in ("SQLite", "Redis")]
     question = {"question": "Which store?", "header": "Store", "multiSelect": False, "options": options}
-    served.add(world.folder(), script(call("AskUserQuestion", questions=[question])), start="now")
-    served.add(world.repo(), script(say("1. Rename the **cart**")))
+    prompt = script(call("AskUserQuestion", questions=[question]))
+    asking = served.add(world.folder(), prompt, start="now")["id"]
+    planning = served.add(world.repo(), script(say("1. Rename the **cart**")))["id"]
 
     dashboard.open(view="cards")
-    dashboard.task(1).get_by_role("button", name="Redis").click()
+    dashboard.task(asking).get_by_role("button", name="Redis").click()
     dashboard.button("Answer").click()
-    expect(dashboard.task(1).locator(".state")).to_have_text("Done")
+    expect(dashboard.task(asking).locator(".state")).to_have_text("Done")
     assert '"Which store?"="Redis"' in world.heard()
 
     page.keyboard.press("1")
-    dashboard.act(2, "Start with review")
+    dashboard.act(planning, "Start with a plan to review")
     expect(dashboard.region("Needs you").get_by_role("listitem")).to_have_text("Rename the cart")
     dashboard.button("Approve plan").click()
-    expect(dashboard.task(2, dashboard.region("Finished"))).to_be_visible()
-    assert world.task(2).plan_approved
+    expect(dashboard.task(planning, dashboard.region("Finished"))).to_be_visible()
+    assert world.task(planning).plan_approved
 
 
+@pytest.mark.own_server
 def test_work_that_waits_for_capacity_says_so_and_starts_only_on_a_confirmation(
     world, served, dashboard, page
 ):
     world.model.plan.seven_day = 0.9
-    dashboard.open(view="usage")
+    dashboard.open()
+    expect(page.get_by_text("Capacity is not known yet")).to_be_visible()
+    page.keyboard.press("6")
+    expect(page.get_by_text("No readings yet")).to_be_visible()
+    expect(page.locator(".figure")).to_have_count(0)
     dashboard.button("Check now").click()
     expect(page.get_by_text("90% used")).to_be_visible()
 

@@ -32,7 +32,7 @@ def bundled(entry):
 
 
 def test_the_views_work_in_a_shadow_root_over_another_transport(world, served, page):
-    served.add(world.folder("shop"), "Ours")
+    ours = served.add(world.folder("shop"), "Ours")["id"]
     served.add(world.folder("other"), "Not ours")
     host = f"{served.url}/host"
     page.route(host, lambda route: route.fulfill(body=HOST_PAGE, content_type="text/html"))
@@ -59,9 +59,9 @@ def test_the_views_work_in_a_shadow_root_over_another_transport(world, served, p
     page.keyboard.press("Enter")
     expect(page.locator(".task .bar .state")).to_have_text("Cancelled")
 
-    page.evaluate("handle.openTask('1')")
+    page.evaluate("(id) => handle.openTask(id)", ours)
     page.locator("#theirs").press("Escape")
-    expect(page.get_by_role("heading", name="Ours #1")).to_be_visible()
+    expect(page.get_by_role("heading", name=f"Ours #{ours}")).to_be_visible()
     assert page.url == host
     page.evaluate("handle.unmount()")
     assert page.evaluate("[window.listener, slot.shadowRoot.querySelector('.sparetime')]") == [None, None]

@@ -4,11 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from sparetime.demo.sample import seed
-from sparetime.demo.scripted_model import UNSCRIPTED, ScriptedModel
+from sparetime.demo.scripted_model import UNSCRIPTED
 from tests.browser import accessibility_faults
-from tests.served import Served
-from tests.ui.dashboard import PHONE, Dashboard
-from tests.world import World, until
+from tests.ui.dashboard import PHONE, Dashboard, serving
+from tests.world import until
 
 # Each with something that is there once it has loaded.
 VIEWS = [
@@ -31,15 +30,14 @@ TOO_WIDE = """[document.documentElement, ...document.querySelectorAll(".pane:not
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    model = ScriptedModel().start()
-    with World(tmp_path_factory.mktemp("sample"), model) as world:
+    def prepare(world):
         world.configure("slots = 3")
         seed(world.store, world.root / "shop")
-        with Served(world) as started:
-            until(lambda: world.store.asks.waiting(3) and {world.task(id).state for id in (1, 2)} == {"done"})
-            yield started
-            started.process.kill()
-    model.stop()
+
+    with serving(tmp_path_factory.mktemp("sample"), prepare) as started:
+        world = started.world
+        until(lambda: world.store.asks.waiting(3) and {world.task(id).state for id in (1, 2)} == {"done"})
+        yield started
 
 
 def faults(page):
@@ -93,13 +91,15 @@ def test_the_theme_is_remembered_and_sample_usage_says_that_it_is(dashboard, pag
     expect(page.get_by_text("This history is sample data")).to_be_visible()
 
 
-def test_the_sample_gives_a_diff_and_a_fact_to_accept_even_with_no_sandbox(world, page):
-    world.program("bwrap", "exit 1")
-    seed(world.store, world.root / "shop")
-    for id in range(2, 7):
-        world.store.cancel(id)
-    with Served(world) as served:
-        dashboard = Dashboard(page, served)
+def test_the_sample_gives_a_diff_and_a_fact_to_accept_even_with_no_sandbox(tmp_path, page):
+    def prepare(world):
+        world.program("bwrap", "exit 1")
+        seed(world.store, world.root / "shop")
+        for id in range(2, 7):
+            world.store.cancel(id)
+
+    with serving(tmp_path, prepare) as served:
+        world, dashboard = served.world, Dashboard(page, served)
         assert world.reaches(1, "done").files_changed == 2
         assert served.get("/api/status")["sandbox_problem"]
         dashboard.open(view="memory")
@@ -110,4 +110,3 @@ def test_the_sample_gives_a_diff_and_a_fact_to_accept_even_with_no_sandbox(world
         served.post("/api/tasks/1/send", {"text": "Anything else?"})
         until(lambda: world.entries(1, "text")[-1]["text"] == UNSCRIPTED)
         page.goto("about:blank")
-        served.process.kill()

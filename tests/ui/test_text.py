@@ -4,13 +4,13 @@ from playwright.sync_api import expect
 
 from sparetime.context.scaffold import scaffold
 from sparetime.tasks.drafts import Draft
-from tests.world import bash, report, say, script, until, write
+from tests.world import bash, report, say, script, write
 
 # It has no slash and no comma, so that it can be a file's name and a tag too.
 MARKUP = "<img src=x class=planted onerror=alert(1)>"
 
 
-def test_markup_in_every_text_field_stays_text(world, served, dashboard, page):
+def test_markup_stays_text_in_every_field_down_to_a_rule_that_is_revoked(world, served, dashboard, page):
     shop = world.repo(MARKUP)
     scaffold(shop)
     told = report(MARKUP, learned=[MARKUP], attention=[MARKUP])
@@ -21,7 +21,8 @@ def test_markup_in_every_text_field_stays_text(world, served, dashboard, page):
         "start": "now",
         "due": world.store.now(),
     }
-    world.store.add(Draft(str(shop), prompt, **settings), source=MARKUP, agent=MARKUP, type=MARKUP)
+    draft = Draft(str(shop), prompt, **settings)
+    id = world.store.add(draft, source=MARKUP, agent=MARKUP, type=MARKUP).task.id
 
     def shows_it(selector, **route):
         dashboard.visit(**route)
@@ -31,8 +32,8 @@ def test_markup_in_every_text_field_stays_text(world, served, dashboard, page):
     dashboard.open()
     shows_it(".exact")
     dashboard.button("Always allow").click()
-    world.reaches(1, "done")
-    served.post("/api/tasks/1/quarantine", {"note": MARKUP})
+    world.reaches(id, "done")
+    served.post(f"/api/tasks/{id}/quarantine", {"note": MARKUP})
     for view, selector in {
         "home": ".note",
         "list": ".chip",
@@ -52,19 +53,25 @@ def test_markup_in_every_text_field_stays_text(world, served, dashboard, page):
         "details": ".details",
         "raw": ".output",
     }.items():
-        shows_it(selector, task=1, tab=tab)
-    shows_it(".handoff", task=1)
+        shows_it(selector, task=id, tab=tab)
+    shows_it(".handoff", task=id)
     (shop / MARKUP).write_text(MARKUP)
     shows_it(".code-line", view="files", file=MARKUP)
 
+    dashboard.visit(view="memory")
+    expect(dashboard.region("Always allowed")).to_contain_text(f"git add '{MARKUP}'")
+    dashboard.button("Revoke").click()
+    expect(page.get_by_role("heading", name="Always allowed")).to_have_text("Always allowed 0")
+    assert served.get("/api/rules") == []
+
 
 def test_markdown_loads_nothing_and_links_only_to_the_web(world, served, dashboard, page):
-    served.add(world.folder())
+    id = int(served.add(world.folder())["id"])
     text = (
         "![chart](http://127.0.0.1:{port}/spy.png) [run](javascript:alert(1)) [docs](https://example.com/a)"
     )
-    world.store.transcript.append(1, "text", text=text.format(port=served.port) + "\n\n<script>1</script>")
-    dashboard.open(task=1)
+    world.store.transcript.append(id, "text", text=text.format(port=served.port) + "\n\n<script>1</script>")
+    dashboard.open(task=id)
 
     said = page.locator(".entry.text")
     expect(said.locator("a[href]")).to_have_text(["Image: chart", "docs"])
@@ -75,13 +82,12 @@ def test_markdown_loads_nothing_and_links_only_to_the_web(world, served, dashboa
 
 def test_an_ask_shows_the_characters_that_a_reader_could_not_see(world, served, dashboard, page):
     command = "git add .\u200b # \u202eefas\u202c\n\ntrue\u00a0x  y"
-    served.add(world.repo(), script(bash(command)), start="now")
-    until(lambda: world.store.asks.waiting(1))
+    id = served.add(world.repo(), script(bash(command)), start="now")["id"]
     dashboard.open()
 
     expect(page.locator(".exact mark")).to_have_text(["U+200B", "U+202E", "U+202C", "U+00A0"])
     assert page.locator(".exact").inner_text() == "git add .U+200B # U+202EefasU+202C\n\ntrueU+00A0x  y"
     page.get_by_label("Or say why not").fill("That looks odd")
     page.keyboard.press("Enter")
-    world.reaches(1, "done")
+    world.reaches(id, "done")
     assert "refused this. That looks odd" in world.heard()
