@@ -1,6 +1,7 @@
 """Import and export."""
 
 import os
+import re
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -198,6 +199,10 @@ VARIANTS = {
     "merge key": lambda text: text.replace("  priority: normal", "  <<: {priority: normal, description: no}"),
     "quoted scalars": lambda text: text.replace("3000", "'3000'").replace("false", "'false'"),
     "capitals": lambda text: text.replace("risk_level: low", "risk_level: Low"),
+    "a capital in a name": lambda text: text.replace("agent: developer", "agent: Developer"),
+    "a description beside the summary": lambda text: re.sub(
+        r"(payload:\n)  (desc.*?)(  context)", r"\2\1\3", text, flags=re.S
+    ),
     "unquoted text": lambda text: text.replace("'1.10'", "1.10"),
 }
 

@@ -196,6 +196,13 @@ def test_only_one_claimant_wins(as_):
     refused(loser.update_task(task_id=id, status="completed"), "has claimed it")
 
 
+def test_nobody_can_claim_a_task_before_its_time(as_, clock):
+    id = as_("research").queue_task(prompt="Tidy up", due="in 2 hours")["task_id"]
+    refused(as_("developer").update_task(task_id=id, status="in-progress"), "due time")
+    clock.now += DAY
+    assert as_("developer").update_task(task_id=id, status="in-progress")["ok"]
+
+
 def test_bad_arguments_are_ordinary_refusals(as_, queue):
     research = as_("research")
     sound = {"target_agent": "developer", "task_type": "fix", "summary": "s", "description": "d"}
@@ -210,7 +217,7 @@ def test_bad_arguments_are_ordinary_refusals(as_, queue):
         ("description", "a\0b"),
     ]:
         refused(research.submit_task(**sound | {name: value}), "NUL" if name == "description" else name)
-    refused(research.submit_task(summary="s"), "target_agent is missing")
+    refused(research.submit_task(summary="s"), "target_agent, task_type, description are missing")
     refused(research.list_tasks(status="approved,sleeping"), "Invalid status 'sleeping'")
     refused(research.queue_task(prompt="Go on", continue_conversation=True), "no id that can be resumed")
     assert research.get_task(task_id="'; DROP TABLE") == {"ok": False, "error": "invalid task_id format"}
@@ -347,7 +354,7 @@ def test_lists_are_filtered_newest_first_and_clamped(as_, queue, world, clock):
     assert found(target_agent="developer") == [3, 1]
     assert found(target_agent="auto") == found(source_agent="operator") == [0]
     assert found(task_type="audit") == found(status="pending-approval") == [2]
-    assert list(research.get_task(task_id="1")) == list(document())
+    assert list(research.get_task(task_id=1)) == list(document())
 
 
 def test_a_filter_with_many_matches_gives_the_newest_too(as_, queue, world, clock):

@@ -163,11 +163,13 @@ def test_a_bad_file_is_named_once_left_alone_and_taken_when_mended(world, folder
     task = document()
     bad = save(folder, task | {"ttl_days": 0})
     (folder / "link.yml").symlink_to(save(world.folder(), document()))
+    save(folder, document(), "other.yaml")
     (folder / "half.yml.tmp").write_text("id: [")
     before, watched = bad.read_bytes(), caught_up(world.store, folder)
     watched.scan()
 
-    assert len(caplog.messages) == 2
+    assert len(caplog.messages) == 3
+    assert "Only *.yml files count" in caplog.messages[2]
     assert "Invalid ttl_days 0" in caplog.messages[0]
     assert bad.read_bytes() == before
     watched.take([save(folder, task).name])

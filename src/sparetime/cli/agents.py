@@ -39,6 +39,8 @@ def mcp(action: str | None, agent: str | None, operator: bool, force: bool, as_j
         skill = registration.register(queue, find_claude(queue.env), options, force)
         text = f"Registered the MCP server {registration.SERVER} and the skill /queue, for new conversations."
         report({"server": registration.SERVER, "skill": str(skill)}, text, as_json)
+        if queue.db.shared:
+            hint("Start Claude Code with SPARETIME_DATABASE_URL set, or its tasks go to a local queue.")
     elif action:
         skill = registration.unregister(queue, find_claude(queue.env))
         text = f"Removed the MCP server {registration.SERVER} and the skill /queue."
@@ -46,6 +48,8 @@ def mcp(action: str | None, agent: str | None, operator: bool, force: bool, as_j
     else:
         from sparetime.handoff.server import serve_stdio
 
+        if sys.stdin.isatty():
+            hint("This server waits for an agent on standard input. `sparetime mcp install` registers it.")
         serve_stdio(queue, callers.launched(queue, agent, operator))
 
 

@@ -65,7 +65,7 @@ def agent_name(name: str) -> str:
 def agent_tokens(queue: Queue) -> dict[str, Caller]:
     """The callers by their tokens. A token that is short, or that two agents share, opens nothing."""
     spelled = {name.upper().replace("-", "_"): name for name in queue.config.agents}
-    given = {name: token for name, token in queue.env.items() if name.startswith(TOKEN_PREFIX)}
+    given = {name: token.strip() for name, token in queue.env.items() if name.startswith(TOKEN_PREFIX)}
     callers = {}
     for variable, token in given.items():
         suffix = variable.removeprefix(TOKEN_PREFIX)

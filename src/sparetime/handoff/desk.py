@@ -192,7 +192,7 @@ class Desk:
     def _claim(self, task: Task, note: str) -> Task:
         if status_of(task) != "approved":
             raise _illegal(task, "in-progress")
-        if task.blockers:
+        if task.blockers or (task.not_before or 0) > self.queue.now():
             raise Conflict(
                 f"Task {task.id} cannot be claimed yet. It waits for: {self.queue.waiting_for(task)}"
             )

@@ -6,6 +6,7 @@ from sparetime.config import Agent
 from sparetime.errors import Forbidden
 from sparetime.handoff.callers import Caller
 from sparetime.handoff.folders import unlisted_folder
+from sparetime.handoff.shape import ANYONE
 from sparetime.levels import capabilities
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.episodes import granted
@@ -29,12 +30,12 @@ def folder_of(queue: Queue, agent: str) -> Path:
     return unlisted_folder(queue.env, agent)
 
 
-def spelled(queue: Queue, agent: str) -> str:
-    """The name as the config has it, as a model may well write `Developer`."""
+def target_named(queue: Queue, name: str) -> str | None:
+    """None for anyone. People and models write `Developer` for the config's `developer`."""
     agents = queue.config.agents
-    return (
-        agent if agent in agents else next((name for name in agents if name.lower() == agent.lower()), agent)
-    )
+    if name.lower() == ANYONE:
+        return None
+    return name if name in agents else next((each for each in agents if each.lower() == name.lower()), name)
 
 
 def roster(queue: Queue) -> str:

@@ -21,6 +21,7 @@ from sparetime.handoff.tools import TOOLS, GetTask, ListTasks, SubmitTask, Tool
 from sparetime.tasks.queue import Queue
 
 NAME = "task-queue"
+PURPOSE = "A task queue: queue work for later, hand tasks to other agents, and report on your own."
 Context = ServerRequestContext[Any, Any]
 
 
@@ -38,7 +39,9 @@ def build(
         desk = Desk(queue, identify(context))
         return await anyio.to_thread.run_sync(_answer, desk, tools, call)
 
-    return Server(name, version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(
+        name, version=__version__, instructions=PURPOSE, on_list_tools=list_tools, on_call_tool=call_tool
+    )
 
 
 def serve_stdio(queue: Queue, caller: Caller) -> None:

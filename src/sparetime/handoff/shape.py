@@ -1,6 +1,6 @@
 """The words and limits of an agent task, for whatever reads one from outside."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
@@ -101,12 +101,20 @@ class Shape(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            raise Invalid(" ".join(map(_in_words, error.errors()[:3]))) from None
+            raise Invalid(_in_words(error.errors())) from None
 
 
-def _in_words(error: Mapping[str, Any]) -> str:
-    field = ".".join(map(str, error["loc"]))[:100]
-    if error["type"] == "missing":
-        return f"{field} is missing."
+def _in_words(errors: Sequence[Mapping[str, Any]]) -> str:
+    missing = [_field(each) for each in errors if each["type"] == "missing"][:10]
+    wrong = [_wrong(each) for each in errors if each["type"] != "missing"][:3]
+    lack = f"{', '.join(missing)} {'are' if missing[1:] else 'is'} missing."
+    return " ".join([lack, *wrong] if missing else wrong)
+
+
+def _wrong(error: Mapping[str, Any]) -> str:
     problem = error["msg"].removeprefix("Value error, ").replace("Input should", "it must")
-    return f"Invalid {field} {repr(error['input'])[:60]}: {problem}."
+    return f"Invalid {_field(error)} {repr(error['input'])[:60]}: {problem}."
+
+
+def _field(error: Mapping[str, Any]) -> str:
+    return ".".join(map(str, error["loc"]))[:100]

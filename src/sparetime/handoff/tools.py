@@ -11,13 +11,14 @@ from sparetime.errors import Forbidden, Invalid
 from sparetime.handoff import projection, rules, shape
 from sparetime.handoff.desk import Desk
 from sparetime.handoff.selection import Selection, newest
-from sparetime.handoff.shape import ANYONE, PRIORITIES, Folded, Name, NoNul, Note, Priority, Shape, Summary
+from sparetime.handoff.shape import PRIORITIES, Folded, Name, NoNul, Note, Priority, Shape, Summary
 from sparetime.handoff.submissions import receipt, submit
 from sparetime.tasks.drafts import MAX_TEXT_BYTES, UUID, existing_folder
 from sparetime.tasks.handoffs import Document
 from sparetime.tasks.records import Task, names
 
 MAX_LISTED = 200
+TaskId = Annotated[str, Field(coerce_numbers_to_str=True)]  # a receipt gives its number too
 Ignored = Annotated[str | None, Field(description="Not needed: the queue knows who you are.")]
 Lines = Annotated[list[Annotated[str, Field(max_length=4000), NoNul]], Field(max_length=50)]
 
@@ -45,7 +46,7 @@ class SubmitTask(Tool):
     workflow_mode: shape.Workflow = Field(
         "semi-auto", description="auto starts by itself; semi-auto waits for Start."
     )
-    originating_task_id: str | None = Field(None, description="The id of the task that led to this one.")
+    originating_task_id: TaskId | None = Field(None, description="The id of the task that led to this one.")
 
     def call(self, desk: Desk) -> Document:
         payload: Document = {"context_refs": self.context_refs or []}
@@ -54,7 +55,7 @@ class SubmitTask(Tool):
             payload["originating_task_id"] = parent if known else desk.get(parent).uuid
         if not (described := self.description.strip()):
             payload["description"] = self.description
-        target = None if self.target_agent == ANYONE else rules.spelled(desk.queue, self.target_agent)
+        target = rules.target_named(desk.queue, self.target_agent)
         draft = rules.draft_for(
             desk.queue, desk.caller, target, self.description if described else self.summary
         )
@@ -144,7 +145,7 @@ class ListTasks(Tool):
 class GetTask(Tool):
     """Get one task in full, even if it is archived or quarantined."""
 
-    task_id: str
+    task_id: TaskId
 
     def call(self, desk: Desk) -> Document:
         return projection.project(desk.queue, desk.get(self.task_id))
@@ -153,7 +154,7 @@ class GetTask(Tool):
 class Change(Tool):
     """A tool that changes one task. The control API takes the same arguments."""
 
-    task_id: str
+    task_id: TaskId
     actor: Ignored = None
     note: Note = ""
 
@@ -229,7 +230,7 @@ class UnparkTask(Change):
 class AmendTask(Tool):
     """Add a correction to an open task that you submitted. If it needed approval, it needs it again."""
 
-    task_id: str
+    task_id: TaskId
     amendment: shape.Amendment
     actor: Ignored = None
     reason: Note = ""

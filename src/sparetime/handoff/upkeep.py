@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from sparetime.background import repeating
-from sparetime.handoff.files.watched_folder import WatchedFolder, first_watch
+from sparetime.handoff.files.watched_folder import ENDINGS, WatchedFolder, first_watch
 from sparetime.handoff.folders import task_folder
 from sparetime.tasks.handoffs import Handoffs
 from sparetime.tasks.queue import Queue
@@ -64,7 +64,7 @@ class _Keeper:
         watched = WatchedFolder(self._queue, self._folder)
         rounds = watch(
             self._folder,
-            watch_filter=lambda _, path: path.endswith(".yml"),
+            watch_filter=lambda _, path: path.endswith(ENDINGS),
             recursive=False,
             debounce=200,
             rust_timeout=LOOK_SECONDS * 1000,

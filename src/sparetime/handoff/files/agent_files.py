@@ -88,7 +88,11 @@ class TaskFile(Written):
 
 def checked(given: Document) -> Document:
     """With its defaults filled in, and its times in UTC."""
-    return TaskFile.read(given).model_dump()
+    document = TaskFile.read(given).model_dump()
+    # `submit_task` takes it beside the summary, so people write it there, and the agent must not miss it.
+    if not document["payload"]["description"] and isinstance(document.get("description"), str):
+        document["payload"]["description"] = document.pop("description")
+    return document
 
 
 def uuid_of(id: str) -> str:
@@ -101,8 +105,8 @@ def place_of(task: Task) -> str:
 
 def usual_draft(queue: Queue, document: Document) -> Draft:
     """What the file alone says of its task. It waits for Start, as another system may have seen to it."""
-    agent, payload = document["target_agent"], document["payload"]
-    home = document["source_agent"] if agent == ANYONE else agent
+    payload = document["payload"]
+    home = rules.target_named(queue, document["target_agent"]) or document["source_agent"]
     return Draft(
         dir=str(rules.folder_of(queue, home)),
         prompt=payload["description"] if payload["description"].strip() else document["summary"],
@@ -117,7 +121,7 @@ def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
     """The task as its file has it. `place` is the subfolder that it lies in, such as archive."""
     status, created = document["status"], document["created"].timestamp()
     (state, reason), result, payload = MEANINGS[status], document["result"], document["payload"]
-    agent = None if document["target_agent"] == ANYONE else document["target_agent"]
+    agent = rules.target_named(queue, document["target_agent"])
     if place == "archive" and state not in FINISHED:
         raise Invalid(f"It is in archive/, but its status is {status}. Move it out, or finish it.")
     times = [each["timestamp"].timestamp() for each in document["history"]]
@@ -134,7 +138,7 @@ def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
         "type": document["task_type"],
         "archived": place == "archive",
         "quarantined": place == "quarantine",
-        "claimed_by": str(Actor("agent", document["target_agent"])) if state == "running" else None,
+        "claimed_by": str(Actor("agent", agent or ANYONE)) if state == "running" else None,
         "created_at": created,
         "updated_at": last,
         "started_at": next(began, None),

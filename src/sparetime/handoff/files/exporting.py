@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sparetime.errors import Conflict
+from sparetime.errors import Conflict, Invalid
 from sparetime.handoff import projection
 from sparetime.handoff.arrivals import Arrivals
 from sparetime.handoff.files import yaml_text
@@ -18,6 +18,8 @@ def export_folder(queue: Queue, target: Path, progress: Progress) -> int:
     """Returns how many tasks there are. It replaces an earlier export of the same tasks."""
     if target.resolve() == task_folder(queue.env).resolve():
         raise Conflict(f"{target} is the watched folder, which Sparetime keeps current. Choose another.")
+    if target.is_file():
+        raise Invalid(f"{target} is a file. Name a folder, as each task gets a file of its own.")
     everything, arrivals = Selection(archived=None, quarantined=None), Arrivals(queue)
     total, taken = count(queue, everything), set[str]()
     target.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -19,6 +19,8 @@ from sparetime.tasks.records import Task
 
 log = logging.getLogger(__name__)
 
+# Only the first counts, but whoever saves the second should hear why nothing happens.
+ENDINGS = (".yml", ".yaml")
 # Another program has the lock, or the disk is full. The file is tried again in a moment.
 PASSING = (errno.EWOULDBLOCK, errno.ENOSPC, errno.EDQUOT)
 
@@ -132,6 +134,8 @@ class WatchedFolder:
         return moved
 
     def _read(self, name: str) -> Document:
+        if not name.endswith(".yml"):
+            raise Invalid("Only *.yml files count here. Rename it.")
         if (self._folder / name).is_symlink():
             raise Invalid("It is a link. Put the file itself here.")
         return agent_files.checked(yaml_text.read(self._folder / name))
@@ -187,4 +191,4 @@ def first_watch(queue: Queue, folder: Path) -> int:
 
 
 def _names(folder: Path) -> list[str]:
-    return [name for name in os.listdir(folder) if name.endswith(".yml")]
+    return [name for name in os.listdir(folder) if name.endswith(ENDINGS)]

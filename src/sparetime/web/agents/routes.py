@@ -3,11 +3,13 @@
 import json
 import time
 from collections.abc import Awaitable, Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
 from sparetime import __version__
 from sparetime.errors import Invalid, NotFound, SparetimeError, Unavailable
@@ -19,6 +21,7 @@ from sparetime.handoff.projection import as_json
 from sparetime.handoff.selection import Selection, batches, counts, newest
 from sparetime.tasks.handoffs import Document
 from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import Task
 
 SECRET_HEADER = "x-task-queue-secret"
 MAX_BODY_BYTES = 65_536
@@ -96,15 +99,16 @@ class Routes:
             quarantined=query.get("quarantined") in ("1", "true"),
         )
         if limit is None:
-            return StreamingResponse(self._all(selection), media_type="application/json")
+            rest = batches(self._queue, selection)
+            first = next(rest, [])  # before the status is sent, so that a fault can still be the answer
+            return StreamingResponse(self._in_parts(chain([first], rest)), media_type="application/json")
         if not (limit.isdecimal() and len(limit) < 9 and 1 <= int(limit) <= MAX_LIMIT):
             raise Invalid(f"limit must be a number from 1 to {MAX_LIMIT}.")
         tasks = newest(self._queue, selection, int(limit))
         return reply(200, {"tasks": projection.project_all(self._queue, tasks[::-1])})
 
     def task(self, request: Request, _: Document) -> Response:
-        task = self._queue.tasks.find(request.path_params["id"])
-        if not task or task.archived or task.quarantined:
+        if not (task := self._listed(request)):
             return reply(404, {"error": "not found"})
         document = projection.project(self._queue, task)
         return reply(
@@ -112,10 +116,9 @@ class Routes:
         )
 
     def start(self, request: Request, body: Document) -> Response:
-        task, mode = self._queue.tasks.find(request.path_params["id"]), body.get("mode") or "review"
-        if not task or task.archived or task.quarantined:
+        if not (task := self._listed(request)):
             return reply(404, {"error": "task not found"})
-        if mode not in ("review", "auto"):
+        if (mode := body.get("mode") or "review") not in ("review", "auto"):
             raise Invalid('mode must be "review" or "auto".')
         self._desk.start(task.uuid, review=mode == "review")
         return reply(200, {"ok": True})
@@ -127,10 +130,14 @@ class Routes:
             200, tool.read(body | {"task_id": request.path_params["id"], "actor": None}).call(self._desk)
         )
 
-    def _all(self, selection: Selection) -> Iterator[bytes]:
-        """In parts, so that a long queue takes no more memory than a short one."""
+    def _listed(self, request: Request) -> Task | None:
+        task = self._queue.tasks.find(request.path_params["id"])
+        return task if task and not (task.archived or task.quarantined) else None
+
+    def _in_parts(self, parts: Iterator[list[Task]]) -> Iterator[bytes]:
+        """So that a long queue takes no more memory than a short one."""
         yield b'{"tasks": ['
-        for index, tasks in enumerate(batches(self._queue, selection)):
+        for index, tasks in enumerate(parts):
             items = as_json(projection.project_all(self._queue, tasks))[1:-1]
             yield f"{', ' if index else ''}{items}".encode(errors="replace")
         yield b"]}"
@@ -139,15 +146,16 @@ class Routes:
         async def handle(request: Request) -> Response:
             if not self._admits(request):
                 return reply(401, UNAUTHORIZED)
-            if (body := await _body(request)) is None:
-                return refusal(413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
             try:
+                if (body := await _body(request)) is None:
+                    return refusal(413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
                 return await run_in_threadpool(handler, request, body)
+            except ClientDisconnect:
+                return refusal(400, "The request was cut short.")
+            except NotFound as error:
+                return refusal(404, error)
             except SparetimeError as error:
-                status = (
-                    404 if isinstance(error, NotFound) else 503 if isinstance(error, Unavailable) else 400
-                )
-                return refusal(status, error)
+                return refusal(503 if isinstance(error, Unavailable) else 400, error)
 
         return handle
 
