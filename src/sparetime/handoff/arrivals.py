@@ -13,6 +13,9 @@ from sparetime.tasks.handoffs import Handoff, Handoffs
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import FINISHED, Actor, Task
 
+# Most settings of most arrivals, which are checked once for all of them.
+USUAL = Draft._field_defaults
+
 
 class Arrival(NamedTuple):
     draft: Draft
@@ -30,11 +33,13 @@ class Arrivals:
         self._queue = queue
         self._handoffs = Handoffs(queue.db)
         self.place = cache(_place)
+        self._usual = drafts.columns(USUAL, queue.config, queue.now())
 
     def checked(self, arrival: Arrival) -> Arrival:
         """With all its columns. Whatever is slow or can be refused happens here, outside the write lock."""
         queue, draft = self._queue, arrival.draft
-        fields = drafts.columns(draft._asdict(), queue.config, queue.now())
+        said = {name: value for name, value in draft._asdict().items() if value != USUAL.get(name)}
+        fields = self._usual | drafts.columns(said, queue.config, queue.now())
         place, dirty = self.place(draft.dir, draft.base, draft.in_place, draft.dry_run)
         if draft.check is None:
             del fields["check_command"]

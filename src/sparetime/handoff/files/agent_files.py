@@ -150,8 +150,9 @@ def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
         kept["payload"] = {key: value for key, value in payload.items() if key != "description"}
     ttl = None if document["ttl_days"] == FOR_GOOD else document["ttl_days"]
     approval = "It needed approval where it came from." if state == "proposed" or _guarded(document) else None
-    names = (document["id"], str(document.get("queue_worker_id")))
-    keys = tuple(name for name in names if name.lower() != uuid_of(name) == columns["uuid"])
+    # The names that its uuid was made from. An export of a queue-worker task has its first one aside.
+    names = {document["id"], str(document.get("queue_worker_id", document["id"]))}
+    keys = tuple(name for name in names if name.lower() != columns["uuid"] == uuid_of(name))
     return Arrival(usual_draft(queue, document), Handoff(kept, ttl, approval), columns, keys)
 
 

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sparetime.errors import Invalid, SparetimeError, StoreDown
 from sparetime.handoff.arrivals import Arrival, Arrivals
@@ -20,6 +20,7 @@ FOLDERS = (*agent_files.PLACES, "dead-letters", *worker_files.FOLDERS)
 BATCH = 500
 MAX_PARSERS = 4
 
+T = TypeVar("T")
 Progress = Callable[[str, int, int], None]
 """Hears what is being done, how much of it is, and how much there is."""
 
@@ -115,14 +116,20 @@ def _arrival(queue: Queue, path: Path, parsed: Document | Invalid) -> Arrival:
 def _batches(line: list[Found]) -> Iterator[list[Found]]:
     """Tasks with dependencies come last and together, so that none is ever in the queue without them."""
     free = [each for each in line if not each.arrival.draft.depends_on]
-    yield from (free[start : start + BATCH] for start in range(0, len(free), BATCH))
+    yield from _parts(free)
     yield [each for each in line if each.arrival.draft.depends_on]
+
+
+def _parts(items: list[T]) -> Iterator[list[T]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
 def _store(queue: Queue, arrivals: Arrivals, batch: list[Found], problems: list[Problem]) -> int:
     with queue.db.write():
-        find = "SELECT 1 FROM tasks WHERE uuid = :uuid"
-        new = [each for each in batch if not queue.db.row(find, uuid=each.arrival.columns["uuid"])]
+        find = "SELECT uuid FROM tasks WHERE uuid IN (:uuids)"
+        uuids = [each.arrival.columns["uuid"] for each in batch]
+        known = {uuid for part in _parts(uuids) for uuid in queue.db.column(find, uuids=part)}
+        new = [each for each in batch if each.arrival.columns["uuid"] not in known]
         ids = arrivals.enter_all([each.arrival for each in new], OPERATOR)
         for task_id, (path, arrival) in zip(ids, new, strict=True):
             if arrival.draft.depends_on and (why := _depend(queue, queue.tasks.get(task_id), arrival)):
