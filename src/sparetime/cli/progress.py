@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
+from sparetime.cli.loading import new_dispatcher
 from sparetime.cli.output import fit, hint, paint, safe
 from sparetime.errors import StoreDown
 from sparetime.tasks.log import Line, Tail
@@ -37,9 +38,7 @@ def see_through(queue: Queue, task: Task, timeout: float | None = None, run: boo
                 return False
             served = any(runner.host == queue.host for runner in queue.runners.serving())
             if run and not own and not served and task.host in (queue.host, ANY_HOST):
-                from sparetime.runner.dispatcher import Dispatcher
-
-                own = stack.enter_context(running(Dispatcher(queue, only=task.id)))
+                own = stack.enter_context(running(new_dispatcher(queue, only=task.id)))
             waiting_for = queue.waiting_for(task, assume_runner=bool(own))
             if waiting_for and waiting_for.partition(" (")[0] != told and waiting_for != "A free slot.":
                 told = waiting_for.partition(" (")[0]  # without the countdown
@@ -83,9 +82,8 @@ def running(dispatcher: "Dispatcher") -> Iterator[Future[None]]:
     }
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(dispatcher.run)
-        future.add_done_callback(
-            lambda _: dispatcher.queue.db.wake()
-        )  # whoever follows it need not wait for a poll
+        # Whoever follows it need not wait for a poll.
+        future.add_done_callback(lambda _: dispatcher.queue.db.wake())
         try:
             yield future
         finally:

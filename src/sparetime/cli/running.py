@@ -19,13 +19,13 @@ OURS = ("SPARETIME_", "TASK_QUEUE_", "QUEUE_WORKER_")
 )
 def run(once: bool, yes: bool) -> None:
     """Run the queue. Ctrl-C pauses the agents, and the next runner resumes them."""
+    from sparetime.cli.loading import new_dispatcher
     from sparetime.cli.progress import announce, follow, running
-    from sparetime.runner.dispatcher import Dispatcher
     from sparetime.tasks.log import Tail
 
     queue = Queue()
     announce(queue)
-    dispatcher = Dispatcher(queue, once=once, on_reserve=once and (yes or _may_spend_reserve(queue)))
+    dispatcher = new_dispatcher(queue, once=once, on_reserve=once and (yes or _may_spend_reserve(queue)))
     tail = Tail(queue)
     with running(dispatcher) as runner:
         follow(queue, tail, lambda: not runner.done())

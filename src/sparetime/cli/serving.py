@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sparetime.cli.command import JSON, argument, command, flag
+from sparetime.cli.loading import new_dispatcher
 from sparetime.cli.output import hint, report
 from sparetime.tasks.queue import Queue
 
@@ -42,13 +43,14 @@ def token(link: bool, as_json: bool) -> None:
 
 def serve_queue(queue: Queue, port: int, on_ready: Callable[[str], None], host: str = LOOPBACK) -> None:
     """Runs and serves until Ctrl-C or SIGTERM, in the main thread. `on_ready` gets a login link."""
+    dispatcher = new_dispatcher(queue)  # first, since the server imports MCP too
+
     from sparetime.cli.progress import follow, running
-    from sparetime.runner.dispatcher import Dispatcher
     from sparetime.tasks.log import Tail
     from sparetime.web.logins import login_link
     from sparetime.web.server import serving
 
-    dispatcher, tail = Dispatcher(queue), Tail(queue)
+    tail = Tail(queue)
     # The server is the last to stop, so that the dashboard sees the runs pause.
     with serving(queue, host, port) as server, running(dispatcher) as runner:
         while not runner.done():
