@@ -100,7 +100,11 @@ def check(live: LiveRun) -> Ending:
     elif task.refusal:
         return Ending("stall", "refused", task.refusal)
     if task.dry_run:
-        return Ending("stall", "dry_run_complete", f"Nothing was changed. See `sparetime diff {task.id}`.")
+        return Ending(
+            "stall",
+            "dry_run_complete",
+            f"Your folder is untouched. `sparetime diff {task.id}` shows the work.",
+        )
     return FINISHED
 
 

@@ -36,7 +36,8 @@ class Ask(NamedTuple):
 
     @property
     def summary(self) -> str:
-        first = self.text.strip().partition("\n")[0][:200]
+        about = self.input.get("file_path") or self.text  # the text of an edit is its diff
+        first = str(about).strip().partition("\n")[0][:200]
         return {"permission": f"{self.tool}: {first}", "plan": f"Plan: {first}"}.get(self.kind, first)
 
 

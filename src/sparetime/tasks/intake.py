@@ -42,8 +42,8 @@ def add(queue: "Queue", draft: Draft, actor: Actor, idempotency_key: str | None,
     with queue.db.write():
         if key and (known := queue.tasks.find(key)):
             return Added(known, repeated=True)
-        if draft.session_id and (listed := queue.tasks.find(draft.session_id)) and _only_listed(listed):
-            queue.tasks.delete(listed, actor)  # the new task takes the conversation over
+        if draft.session_id:
+            take_over(queue, draft.session_id, actor)
         parents = _parents(queue, draft.depends_on)
         task = queue.tasks.insert(actor, **fields)
         if key:
@@ -93,9 +93,11 @@ def book_next(queue: "Queue", task: Task) -> None:
     queue.tasks.update(task.id, every=None, zone=None)
 
 
-def _only_listed(task: Task) -> bool:
-    """A terminal session for which the queue has no work."""
-    return bool(task.terminal) and (task.state in FINISHED or task.claimed_by == str(TERMINAL))
+def take_over(queue: "Queue", session_id: str, actor: Actor) -> None:
+    """Before a new task continues a terminal session, removes the task that only lists it."""
+    listed = queue.tasks.find(session_id)
+    if listed and listed.terminal and (listed.state in FINISHED or listed.claimed_by == str(TERMINAL)):
+        queue.tasks.delete(listed, actor)
 
 
 def _parents(queue: "Queue", keys: Sequence[str]) -> list[Task]:
