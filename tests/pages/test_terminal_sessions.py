@@ -73,6 +73,27 @@ def test_a_follow_up_waits_for_the_terminal_to_close_and_then_asks(tab):
     assert len(tab.call("list")) == 2
 
 
+def test_a_follow_up_sent_in_mid_turn_leaves_the_terminal_alone_until_it_closes(tab):
+    world = tab.world
+    (tab.folder / ".claude").mkdir()
+    (tab.folder / ".claude/settings.json").write_text('{"permissions": {"allow": ["Bash"]}}')
+    with interactive(world, tab.folder, held("turn")) as terminal:
+        session = terminal.session_id
+        tab.reaches(session, "in_progress")
+        assert tab.call("send", session, script(say("Followed"), about="Go on"))["queued"]
+        assert tab.call("get", session)["status"] == "queued"
+
+        tab.release("turn")
+        until(lambda: tab.call("transcript", session)[-1]["text"] == "released")
+        row = tab.call("get", session)
+        assert (row["status"], row["messages"][0]["state"]) == ("queued", "pending")
+        assert not world.store.runs.of_task(int(row["id"]))
+
+    assert tab.reaches(session, "done")["last_reply"] == "Followed"
+    turns = [turn["text"].partition("\n")[0] for turn in tab.call("transcript", session)]
+    assert turns == ["turn", "released", "Go on", "Followed"]
+
+
 def test_a_conversation_that_a_task_takes_over_shows_once_and_can_be_erased(tab):
     world = tab.world
     session = converse(world, tab.folder, "Begun by hand")
