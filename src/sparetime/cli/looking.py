@@ -197,7 +197,7 @@ def logs(id: str | None, task: str | None, date: str | None, follow: bool, as_js
 
     queue, key = Queue(), id or task
     task_id = queue.tasks.get(key).id if key else None
-    with queue.db.write():  # so that no line falls between the past and the tail
+    with queue.db.snapshot():  # so that no line falls between the past and the tail
         tail, lines = log.Tail(queue, task_id), log.of_day(queue, date, task_id)
     if as_json and not follow:
         return print_json([record(line) for line in lines])

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 from sparetime.errors import Conflict
 
-# From here on, orjson saves more time than its import takes.
+# From here on, msgspec saves more time than its import takes.
 LONG_LIST = 1000
 
 STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
@@ -46,9 +46,9 @@ def hint(text: str) -> None:
 
 def print_json(value: Any) -> None:
     if isinstance(value, list) and len(value) > LONG_LIST:
-        import orjson
+        from msgspec.json import encode
 
-        sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE))
+        sys.stdout.buffer.writelines((encode(value), b"\n"))
     else:
         print(json.dumps(value, indent=None if isinstance(value, list) else 2))
 

@@ -14,6 +14,7 @@ from sparetime.pages.apps import App, entry_of
 from sparetime.pages.ceiling import LEVEL, MODES, lower_for_page
 from sparetime.pages.line import DUE
 from sparetime.pages.rows import STATES_OF, Row, Rows, any_task
+from sparetime.pages.shapes import PageMessage
 from sparetime.sessions.conversation import conversation, whole_summary
 from sparetime.tasks import drafts
 from sparetime.tasks.drafts import Draft
@@ -78,10 +79,8 @@ class Calls:
         if spec.permission_mode not in MODES:
             raise Invalid(f"permissionMode must be default, auto or plan, not {spec.permission_mode[:40]!r}.")
         target = self._target(spec.target or str(entry or spec.page))
-        folder, mode = (
-            target if os.path.isdir(target) else os.path.dirname(target),
-            MODES[spec.permission_mode],
-        )
+        folder = target if os.path.isdir(target) else os.path.dirname(target)
+        mode = MODES[spec.permission_mode]
         parents = [str(self._task(key).id) for key in spec.settings.get("depends_on", ())]
         draft = Draft(folder, spec.prompt, **spec.settings)._replace(
             level=LEVEL, mode=mode, start="now", in_place=True, due=_seconds(spec.due), depends_on=parents
@@ -137,7 +136,7 @@ class Calls:
         if task := self.find(key):
             marks.mark_read(self.queue, task.id, self.app.actor, number)
 
-    def messages(self, key: str) -> list[dict[str, Any]]:
+    def messages(self, key: str) -> list[PageMessage]:
         task = self._task(key)
         for thread, outcome in self.rows().threads([task.id], whole_summary(self.queue, task)).values():
             return thread.messages(outcome)
@@ -200,10 +199,8 @@ class Calls:
         return target
 
     def _check_backlog(self) -> None:
-        waiting = self.queue.db.value(
-            f"SELECT count(*) FROM tasks {self.queue.db.prefer('tasks_ready')} WHERE {DUE}"
-        )
-        if waiting >= MOST_WAITING:
+        due = f"SELECT 1 FROM tasks {self.queue.db.prefer('tasks_ready')} WHERE {DUE}"
+        if self.queue.db.row(f"{due} LIMIT 1 OFFSET {MOST_WAITING - 1}"):
             raise Conflict(f"{MOST_WAITING} tasks are waiting already. Let the queue catch up first.")
 
     def _see_stopped(self, task: Task) -> None:

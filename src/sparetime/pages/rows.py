@@ -4,12 +4,13 @@ import heapq
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import orjson
+from msgspec.json import encode
 
 from sparetime.pages.line import LONGEST, Place, places
-from sparetime.pages.stored import BATCH, FollowUps, Stored, snapshot, stored_tasks, visible
+from sparetime.pages.shapes import PageTask
+from sparetime.pages.stored import BATCH, FollowUps, Stored, stored_tasks, visible
 from sparetime.pages.thread import WAITING, Thread
 from sparetime.sessions.summary import Summary
 from sparetime.tasks.asks import Ask
@@ -32,14 +33,6 @@ STATES_OF = {
 RANKS = {"needs_attention": 0, "blocked": 1}
 # Why a task can be back in line with nothing wrong.
 BRIEF_PAUSES = (None, "message", "answered", "interrupted", "shutdown")
-NOT_WAITING = Place()
-NOBODY_AHEAD = {f"queue_ahead{part}": "" for part in ("", "_title", "_key", "_session", "_target")}
-# Fields that pages may read, and that have no counterpart here.
-CONSTANTS = orjson.dumps(
-    {"backend": "claude", "description": "", "prs": [], "queue_blocking": False, "folder_missing": False}
-    | dict.fromkeys(("repo", "bot", "entry_origin", "bound_draft"), "")
-    | dict.fromkeys(("canvas", "draft", "background_jobs"))
-)[1:]
 
 
 class Row(NamedTuple):
@@ -55,7 +48,10 @@ class Row(NamedTuple):
 
 
 class Rows:
-    """Make one for each reading: it remembers what its rows share."""
+    """Make one for each reading: it remembers what its rows share.
+
+    Each row is read in a snapshot, since a status put together from two moments could flicker.
+    """
 
     def __init__(self, queue: Queue, within: str | None = None) -> None:
         """`within` is the folder beyond which the reader may learn nothing of a task."""
@@ -65,13 +61,13 @@ class Rows:
 
     def select(self, wanted: Filter, limit: int | None = None, before: int | None = None) -> list[Row]:
         self._queue.admission.release_due()
-        with snapshot(self._db):
+        with self._db.snapshot():
             return self._of([row[0] for row in visible(self._queue, "id", wanted, limit, before)])
 
     def in_order(self, wanted: Filter) -> Iterator[Row]:
         """Most tasks are over, and need no row to be put in order. Theirs are made as they are used."""
         self._queue.admission.release_due()
-        with snapshot(self._db):
+        with self._db.snapshot():
             found = visible(self._queue, "id, state, finished_at", wanted)
             current = self._of([task_id for task_id, state, _ in found if state not in OVER])
         over = sorted((-finished_at, task_id) for task_id, state, finished_at in found if state in OVER)
@@ -93,7 +89,7 @@ class Rows:
 
     def _in_batches(self, ids: Sequence[int]) -> Iterator[Row]:
         for start in range(0, len(ids), BATCH):
-            with snapshot(self._db):
+            with self._db.snapshot():
                 rows = Rows(self._queue, self._within)._of(ids[start : start + BATCH])
             yield from sorted(rows)
 
@@ -128,79 +124,82 @@ class Rows:
         summary = Summary.load(task.summary) if task.summary else None
         thread, ask, place = Thread(task, later, summary), self._ask(task), self._place(task)
         outcome, (status, blocked_reason) = _outcome(task, ask), _status(task, ask, place)
-        key, place = task.key or f"pending:{task.id}", place or NOT_WAITING
         latest = thread.prompts[-1] if thread.prompts else None
-        waiting = [] if task.finished_at else [each for each in thread.prompts if each.state in WAITING]
         happened_at = task.finished_at or max(
             task.started_at or task.created_at, latest.at if latest and thread.count > 1 else 0
         )
-        last_active = task.finished_at or max(happened_at, task.due_at or 0)
-        fields = {
-            "id": str(task.id),
-            "key": key,
-            "session_id": task.session_id or "",
-            "entry_id": "" if summary else str(task.id),
-            "task_id": f"TASK-{task.id:03}",
-            "title": task.title,
-            "title_source": summary.title_source if summary else _title_source(task),
-            "project": task.dir,
-            "target": task.target or task.dir,
-            "entry": task.entry or "",
-            "status": status,
-            "live": task.state == "running",
-            "failed": outcome in ("failed", "unfinished") or blocked_reason == "failed",
-            "blocked_reason": blocked_reason,
-            "resumes_at": self._resumes_at if blocked_reason == "usage_limit" else 0,
-            "attention": _attention(ask) if status == "needs_attention" else None,
-            "model": task.model or "",
-            "effort": task.effort or "",
-            "entrypoint": (summary.entrypoint or None) if summary else "sdk-cli" if task.briefed else None,
-            "messages": thread.messages(outcome, 3),
-            "message_count": thread.count,
-            "unread": thread.unread(),
-            "last_message": latest and {"role": "user", "text": latest.body[:2000], "at": latest.at},
-            "last_reply": _last_reply(task, status, outcome),
-            "started": task.created_at,
-            "last_active": last_active,
-            "happened_at": happened_at,
-            "next_run": task.not_before or (waiting[0].at if waiting else 0),
-            "next_run_entry": waiting[0].entry_id if waiting else "",
-            "next_run_repeats": bool(task.every),
-            "queue_key": task.folder or "",
-            "queue_position": place.position,
-            "queue_priority": place.moved_up,
-            "queue_waiting": len(waiting) if status == "queued" else 0,
-            "outcome": outcome,
-            "detail": task.detail or "",
-            "result": (task.result or "") if outcome else "",
-            "cost_usd": task.cost_usd,
-            "priority": task.priority,
-            **(self._ahead(place.ahead) if place.ahead else NOBODY_AHEAD),
-        }
-        own = orjson.dumps(fields)
-        json = b'%b,"row_hash":"%08x",%b' % (own[:-1], zlib.crc32(own), CONSTANTS)
-        return Row((RANKS.get(status, 2), -last_active), task.id, key, task.dir, status, place.position, json)
+        shown = PageTask(
+            id=str(task.id),
+            key=task.key or f"pending:{task.id}",
+            session_id=task.session_id or "",
+            entry_id="" if summary else str(task.id),
+            task_id=_display_id(task.id),
+            title=task.title,
+            title_source=summary.title_source if summary else _title_source(task),
+            project=task.dir,
+            target=task.target or task.dir,
+            entry=task.entry or "",
+            status=status,
+            outcome=outcome,
+            detail=task.detail or "",
+            result=(task.result or "") if outcome else "",
+            cost_usd=task.cost_usd,
+            priority=task.priority,
+            live=task.state == "running",
+            failed=outcome in ("failed", "unfinished") or blocked_reason == "failed",
+            blocked_reason=blocked_reason,
+            resumes_at=self._resumes_at if blocked_reason == "usage_limit" else 0,
+            attention=_attention(ask) if status == "needs_attention" else None,
+            model=task.model or "",
+            effort=task.effort or "",
+            entrypoint=(summary.entrypoint or None) if summary else "sdk-cli" if task.briefed else None,
+            messages=thread.messages(outcome, 3),
+            message_count=thread.count,
+            unread=thread.unread(),
+            last_message={"role": "user", "text": latest.body[:2000], "at": latest.at} if latest else None,
+            last_reply=_last_reply(task, status, outcome),
+            started=task.created_at,
+            last_active=task.finished_at or max(happened_at, task.due_at or 0),
+            happened_at=happened_at,
+            next_run_repeats=bool(task.every),
+            queue_key=task.folder or "",
+        )
+        if not task.finished_at:
+            self._tell_wait(shown, task, thread, place)
+        own = encode(shown)
+        json = b'%b,"row_hash":"%08x"}' % (own[:-1], zlib.crc32(own))
+        rank = RANKS.get(status, 2), -shown.last_active
+        return Row(rank, task.id, shown.key, task.dir, status, shown.queue_position, json)
 
-    def _ahead(self, task_id: int) -> dict[str, Any]:
+    def _tell_wait(self, shown: PageTask, task: Stored, thread: Thread, place: Place | None) -> None:
+        waiting = [prompt for prompt in thread.prompts if prompt.state in WAITING]
+        shown.next_run = task.not_before or (waiting[0].at if waiting else 0)
+        shown.next_run_entry = waiting[0].entry_id if waiting else ""
+        shown.queue_waiting = len(waiting) if shown.status == "queued" else 0
+        if place:
+            shown.queue_position, shown.queue_priority = place.position, place.moved_up
+        if place and place.ahead:
+            self._tell_ahead(shown, place.ahead)
+
+    def _tell_ahead(self, shown: PageTask, ahead: int) -> None:
         title, session_id, dir, target = self._db.row(
             "SELECT title, session_id, dir, target FROM tasks LEFT JOIN page_tasks ON task_id = id"
             " WHERE id = :id",
-            id=task_id,
+            id=ahead,
         )
-        if self._within and not is_inside(dir, self._within):  # a neighbour in the same repository
-            return NOBODY_AHEAD | {"queue_ahead": f"TASK-{task_id:03}"}
-        about = (
-            f"TASK-{task_id:03}",
-            title,
-            session_id or f"pending:{task_id}",
-            session_id or "",
-            target or dir,
-        )
-        return dict(zip(NOBODY_AHEAD, about, strict=True))
+        shown.queue_ahead = _display_id(ahead)
+        if not self._within or is_inside(dir, self._within):  # else a neighbour in the same repository
+            shown.queue_ahead_title, shown.queue_ahead_target = title, target or dir
+            shown.queue_ahead_key = session_id or f"pending:{ahead}"
+            shown.queue_ahead_session = session_id or ""
 
 
 def any_task(folder: str | None) -> Filter:
     return Filter(project=folder, archived=None, terminal=None)
+
+
+def _display_id(task_id: int) -> str:
+    return f"TASK-{task_id:03}"
 
 
 def _outcome(task: Stored, ask: Ask | None) -> str:

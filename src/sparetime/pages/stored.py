@@ -1,7 +1,6 @@
 """Reads all that a page's row is made from, for many tasks in a few queries."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sparetime.store.database import Database
@@ -88,39 +87,19 @@ def visible(
 
 def stored_tasks(db: Database, ids: Sequence[int]) -> Iterator[tuple[Stored, FollowUps | None]]:
     for start in range(0, len(ids), BATCH):
-        batch = _written_out(ids[start : start + BATCH])
+        batch = ids[start : start + BATCH]
         later = _follow_ups(db, batch)
-        for row in db.rows(f"SELECT {COLUMNS} FROM {JOINED} WHERE id IN ({batch})"):
+        for row in db.rows(f"SELECT {COLUMNS} FROM {JOINED} WHERE id IN (:ids)", ids=batch):
             yield Stored._make(row), later.get(row[0])
 
 
-@contextmanager
-def snapshot(db: Database) -> Iterator[None]:
-    """Queries that see one moment. A status put together from two moments could flicker."""
-    db.rows("BEGIN ISOLATION LEVEL REPEATABLE READ" if db.shared else "BEGIN")
-    try:
-        yield
-    except BaseException:
-        db.close()
-        raise
-    db.rows("COMMIT")
-
-
-def _follow_ups(db: Database, ids: str) -> dict[int, FollowUps]:
+def _follow_ups(db: Database, ids: Sequence[int]) -> dict[int, FollowUps]:
     found: dict[int, FollowUps] = {}
-    where = f"kind = 'follow-up' AND task_id IN ({ids}) ORDER BY id"
-    for message in map(
-        Message._make, db.rows(f"SELECT {', '.join(Message._fields)} FROM messages WHERE {where}")
-    ):
+    messages = f"SELECT {', '.join(Message._fields)} FROM messages WHERE kind = 'follow-up'"
+    for message in map(Message._make, db.rows(f"{messages} AND task_id IN (:ids) ORDER BY id", ids=ids)):
         found.setdefault(message.task_id, FollowUps([], [])).messages.append(message)
-    where = f"ended_at IS NOT NULL AND task_id IN ({_written_out(found)})"
-    for task_id, *ending in (
-        db.rows(f"SELECT task_id, ended_at, outcome FROM runs WHERE {where}") if found else ()
-    ):
-        found[task_id].endings.append(tuple(ending))
+    if found:
+        ended = "SELECT task_id, ended_at, outcome FROM runs WHERE ended_at IS NOT NULL AND task_id IN (:ids)"
+        for task_id, ended_at, outcome in db.rows(ended, ids=list(found)):
+            found[task_id].endings.append((ended_at, outcome))
     return found
-
-
-def _written_out(ids: Iterable[int]) -> str:
-    """Binding hundreds of named values would take longer than the query."""
-    return ",".join(map(str, ids))

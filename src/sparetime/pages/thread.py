@@ -1,20 +1,21 @@
 """A task's prompts in the order of time, whether they came through the queue or a terminal."""
 
-from typing import Any, NamedTuple
+from msgspec import Struct
+from msgspec.json import decode
 
-import orjson
-
+from sparetime.pages.shapes import PageMessage
 from sparetime.pages.stored import FollowUps, Stored
 from sparetime.sessions.summary import Summary
 from sparetime.tasks.messages import Message
 
 TURN_BY_STATE = {"done": "done", "failed": "error", "cancelled": "cancelled"}
 TURN_BY_ENDING = {"fail": "error", "stall": "error", "cancel": "cancelled"}
+LATEST_TYPED_TURN = {"done": "idle", "": "unknown"}
 WAITING = ("pending", "sending")
 LIMITS = ("limit", "overage")
 
 
-class Prompt(NamedTuple):
+class Prompt(Struct, frozen=True, order=True, gc=False):
     at: float
     body: str
     anchor: str
@@ -35,7 +36,8 @@ class Thread:
         self._endings = later.endings if later else ()
         if summary:
             self.prompts = [
-                Prompt(at, text, uuid, "sent", at, "", turn) for at, uuid, text, turn in summary.prompts
+                Prompt(each.at, each.text, each.uuid, "sent", each.at, "", each.turn)
+                for each in summary.prompts
             ]
             self.count = summary.count
             self._seen |= (1 << summary.history) - 1
@@ -56,31 +58,30 @@ class Thread:
         unseen = ((1 << self.count) - 1) & ~self._seen
         return unseen and (unseen & ~self.bits(*WAITING, "cancelled", "error")).bit_count()
 
-    def messages(self, outcome: str, limit: int | None = None) -> list[dict[str, Any]]:
+    def messages(self, outcome: str, limit: int | None = None) -> list[PageMessage]:
         """Newest first. `outcome` is the task's, and so that of its latest turn."""
         task, shown, number = self._task, [], self.count
         next_ran_at = 0.0
         for prompt in self.prompts[: -limit - 1 if limit else None : -1]:
-            at, body, anchor, state, ran_at, entry_id, _ = prompt
+            at, ran_at, entry_id = prompt.at, prompt.ran_at, prompt.entry_id
             turn, turn_at = self._turn(prompt, next_ran_at, outcome) if ran_at else ("", 0)
             shown.append(
-                {
-                    "message_id": f"MSG-{number:03}",
-                    "body": body,
-                    "anchor": anchor,
-                    "kind": "scheduled" if entry_id else "chat",
-                    "at": at,
-                    "ran_at": ran_at,
-                    "turn_at": turn_at,
-                    "queue_at": at if entry_id else 0,
-                    "state": state,
-                    "turn": turn,
-                    "unread": state == "sent" and not self._seen >> number - 1 & 1,
-                    "limited": bool(ran_at) and not next_ran_at and task.reason in LIMITS,
-                    "immediate": bool(entry_id) and at != task.due_at,
-                    "entry_id": entry_id,
-                    "template_id": "",
-                }
+                PageMessage(
+                    message_id=f"MSG-{number:03}",
+                    body=prompt.body,
+                    anchor=prompt.anchor,
+                    kind="scheduled" if entry_id else "chat",
+                    at=at,
+                    ran_at=ran_at,
+                    turn_at=turn_at,
+                    queue_at=at if entry_id else 0,
+                    state=prompt.state,
+                    turn=turn,
+                    unread=prompt.state == "sent" and not self._seen >> number - 1 & 1,
+                    limited=bool(ran_at) and not next_ran_at and task.reason in LIMITS,
+                    immediate=bool(entry_id) and at != task.due_at,
+                    entry_id=entry_id,
+                )
             )
             number, next_ran_at = number - 1, ran_at or next_ran_at
         return shown
@@ -90,9 +91,7 @@ class Thread:
         if not prompt.entry_id:
             if next_ran_at:
                 return prompt.turn or "unknown", 0
-            return "" if task.state == "running" else {"done": "idle", "": "unknown"}.get(
-                prompt.turn, prompt.turn
-            ), 0
+            return "" if task.state == "running" else LATEST_TYPED_TURN.get(prompt.turn, prompt.turn), 0
         before = next_ran_at or float("inf")
         ended_at, ending = max(
             (end for end in self._endings if prompt.ran_at <= end[0] <= before), default=(0, "")
@@ -107,7 +106,7 @@ def _opening(task: Stored) -> Prompt:
         state = "sent"
     else:
         state = {"running": "sending", "failed": "error", "cancelled": "cancelled"}.get(task.state, "pending")
-    anchor = orjson.loads(task.opening).get("uuid", "") if task.opening else ""
+    anchor = decode(task.opening).get("uuid", "") if task.opening else ""
     ran_at = 0 if state in WAITING else task.started_at or 0
     return Prompt(task.due_at or task.created_at, task.prompt, anchor, state, ran_at, str(task.id))
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import count
 
 from sparetime.errors import Conflict
-from sparetime.home import claude_folder
+from sparetime.sessions.files import transcripts_folder
 from sparetime.sessions.records import Reader, said_in, time_of
 from sparetime.sessions.summary import Summary, during
 from sparetime.tasks.moves import operator_only
@@ -53,7 +53,7 @@ def erase(queue: Queue, key: Key, actor: Actor) -> Task:
         id=task.id,
     )
     with queue.db.write():
-        for file in (claude_folder(queue.env) / "projects").glob("*/*.jsonl"):
+        for file in transcripts_folder(queue.env).glob("*/*.jsonl"):
             if file.stem in names:
                 file.unlink()
                 shutil.rmtree(file.with_suffix(""), ignore_errors=True)  # its subagents and tool results

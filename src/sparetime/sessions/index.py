@@ -1,17 +1,15 @@
 """Keeps one task for each terminal session, reading only what is new in its transcript."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from os.path import getmtime
 from typing import NamedTuple
 
-from sparetime.home import claude_folder
+from sparetime.sessions.files import FILE_NAME, session_of, transcript_files, transcripts_folder
 from sparetime.sessions.mirror import Mirror
 from sparetime.sessions.records import Reader
 from sparetime.sessions.summary import Summary
-from sparetime.tasks.drafts import UUID
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.terminals import TERMINAL
 
@@ -19,7 +17,6 @@ from sparetime.tasks.terminals import TERMINAL
 BATCH = 250
 # With more new sessions than this, views get one event for all of them.
 ANNOUNCED_SINGLY = 10
-FILE_NAME = re.compile(rf"{UUID}\.jsonl")
 
 
 class Known(NamedTuple):
@@ -37,12 +34,24 @@ class Reading(NamedTuple):
     summary: Summary | None  # None for a conversation of our own
     grew: bool  # by a prompt
 
+    @property
+    def lacks_task(self) -> bool:
+        """One whose task was removed gets another only with a new prompt."""
+        before = self.before or Known()
+        if before.task_id or not (self.summary and self.summary.cwd):
+            return False
+        return self.grew or not (before.summary and Summary.load(before.summary).cwd)
+
+    def unless_taken(self, owner: int | None) -> "Reading":
+        """Without its summary, if a task other than the session's own has the conversation."""
+        return self._replace(summary=None) if owner not in (None, (self.before or Known()).task_id) else self
+
 
 class Index:
     def __init__(self, queue: Queue) -> None:
         self._queue = queue
         self._db = queue.db
-        self.root = claude_folder(queue.env).resolve() / "projects"  # as file events name it
+        self.root = transcripts_folder(queue.env)
 
     def catch_up(self) -> None:
         for _ in self.sweep():
@@ -56,9 +65,9 @@ class Index:
         memo = f"sessions_indexed:{host}"
         first = not self._queue.memos.get(memo)
         changed = sorted(
-            (written, path, read is None)
-            for written, path, size in self._files()
-            if (read := unmet.pop(path, None)) != size
+            (status.st_mtime, path, read is None)
+            for path, status in transcript_files(self.root)
+            if (read := unmet.pop(path, None)) != status.st_size
         )
         quietly = sum(new for _, _, new in changed) > ANNOUNCED_SINGLY
         for start in range(0, len(changed), BATCH):
@@ -75,7 +84,7 @@ class Index:
         return bool(FILE_NAME.fullmatch(name)) and os.path.dirname(folder) == str(self.root)
 
     def read(self, paths: Iterable[str], quietly: bool = False, as_history: bool = False) -> None:
-        files = {_session_of(path): path for path in paths}
+        files = {session_of(path): path for path in paths}
         known, readings = self._known(files), []
         for session_id, path in files.items():
             with suppress(OSError):
@@ -83,10 +92,10 @@ class Index:
         if not readings:
             return
         with self._db.write():
-            known, owners, mirror = self._known(files), self._owners(files), Mirror(self._queue)
-            for reading in readings:
-                if known.get(reading.session_id) == reading.before:  # else another process was quicker
-                    self._store(mirror, reading, owners.get(reading.session_id), quietly)
+            known, owners = self._known(files), self._owners(files)
+            # Another process may have been quicker.
+            fresh = [each for each in readings if known.get(each.session_id) == each.before]
+            self._store([each.unless_taken(owners.get(each.session_id)) for each in fresh], quietly)
 
     def forget(self, paths: Iterable[str]) -> None:
         """Drops the sessions whose files are gone, unless Sparetime has a part in them."""
@@ -98,19 +107,11 @@ class Index:
                     "DELETE FROM transcripts WHERE host = :host AND session_id = :session AND path = :path"
                     " RETURNING task_id",
                     host=self._queue.host,
-                    session=_session_of(path),
+                    session=session_of(path),
                     path=path,
                 )
                 if task_id and not self._queue.messages.of_task(task_id):
                     self._queue.tasks.delete(self._queue.tasks.get(task_id), TERMINAL)
-
-    def _files(self) -> Iterator[tuple[float, str, int]]:
-        for project in self.root.glob("*/"):
-            with suppress(OSError), os.scandir(project) as files:
-                for file in files:
-                    if FILE_NAME.fullmatch(file.name) and file.path.isprintable() and file.is_file():
-                        status = file.stat()
-                        yield status.st_mtime, file.path, status.st_size
 
     def _known(self, session_ids: Iterable[str]) -> dict[str, Known]:
         rows = self._db.rows(
@@ -143,28 +144,21 @@ class Index:
         kept = None if summary.ours else summary
         return [Reading(session_id, path, before, reader.offset, kept, summary.count > old.count)]
 
-    def _store(self, mirror: Mirror, reading: Reading, owner: int | None, quietly: bool) -> None:
-        summary, before = reading.summary, reading.before or Known()
-        task_id = before.task_id
-        if owner and owner != task_id:  # a task of ours has this conversation
-            summary = task_id = None
-        was_removed = before.summary and not task_id and Summary.load(before.summary).cwd
-        if summary and summary.cwd and not task_id and (reading.grew or not was_removed):
-            task_id = mirror.add(reading.session_id, summary, quietly)
-        self._db.rows(
-            "INSERT INTO transcripts VALUES (:host, :session, :path, :bytes_read, :task, :summary)"
-            " ON CONFLICT (host, session_id) DO UPDATE SET path = excluded.path,"
-            " bytes_read = excluded.bytes_read, task_id = excluded.task_id, summary = excluded.summary",
-            host=self._queue.host,
-            session=reading.session_id,
-            path=reading.path,
-            bytes_read=reading.bytes_read,
-            task=task_id,
-            summary=summary and summary.dump(),
-        )
-        if summary and task_id and before.task_id and before.summary:
-            mirror.refresh(task_id, Summary.load(before.summary), summary)
-
-
-def _session_of(path: str) -> str:
-    return path.rpartition("/")[2].removesuffix(".jsonl")
+    def _store(self, readings: list[Reading], quietly: bool) -> None:
+        mirror = Mirror(self._queue)
+        new = {each.session_id: each.summary for each in readings if each.summary and each.lacks_task}
+        added = mirror.add(new, quietly)
+        for session_id, path, before, bytes_read, summary, _ in readings:
+            known = before.task_id if before and summary else None
+            self._db.upsert(
+                "transcripts",
+                "host, session_id",
+                host=self._queue.host,
+                session_id=session_id,
+                path=path,
+                bytes_read=bytes_read,
+                task_id=known or added.get(session_id),
+                summary=summary and summary.dump(),
+            )
+            if known and summary and before and before.summary:
+                mirror.refresh(known, Summary.load(before.summary), summary)

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Mapping
 from functools import cache
+from itertools import starmap
 from typing import Any
 
 from sparetime.sessions.summary import Summary
@@ -33,22 +35,10 @@ class Mirror:
         self._tasks = queue.tasks
         self._placement = cache(_placement)
 
-    def add(self, session_id: str, summary: Summary, quietly: bool) -> int:
-        """`quietly` leaves no event, so the caller must announce it."""
-        fields: dict[str, Any] = {
-            **SETTINGS,
-            **self._placement(summary.cwd),
-            **_outcome(summary),
-            **_texts(summary),
-            "session_id": session_id,
-            "host": self._queue.host,
-            "session_usd": summary.usd,
-            "created_at": summary.first_at,
-            "started_at": summary.first_at,
-            "updated_at": summary.last_at,
-            "finished_at": summary.last_at,
-        }
-        return self._tasks.insert_all(None if quietly else TERMINAL, [fields])[0]
+    def add(self, sessions: Mapping[str, Summary], quietly: bool) -> dict[str, int]:
+        """A task for each session id. `quietly` leaves no event, so the caller must announce them."""
+        ids = self._tasks.insert_all(None if quietly else TERMINAL, starmap(self._columns, sessions.items()))
+        return dict(zip(sessions, ids, strict=True))
 
     def refresh(self, task_id: int, old: Summary, new: Summary) -> None:
         task, was = self._tasks.get(task_id), _texts(old)
@@ -79,6 +69,21 @@ class Mirror:
             if self._next_move(self._tasks.find(task_id), task_id in working):
                 with db.write():
                     self._move(task_id, task_id in working)
+
+    def _columns(self, session_id: str, summary: Summary) -> dict[str, Any]:
+        return {
+            **SETTINGS,
+            **self._placement(summary.cwd),
+            **_outcome(summary),
+            **_texts(summary),
+            "session_id": session_id,
+            "host": self._queue.host,
+            "session_usd": summary.usd,
+            "created_at": summary.first_at,
+            "started_at": summary.first_at,
+            "updated_at": summary.last_at,
+            "finished_at": summary.last_at,
+        }
 
     def _next_move(self, task: Task | None, working: bool) -> str | None:
         if not task:

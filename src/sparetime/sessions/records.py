@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-import orjson
+from msgspec.json import decode
 
 Record = dict[str, Any]
 Said = tuple[str, dict[str, Any]]
@@ -35,8 +35,8 @@ class Reader:
                     return
                 self.offset += len(line)
                 try:
-                    record = orjson.loads(line)
-                except orjson.JSONDecodeError:
+                    record = decode(line)
+                except (ValueError, RecursionError):
                     continue
                 if isinstance(record, dict) and not record.get("isSidechain"):
                     yield record

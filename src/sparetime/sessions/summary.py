@@ -1,10 +1,11 @@
 """What lists need to know of a transcript, kept small so that it can be brought up to date line by line."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
-import orjson
+from msgspec import Struct
+from msgspec.json import Decoder, encode
+from msgspec.structs import replace
 
 from sparetime.sessions.records import Record, said_in, time_of
 from sparetime.tasks.runs import Run
@@ -18,38 +19,43 @@ TITLE_FIELDS = {"ai-title": ("ai", "aiTitle"), "custom-title": ("renamed", "cust
 # How the context opens with which Sparetime starts a conversation.
 OUR_OPENING = "<!-- Sparetime context |"
 
-Typed = list[Any]
-"""A prompt from the terminal: its time, uuid and text, and how its turn ended, if it has."""
+
+class Typed(Struct, array_like=True, gc=False):
+    """A prompt from the terminal."""
+
+    at: float
+    uuid: str
+    text: str
+    turn: str = ""  # how its turn ended, if it has
 
 
-@dataclass
-class Summary:
+class Summary(Struct, gc=False):
     cwd: str = ""
     entrypoint: str = ""
     title: str = ""
     title_source: str = ""
     opening: str = ""  # the first prompt
     count: int = 0  # of prompts
-    prompts: list[Typed] = field(default_factory=list)
+    prompts: list[Typed] = []
     reply: str = ""  # to the latest prompt
     first_at: float = 0
     last_at: float = 0
     usd: float = 0
     history: int = 0  # how many prompts were there when Sparetime first looked; they count as read
 
-    @classmethod
-    def load(cls, stored: str) -> "Summary":
-        return cls(**orjson.loads(stored))
+    @staticmethod
+    def load(stored: str) -> "Summary":
+        return _DECODER.decode(stored)
 
     def dump(self) -> str:
-        recent = [[at, uuid, text[:LONGEST_TEXT], turn] for at, uuid, text, turn in self.prompts[-RECENT:]]
-        # The task has these two; enough stays here to tell when they change.
-        beginnings = {"opening": self.opening[:BEGINNING], "reply": self.reply[:BEGINNING]}
-        return orjson.dumps(vars(self) | beginnings | {"prompts": recent}).decode()
+        recent = [replace(prompt, text=prompt.text[:LONGEST_TEXT]) for prompt in self.prompts[-RECENT:]]
+        # The task has the opening and the reply; enough stays here to tell when they change.
+        kept = replace(self, prompts=recent, opening=self.opening[:BEGINNING], reply=self.reply[:BEGINNING])
+        return encode(kept).decode()
 
     @property
     def turn(self) -> str:
-        return str(self.prompts[-1][3]) if self.prompts else ""
+        return self.prompts[-1].turn if self.prompts else ""
 
     @property
     def ours(self) -> bool:
@@ -79,7 +85,7 @@ class Summary:
     def _take_said(self, at: float, kind: str, data: dict[str, Any]) -> None:
         self.last_at = at
         if kind == "prompt":
-            self.prompts.append([at, data["uuid"], data["text"], ""])
+            self.prompts.append(Typed(at, data["uuid"], data["text"]))
             self.count, self.reply = self.count + 1, ""
             if not self.opening:
                 self.opening = _storable(data["text"])
@@ -94,12 +100,15 @@ class Summary:
 
     def _end_turn(self, how: str) -> None:
         if self.prompts:
-            self.prompts[-1][3] = how
+            self.prompts[-1].turn = how
 
     def _offer_title(self, source: str, title: object) -> None:
         stronger = TITLE_SOURCES.index(source) >= TITLE_SOURCES.index(self.title_source)
         if stronger and isinstance(title, str) and title.strip():
             self.title, self.title_source = title.lstrip().partition("\n")[0][:LONGEST_TEXT], source
+
+
+_DECODER = Decoder(Summary)
 
 
 def during(runs: Sequence[Run], at: float) -> bool:

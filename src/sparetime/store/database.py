@@ -2,14 +2,16 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from typing import Any, Protocol
 
 from sparetime.errors import SparetimeError, StoreDown
 
 Clock = Callable[[], float]
+
+FEW_ITEMS = 10
 
 
 class Listener(Protocol):
@@ -35,6 +37,8 @@ class Database(ABC):
     """Where it is, in words that are safe to print."""
 
     ports: tuple[int, ...] = ()
+    _BEGIN_READING: str
+    _IDS_IN_JSON: str
 
     def __init__(self, clock: Clock) -> None:
         self.now = clock
@@ -44,9 +48,8 @@ class Database(ABC):
         """Runs one statement. A list or tuple stands for its items, as in `id IN (:ids)`."""
         for name, items in list(values.items()):
             if isinstance(items, list | tuple):
-                spread = {f"{name}_{index}": item for index, item in enumerate(items)}
-                sql = sql.replace(f"(:{name})", f"({', '.join(f':{key}' for key in spread) or 'NULL'})")
-                values |= spread
+                listed, bound = self._spread(name, items)
+                sql, values = sql.replace(f"(:{name})", f"({listed})"), values | bound
         return self._run(sql, values)
 
     def row(self, sql: str, /, **values: Any) -> Any:
@@ -68,25 +71,15 @@ class Database(ABC):
         self.rows(f"UPDATE {table} SET {changes} WHERE id = :id", id=id, **values)
 
     def upsert(self, table: str, key: str, /, **values: Any) -> None:
-        changes = ", ".join([f"{name} = excluded.{name}" for name in values])
-        self._run(f"{_insertion(table, *values)} ON CONFLICT ({key}) DO UPDATE SET {changes}", values)
+        self._run(_upsertion(table, key, *values), values)
 
-    @contextmanager
-    def write(self) -> Iterator[None]:
+    def write(self) -> AbstractContextManager[None]:
         """One transaction under the store's single write lock, so ids are committed in order. It nests."""
-        if self._thread.begun:
-            yield
-            return
-        try:
-            self._begin()
-            self._thread.begun = True
-            yield
-            self._commit()
-        except BaseException:
-            self._abandon()
-            raise
-        finally:
-            self._thread.begun = False
+        return self._transaction(self._begin, self._commit)
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Queries that see one moment, and keep no writer waiting. Nothing may be written in it."""
+        return self._transaction(lambda: self.rows(self._BEGIN_READING), lambda: self.rows("COMMIT"))
 
     def wake(self) -> None:
         """Wakes every listener, as any commit does."""
@@ -99,6 +92,29 @@ class Database(ABC):
         if connection is not None:
             connection.close()
 
+    def _spread(self, name: str, items: Sequence[Any]) -> tuple[str, dict[str, Any]]:
+        """Many ids go as one value: binding each is slower than the query, and drivers limit it."""
+        if len(items) > FEW_ITEMS and all(type(item) is int for item in items):
+            return self._IDS_IN_JSON.format(f":{name}"), {name: str(list(items))}
+        bound = {f"{name}_{index}": item for index, item in enumerate(items)}
+        return ", ".join(f":{key}" for key in bound) or "NULL", bound
+
+    @contextmanager
+    def _transaction(self, begin: Callable[[], object], commit: Callable[[], object]) -> Iterator[None]:
+        if self._thread.begun:
+            yield
+            return
+        try:
+            begin()
+            self._thread.begun = True
+            yield
+            commit()
+        except BaseException:
+            self._abandon()
+            raise
+        finally:
+            self._thread.begun = False
+
     def _run(self, sql: str, values: Mapping[str, Any]) -> list[Any]:
         thread = self._thread
         # A connection that sat idle may have been cut long ago. Outside a transaction, a new one will do.
@@ -106,7 +122,7 @@ class Database(ABC):
             with suppress(StoreDown):
                 return self._attempt(sql, values)
         elif thread.connection is None and thread.begun:
-            raise StoreDown(f"The connection to {self.location} was lost in mid-write. Try again.")
+            raise StoreDown(f"The connection to {self.location} was lost. Try again.")
         return self._attempt(sql, values)
 
     def _attempt(self, sql: str, values: Mapping[str, Any]) -> list[Any]:
@@ -162,3 +178,9 @@ class Database(ABC):
 @lru_cache(maxsize=256)
 def _insertion(table: str, *columns: str) -> str:
     return f"INSERT INTO {table} ({', '.join(columns)}) VALUES (:{', :'.join(columns)})"
+
+
+@lru_cache(maxsize=256)
+def _upsertion(table: str, key: str, *columns: str) -> str:
+    changes = ", ".join(f"{name} = excluded.{name}" for name in columns)
+    return f"{_insertion(table, *columns)} ON CONFLICT ({key}) DO UPDATE SET {changes}"

@@ -49,6 +49,8 @@ class NotifyListener:
 
 class Postgres(Database):
     shared = True
+    _BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    _IDS_IN_JSON = "SELECT CAST(value AS BIGINT) FROM json_array_elements_text(CAST({} AS JSON))"
 
     def __init__(self, url: str, clock: Clock) -> None:
         super().__init__(clock)

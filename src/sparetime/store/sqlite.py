@@ -36,6 +36,8 @@ class PipeListener:
 
 class Sqlite(Database):
     shared = False
+    _BEGIN_READING = "BEGIN"
+    _IDS_IN_JSON = "SELECT value FROM json_each({})"
 
     def __init__(self, path: Path, pipes: Path, clock: Clock) -> None:
         super().__init__(clock)

@@ -25,7 +25,7 @@ BY_STATE_TOO = ("tasks_by_dir", "tasks_by_agent", "tasks_by_type")
 NEEDS = {
     "answer": "id IN (SELECT task_id FROM asks WHERE decision IS NULL)",
     "review": "files_changed > 0 AND state IN ('done', 'failed', 'unfinished')"
-    " AND coalesce(reason, '') <> 'merged'",
+    " AND coalesce(reason, '') NOT IN ('merged', 'pull_request')",
 }
 
 

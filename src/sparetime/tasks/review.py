@@ -57,7 +57,9 @@ class Review:
     def pull_request(self, key: Key, actor: Actor = OPERATOR) -> str:
         task, workspace = self._in_checkout(key, "open a pull request for", actor)
         address = workspace.pull_request(task.title, task.result or task.title)
-        self._queue.tasks.change(task.id, actor, "pr", address)
+        # A task that is not done keeps its own reason, and so still asks for a look.
+        handed_on = {"reason": "pull_request", "detail": address} if task.state == "done" else {}
+        self._queue.tasks.change(task.id, actor, "pr", address, **handed_on)
         return address
 
     def discard(self, key: Key, actor: Actor = OPERATOR) -> Task:

@@ -99,12 +99,13 @@ CREATE INDEX tasks_ready ON tasks (start, priority, resuming DESC, position, hos
     WHERE state = 'pending' AND quarantined = 0 AND blockers = 0 AND not_before IS NULL;
 CREATE INDEX tasks_in_line ON tasks (state, terminal, archived, priority, position, id) WHERE state = 'pending';
 CREATE INDEX tasks_later ON tasks (not_before) WHERE not_before IS NOT NULL;
-CREATE INDEX tasks_by_state ON tasks (state, terminal, archived, id);
+CREATE INDEX tasks_by_state ON tasks (state, terminal, archived, id, started_at, finished_at);
 CREATE INDEX tasks_listed ON tasks (terminal, archived, id);
-CREATE INDEX tasks_by_dir ON tasks (dir, state, terminal, archived, id);
+CREATE INDEX tasks_by_dir ON tasks (dir, state, terminal, archived, id, started_at, finished_at);
 CREATE INDEX tasks_by_agent ON tasks (agent, state, terminal, archived, id) WHERE agent IS NOT NULL;
 CREATE INDEX tasks_by_type ON tasks (type, state, terminal, archived, id) WHERE type IS NOT NULL;
-CREATE INDEX tasks_to_review ON tasks (id) WHERE files_changed > 0 AND coalesce(reason, '') <> 'merged';
+CREATE INDEX tasks_to_review ON tasks (id)
+    WHERE files_changed > 0 AND coalesce(reason, '') NOT IN ('merged', 'pull_request');
 CREATE INDEX tasks_by_due ON tasks (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX tasks_quarantined ON tasks (id) WHERE quarantined = 1;
 
@@ -290,6 +291,21 @@ CREATE INDEX handoffs_by_parent ON handoffs (parent_id) WHERE parent_id IS NOT N
 CREATE INDEX tasks_by_age ON tasks
     (created_at, id, archived, quarantined, state, reason, agent, source, type, resuming, attempts, started_at)
     WHERE terminal = 0;
+
+-- The expression is STATUS_SQL of handoff/selection.py, and a test keeps the two alike.
+CREATE INDEX tasks_by_status ON tasks ((CASE
+    WHEN state = 'proposed' AND reason = 'submitted' THEN 'submitted'
+    WHEN state = 'proposed' AND reason = 'routing-failed' THEN 'routing-failed'
+    WHEN state = 'unfinished' AND reason = 'manual' THEN 'parked'
+    WHEN state = 'pending' AND started_at IS NOT NULL AND resuming + attempts > 0 THEN 'in-progress'
+    WHEN state = 'proposed' THEN 'pending-approval'
+    WHEN state = 'pending' THEN 'approved'
+    WHEN state = 'running' THEN 'in-progress'
+    WHEN state = 'unfinished' THEN 'in-progress'
+    WHEN state = 'done' THEN 'completed'
+    WHEN state = 'failed' THEN 'failed'
+    WHEN state = 'cancelled' THEN 'cancelled' END), archived, agent) WHERE terminal = 0;
+CREATE INDEX tasks_by_source ON tasks (source, archived) WHERE source IS NOT NULL;
 
 -- The files of a watched folder. A row outlives its task, so that a removed task does not come back.
 CREATE TABLE task_files (

@@ -38,7 +38,7 @@ class Wanted(BaseModel):
     text: str = Field("", max_length=1000)
     """Words that must all be in the id, title, tags or prompt."""
     needs: Literal["answer", "review"] | None = None
-    """An open ask, or changes that are neither merged nor discarded."""
+    """An open ask, or changes that are not merged, discarded or in a pull request."""
     archived: Mark = "false"
     quarantined: Mark = "any"
     terminal: Mark = "false"

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from msgspec.json import encode
 from pydantic import BaseModel, ConfigDict, Field
 
 from sparetime.pages.calls import Calls, Spec
@@ -157,8 +158,8 @@ def mark_read(calls: Page, body: Reading) -> None:
 
 
 @router.get("/messages")
-def messages(calls: Page, key: Name) -> list[Json]:
-    return calls.messages(key)
+def messages(calls: Page, key: Name) -> Response:
+    return _json(encode(calls.messages(key)))
 
 
 @router.get("/transcript")
@@ -205,8 +206,8 @@ def rows_json(rows: Iterable[Row]) -> bytes:
 
 def _in_parts(first: list[Row], rest: Iterator[Row]) -> Iterator[bytes]:
     yield rows_json(first)[:-1]
-    while rows := list(islice(rest, ROWS_PER_WRITE)):
-        yield b"," + rows_json(rows)[1:-1]
+    while rows := [row.json for row in islice(rest, ROWS_PER_WRITE)]:
+        yield b",".join([b"", *rows])
     yield b"]"
 
 

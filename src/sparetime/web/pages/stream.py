@@ -8,7 +8,8 @@ import asyncio
 from contextlib import suppress
 from typing import Annotated, Any
 
-import orjson
+from msgspec import Raw
+from msgspec.json import encode
 from pydantic import BaseModel, Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -50,7 +51,7 @@ class Stream:
                         "number": answered,
                         "changes": {name: _told(each) for name, each in news.items()},
                     }
-                    await self._socket.send_text(orjson.dumps(frame).decode())
+                    await self._socket.send_text(encode(frame).decode())
             listening.result()
         finally:
             listening.cancel()
@@ -79,4 +80,4 @@ async def serve(socket: WebSocket) -> None:
 def _told(change: Change | Forbidden) -> dict[str, Any]:
     if isinstance(change, Forbidden):
         return {"refused": str(change)}
-    return {"full": change.full, "rows": orjson.Fragment(rows_json(change.rows)), "gone": change.gone}
+    return {"full": change.full, "rows": Raw(rows_json(change.rows)), "gone": change.gone}

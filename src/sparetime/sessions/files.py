@@ -1,0 +1,29 @@
+"""Where Claude Code keeps its transcripts: a folder for each project, and a file for each session."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from sparetime.home import claude_folder
+from sparetime.tasks.drafts import UUID
+
+FILE_NAME = re.compile(rf"{UUID}\.jsonl")
+
+
+def transcripts_folder(env: Mapping[str, str]) -> Path:
+    """Resolved, as file events name it."""
+    return claude_folder(env).resolve() / "projects"
+
+
+def transcript_files(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
+    for project in folder.glob("*/"):
+        with suppress(OSError), os.scandir(project) as files:
+            for file in files:
+                if FILE_NAME.fullmatch(file.name) and file.path.isprintable() and file.is_file():
+                    yield file.path, file.stat()
+
+
+def session_of(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".jsonl")
