@@ -62,11 +62,13 @@ class Server:
         """About 17.6 kB each, and a day old."""
         then = time.time() - 86_400
         for number in range(count):
-            folder, session = self.folders[number % FOLDERS], str(uuid.uuid4())
-            name = "".join(char if char.isalnum() else "-" for char in str(folder))
-            file = self.world.folder(f"home/.claude/projects/{name}") / f"{session}.jsonl"
-            file.write_text("".join(_lines(folder, session, then + number)))
-            os.utime(file, (then + number, then + number))
+            self.write_transcript(self.folders[number % FOLDERS], str(uuid.uuid4()), then + number)
+
+    def write_transcript(self, folder, session, at):
+        name = "".join(char if char.isalnum() else "-" for char in str(folder))
+        file = self.world.folder(f"home/.claude/projects/{name}") / f"{session}.jsonl"
+        file.write_text("".join(_lines(folder, session, at)))
+        os.utime(file, (at, at))
 
     @contextmanager
     def running(self):
@@ -180,9 +182,12 @@ class Peer(Server):
     def watching(self):
         def poll(since, key):
             client = Client(self.port, self._headers)
-            while key not in (
-                news := client("/api/tasks/changes", since=since, wait=25, scope="app").decode()
-            ):
+            while True:
+                news = client("/api/tasks/changes", since=since, wait=25, scope="app")
+                if key.encode() in news or (
+                    json.loads(news).get("full") and key.encode() in client("/api/tasks", scope="app")
+                ):
+                    return
                 since = json.loads(news)["generation"]
 
         with ThreadPoolExecutor(1) as pool:

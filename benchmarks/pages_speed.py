@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -56,6 +57,7 @@ def beside_the_peer():
     yield row("Create over HTTP to agent process started", "create", 0.5)
     yield row("One project's list (500 rows)", "list", 0.05)
     yield Row("A change to its watcher", ours["watch"], theirs_small, f"{PEER} at {FEW}", 0.5)
+    yield row("A new transcript to its watcher", "transcript", 0.5)
     yield row("First index of 10,000 transcripts, to the whole list", "index", 0.5)
     yield row("The same, counted from launch", "index_from_launch", 1)
     yield row("Slowest answer meanwhile", "slowest_answer", 1)
@@ -134,6 +136,7 @@ def _measure(kind):
             return found | {
                 "list": median_ms(server.list_app, 7),
                 "watch": _watch(server),
+                "transcript": _new_transcript(server),
                 "create": _create(server),
             }
 
@@ -182,6 +185,19 @@ def _watch(server):
             time.sleep(0.3)  # so that a long poll is waiting, and the last change has died down
             began = time.perf_counter()
             server.file(how, key)
+            told()
+            times.append((time.perf_counter() - began) * 1000)
+    return statistics.median(times)
+
+
+def _new_transcript(server):
+    times = []
+    with server.watching() as ready:
+        for _ in range(3):
+            told = ready(session := str(uuid.uuid4()))
+            time.sleep(0.3)
+            began = time.perf_counter()
+            server.write_transcript(server.page.parent, session, time.time())
             told()
             times.append((time.perf_counter() - began) * 1000)
     return statistics.median(times)

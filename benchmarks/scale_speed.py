@@ -17,12 +17,9 @@ from tests.world import git
 COMMANDS = (
     *("status", "usage", "digest", "statusline", "logs --task N", "context N", "rules", "ls --tag api"),
     *("ls --status failed", "ls --search invoices", "edit N --priority 2", "send N more", "pause; resume"),
-    *(
-        "begin N; fail N; retry N",
-        "cancel N; retry N",
-        "archive N; unarchive N; retry N",
-        "quarantine N; restore N",
-    ),
+    *("begin N; fail N; retry N", "cancel N; retry N", "archive N; unarchive N; retry N", "start N"),
+    *("quarantine N; restore N", "begin N; done N; wait N; send N more", "move N there; move N back"),
+    *("begin N; stall N --reason checkpoint; answer N yes", "ls --search zebra", "ls --sessions"),
 )
 FILES = 50_000
 

@@ -30,7 +30,7 @@ class Client:
     def send(self, method, path, body=None):
         self._connection.request(method, path, body and json.dumps(body), self._headers)
         reply = self._connection.getresponse()
-        assert reply.status == 200, reply.read()
+        assert reply.status in (200, 201), reply.read()
         return reply
 
     def getter(self, path, **query):

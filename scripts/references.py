@@ -13,6 +13,7 @@ VARIABLES = {
     "SPARETIME_HOST": "This machine's name in the queue.",
     "SPARETIME_CLAUDE": "The binary. Default: `claude` on `PATH` if it is new enough, else the SDK's.",
     "SPARETIME_PASSWORD": "The dashboard's password, for remote use. `QUEUE_WORKER_PASSWORD` works too.",
+    "SPARETIME_ALLOWED_HOSTS": "Other names that the dashboard answers to, with commas. It needs a password.",
 }
 
 

@@ -209,7 +209,6 @@ def test_the_digest_tells_each_thing_once_but_keeps_showing_what_needs_you(world
 
 
 def test_the_service_carries_the_path_and_no_login(world):
-    """Case 25."""
     world.program("systemctl", 'echo "$@" >> ~/systemctl; echo active')
     world.program("loginctl", "echo yes")
     path = Path(world.json("service", "install")["file"])

@@ -54,7 +54,6 @@ def server():
 
 
 def test_an_unanswered_ask_parks_frees_the_slot_and_its_call_later_runs_once(any_world, server):
-    """Case 30."""
     world, notes = any_world, any_world.folder()
     world.configure(
         f"slots = 1\nask_grace_seconds = 1\nnotify_urls = ['json://127.0.0.1:{server.server_port}']"

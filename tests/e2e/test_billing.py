@@ -26,7 +26,6 @@ def settings(world, **values):
 
 
 def test_keys_in_the_environment_or_in_settings_are_not_used(world):
-    """Case 13."""
     world.env |= {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_AUTH_TOKEN": "dummy"}
     settings(world, env={"ANTHROPIC_API_KEY": "dummy"})
     assert world.do(world.folder(), "work")["state"] == "done"
@@ -34,7 +33,6 @@ def test_keys_in_the_environment_or_in_settings_are_not_used(world):
 
 
 def test_a_key_helper_holds_the_queue_before_any_request(world):
-    """Case 13."""
     settings(world, apiKeyHelper="echo dummy")
     world.add(world.folder(), "work")
     world.cli("run", "--once")
@@ -47,7 +45,6 @@ def test_a_key_helper_holds_the_queue_before_any_request(world):
 
 
 def test_a_key_that_shows_only_at_init_stops_the_run(world):
-    """Case 13."""
     world.stub("prompt(); init(apiKeySource='apiKeyHelper'); hang()")
     world.add(world.folder(), "work")
     world.cli("run", "--once")
@@ -55,7 +52,6 @@ def test_a_key_that_shows_only_at_init_stops_the_run(world):
 
 
 def test_paid_overage_stops_the_run_at_once_and_holds_until_the_reset(world):
-    """Case 14."""
     notes = world.folder()
     (world.data / "config.toml").write_text("keep_awake = false")
     world.program("notify-send", 'echo "$@" >> ~/notified')
@@ -104,7 +100,6 @@ def test_a_task_stops_at_its_own_budget_and_goes_on_when_that_is_raised(world):
 
 
 def test_an_expired_login_holds_the_queue_fails_nothing_and_recovers(world):
-    """Case 15."""
     world.stub(LOGGED_OUT)
     ids = [world.add(world.folder(f"project-{number}"), "work", "--now") for number in range(10)]
     world.runner()
@@ -122,11 +117,10 @@ def test_the_real_binary_reports_a_refused_login_as_one(world):
     world.add(world.folder(), script({"status": 401}))
     world.cli("run", "--once")
     assert (hold_kinds(world), world.task(1).state, world.task(1).attempts) == (["login"], "pending", 0)
-    assert len(world.store.runs.of_task(1)) == 2  # one delayed try before it is called a logout (case 16)
+    assert len(world.store.runs.of_task(1)) == 2  # one delayed try before it is called a logout
 
 
 def test_agents_start_one_after_another(world):
-    """Case 16."""
     world.configure("slots = 4")
     world.stub("""
         os.mkdir(HOME + "/refreshing"); time.sleep(0.3); os.rmdir(HOME + "/refreshing")
@@ -140,7 +134,6 @@ def test_agents_start_one_after_another(world):
 
 
 def test_a_slow_login_check_is_waited_for_and_ended_with_term(world):
-    """Case 17."""
     world.stub("""
         import signal
         if "--version" in sys.argv:

@@ -25,7 +25,7 @@ def holds(world):
 def test_a_spare_task_starts_by_itself_on_a_quiet_plan_near_its_weekly_reset(world):
     set_plan(world, seven_day_reset=3 * HOUR)
     world.runner()
-    assert world.model.requests == []  # nothing is asked while nothing waits (case 9)
+    assert world.model.requests == []  # nothing is asked while nothing waits
     world.reaches(world.add(world.folder(), "work"), "done")
     sources = [reading["source"] for reading in world.json("usage")["history"]]
     assert sources[:2] == ["probe", "run"]
@@ -50,7 +50,6 @@ def test_a_spare_task_waits_on_a_nearly_spent_week_but_a_now_task_runs(world):
 
 
 def test_a_run_that_crosses_the_reserve_pauses_and_finishes_after_the_reset(any_world):
-    """Case 8."""
     world, notes = any_world, any_world.folder()
     set_plan(world, seven_day_reset=3 * HOUR)
     world.runner()
@@ -109,7 +108,6 @@ def test_a_run_that_crosses_the_weekly_reserve_finishes_after_the_week_resets(wo
 
 
 def test_a_limit_with_twenty_tasks_queued_fails_none(world):
-    """Case 4."""
     set_plan(world, five_hour=1.0, five_hour_reset=HOUR)
     for number in range(20):
         world.store.add(Draft(str(world.folder(f"project-{number}")), "work", start="now"))
@@ -144,7 +142,6 @@ def test_a_limit_pauses_a_now_task_until_the_reset_and_repeats_no_step(world):
 
 
 def test_a_spent_week_is_one_hold_with_its_date_and_no_run_starts_into_it(world):
-    """Case 2."""
     set_plan(world, seven_day=1.0, seven_day_reset=3 * DAY)
     world.add(world.folder(), "work", "--now")
     for _ in range(2):
@@ -158,7 +155,6 @@ def test_a_spent_week_is_one_hold_with_its_date_and_no_run_starts_into_it(world)
 
 
 def test_a_rejection_just_past_the_reset_backs_off_briefly(world):
-    """Case 3."""
     world.stub("""
         prompt(); init()
         limits(status="rejected", rateLimitType="five_hour", resetsAt=int(time.time()) - 2)
@@ -172,7 +168,6 @@ def test_a_rejection_just_past_the_reset_backs_off_briefly(world):
 
 
 def test_a_limit_on_one_model_holds_only_that_model(world):
-    """Case 4."""
     world.stub("""
         if "opus" not in sys.argv:
             succeed(); sys.exit()
@@ -190,14 +185,14 @@ def test_a_limit_on_one_model_holds_only_that_model(world):
 
 
 def test_a_routine_usage_event_is_recorded_and_stops_nothing(world):
-    """Case 5. Every scripted reply carries `overageStatus: rejected` beside `status: allowed`."""
+    """Every scripted reply carries `overageStatus: rejected` beside `status: allowed`."""
     set_plan(world, five_hour=0.42)
     assert world.do(world.folder(), script(bash("true"), say("ok")))["state"] == "done"
     assert (holds(world), world.json("usage")["five_hour"]["used"]) == ([], 0.42)
 
 
 def test_the_free_usage_request_is_used_in_place_of_a_probe(world):
-    """Case 6: a stale high reading blocks nothing, and no task is needed to replace it."""
+    """A stale high reading blocks nothing, and no task is needed to replace it."""
     world.stub("""
         def window(used, hours):
             reset = time.strftime("%FT%TZ", time.gmtime(time.time() + hours * 3600))
@@ -220,7 +215,6 @@ def test_the_free_usage_request_is_used_in_place_of_a_probe(world):
 
 
 def test_a_failing_usage_request_reads_as_unknown_and_is_not_repeated(world):
-    """Case 9."""
     world.stub(
         "prompt(get_usage='throttled'); init(); result('overloaded', is_error=True, api_error_status=529)"
     )
@@ -237,7 +231,6 @@ def test_a_failing_usage_request_reads_as_unknown_and_is_not_repeated(world):
 
 
 def test_nothing_starts_at_the_reset_after_a_cancel_or_a_pause(world):
-    """Case 12."""
     set_plan(world, five_hour=1.0, five_hour_reset=HOUR)
     cancelled, paused = (world.add(world.folder(), "work", "--now") for _ in range(2))
     world.cli("run", "--once")
@@ -275,7 +268,6 @@ def test_spare_work_steps_aside_for_the_user_but_not_for_our_own_transcripts(wor
 
 
 def test_the_status_line_records_usage_wraps_another_and_ignores_old_values(world):
-    """Case 7."""
 
     def feed(used, reset, *options):
         window = {"used_percentage": used, "resets_at": soon + reset}

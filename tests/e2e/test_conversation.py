@@ -77,7 +77,6 @@ def test_messages_that_piled_up_are_delivered_in_order(world):
 
 
 def test_a_message_sent_just_before_the_result_is_not_lost(world):
-    """Case 31."""
     world.stub("""
         text = prompt(); init(); reply()
         while START == 1 and not os.path.exists(HOME + "/go"):
@@ -94,7 +93,6 @@ def test_a_message_sent_just_before_the_result_is_not_lost(world):
 
 
 def test_a_message_outlasts_a_timeout(world):
-    """Case 31."""
     world.stub("text = prompt(); init(); reply(); hang() if START == 1 else result(text)")
     id = world.add(world.folder(), "work", "--now", "--max-minutes", 1)
     world.store.tasks.update(int(id), seconds_used=56)
@@ -106,7 +104,6 @@ def test_a_message_outlasts_a_timeout(world):
 
 
 def test_a_follow_up_from_anywhere_brings_the_workspace_back(world):
-    """Case 32."""
     shop = world.repo()
     world.runner()
     first = world.do(shop, script(write("a.txt", "one\n"), about="Remember the heron"))
@@ -126,7 +123,6 @@ def test_a_follow_up_from_anywhere_brings_the_workspace_back(world):
 
 
 def test_a_lost_conversation_starts_afresh_once_with_a_summary(world):
-    """Case 34."""
     world.runner()
     first = world.do(world.folder(), script(say("I counted 41 sheep."), about="Count the sheep"))
     shutil.rmtree(world.home / ".claude/projects")

@@ -7,7 +7,6 @@ from tests.world import bash, git, report, say, script, write
 
 
 def test_errors_and_bad_reports_are_not_done_and_block_their_dependants(world):
-    """Case 29."""
     notes = world.folder()
     api_error = world.add(notes, script({"status": 400}))
     child = world.add(notes, "after", "--depends-on", api_error)
@@ -27,7 +26,6 @@ def test_errors_and_bad_reports_are_not_done_and_block_their_dependants(world):
 
 
 def test_an_exit_with_no_result_is_not_done(world):
-    """Case 29."""
     world.stub("prompt(); init(); reply('All done, honestly.')")
     task = world.do(world.folder(), "work", "--retries", 0)
     assert (task["state"], task["reason"]) == ("failed", "crash")
@@ -50,7 +48,6 @@ def test_a_server_error_is_retried_later_in_the_same_conversation(world):
 
 
 def test_a_retry_never_reuses_a_session_id_and_keeps_the_first_error(world):
-    """Case 33."""
     world.stub("""
         print("the disk is on fire" if START == 1 else "something lesser", file=sys.stderr)
         sys.exit(1)
@@ -84,7 +81,6 @@ def test_a_failing_check_goes_back_to_the_same_conversation_twice_at_most(world)
 
 @pytest.mark.parametrize(("check", "state"), [("", "unfinished"), ("true", "done")])
 def test_a_refused_tool_needs_attention_unless_the_check_passes(world, check, state):
-    """Case 28."""
     prompt = script(write(world.data / "config.toml", "slots = 9"), bash("true"), say("All done!"))
     task = world.do(world.repo(), prompt, "--check", check)
     assert task["state"] == state
@@ -93,7 +89,6 @@ def test_a_refused_tool_needs_attention_unless_the_check_passes(world, check, st
 
 
 def test_a_denial_by_claude_code_itself_is_shown(world):
-    """Case 28."""
     world.stub("""
         prompt(); init(); reply()
         denial = {"tool_name": "Bash", "tool_use_id": "1", "tool_input": {"command": "make"}}

@@ -33,7 +33,6 @@ def sleeping(world):
 
 
 def test_no_text_of_the_task_is_in_any_command_line(world):
-    """Case 18."""
     world.runner()
     id = world.add(world.repo(), script(say("ok", sleep=30), about="zebra-crossing"), "--now")
     until(lambda: world.model.requests)
@@ -45,7 +44,6 @@ def test_no_text_of_the_task_is_in_any_command_line(world):
 
 
 def test_huge_split_and_broken_lines_do_not_stop_the_reader(world):
-    """Case 19."""
     world.stub(r"""
         prompt(); init()
         block = {"type": "tool_result", "tool_use_id": "1", "content": "\u00e9" * 10_000_000}
@@ -63,14 +61,12 @@ def test_huge_split_and_broken_lines_do_not_stop_the_reader(world):
 
 
 def test_a_process_that_lingers_after_its_result_is_ended_and_counts_as_done(world):
-    """Case 20."""
     world.stub("succeed(); hang()")
     assert world.do(world.folder(), "work")["state"] == "done"
     assert not world.agents()
 
 
 def test_children_do_not_outlive_a_successful_task(world):
-    """Case 23."""
     world.stub("""
         import subprocess
         subprocess.Popen(["sleep", "600"], start_new_session=True)
@@ -89,7 +85,6 @@ def test_a_crash_is_noticed_although_a_child_holds_its_output_open(world):
 
 
 def test_cancelled_means_that_every_process_is_gone(any_world):
-    """Case 22."""
     world = any_world
     world.stub(STUBBORN)
     world.runner()
@@ -124,7 +119,6 @@ def test_a_task_over_its_time_budget_is_stopped(world):
 
 @pytest.mark.parametrize(("before_silence", "resumed"), [("", False), ("prompt(); init(); reply()", True)])
 def test_watchdogs_end_a_silent_start_or_run_and_the_task_goes_on(world, before_silence, resumed):
-    """Case 21."""
     world.configure("startup_seconds = 2\nsilence_seconds = 2")
     world.stub(f"""
         if START == 1:
@@ -139,7 +133,6 @@ def test_watchdogs_end_a_silent_start_or_run_and_the_task_goes_on(world, before_
 
 
 def test_no_agent_outlives_a_killed_runner_and_a_restart_repeats_no_step(any_world):
-    """Case 24."""
     world, shop = any_world, any_world.repo()
     runner = world.runner()
     steps = (
@@ -161,7 +154,6 @@ def test_no_agent_outlives_a_killed_runner_and_a_restart_repeats_no_step(any_wor
 
 
 def test_a_restart_ends_agents_that_even_the_warden_left_and_no_other_process(world):
-    """Case 24."""
     world.stub("succeed() if START > 1 else (prompt(), init(), reply(), hang())")
     runner, bystander = world.runner(), world.start("logs", "--follow")
     id = world.add(world.folder(), "work", "--now")
@@ -222,7 +214,6 @@ def test_a_task_can_be_cancelled_while_its_runner_is_dead(world):
 
 
 def test_a_missing_binary_holds_the_queue_until_it_is_back(world):
-    """Cases 25 and 26."""
     real, link = world.stub("succeed()"), world.bin / "claude"
     link.symlink_to(world.root / "version-1")
     world.env["SPARETIME_CLAUDE"] = str(link)
@@ -245,7 +236,6 @@ def test_claude_on_the_path_is_used_only_if_it_is_new_enough(world):
 
 
 def test_a_storm_of_fast_failures_slows_the_whole_queue(world):
-    """Case 1."""
     world.stub("print('Something odd happened'); sys.exit(1)")
     for number in range(20):
         world.store.add(Draft(str(world.folder(f"project-{number}")), "work", start="now"))
@@ -271,7 +261,7 @@ def test_a_full_disk_holds_the_queue_until_there_is_room(world):
 
 
 def test_a_sleep_of_the_machine_is_neither_a_hang_nor_time_used(world, clock):
-    """Case 10. In a sleep the wall clock jumps, while the process sees no time pass."""
+    """In a sleep the wall clock jumps, while the process sees no time pass."""
     world.stub("prompt(); init(); reply(); time.sleep(1.5); result()")
     queue = world.queue(clock)
     queue.add(Draft(str(world.folder()), "work", start="now", max_minutes=1))
@@ -339,7 +329,6 @@ def test_cancel_saves_the_work_of_a_dead_runner(world):
 
 
 def test_a_crash_before_the_first_reply_does_not_reuse_the_session_id(world):
-    """Case 33."""
     world.stub("succeed() if START > 1 else hang()")
     runner = world.runner()
     id = world.add(world.folder(), "work", "--now")
@@ -362,7 +351,6 @@ def test_on_mains_the_machine_is_kept_awake_for_work_that_is_due_soon(world):
 
 
 def test_no_run_needs_the_permission_modes_that_root_is_refused(world):
-    """Case 27."""
     world.stub("succeed()")
     assert world.do(world.folder(), "work")["state"] == "done"
     (argv,) = (start["argv"] for start in world.stub_starts())

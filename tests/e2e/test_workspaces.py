@@ -2,11 +2,11 @@
 
 import json
 
+from sparetime.tasks.listing import Filter
 from tests.world import bash, git, say, script, snapshot, write
 
 
 def test_the_checkout_is_untouched_and_work_lands_where_it_started(world):
-    """Case 36."""
     shop = world.repo()
     git(shop, "switch", "--create", "feature")
     world.commit(shop, {"feature.py": "committed\n"})
@@ -79,7 +79,6 @@ def test_a_dry_run_shows_a_diff_and_changes_nothing(world):
 
 
 def test_ignored_files_setup_and_the_default_check_come_from_the_project(world):
-    """Case 37."""
     settings = 'setup = "mkdir deps && echo installed > deps/lib"\ncheck = "cat .env deps/lib"\n'
     files = {".gitignore": ".env\ndeps/\n", ".worktreeinclude": ".env\n", ".agent/sparetime.toml": settings}
     shop = world.repo(files=files)
@@ -115,7 +114,6 @@ def test_subfolders_empty_repositories_and_submodules(world):
 
 
 def test_eight_tasks_start_together_in_one_repository(world):
-    """Case 35."""
     world.configure("slots = 8")
     world.stub("open(os.urandom(4).hex(), 'w').close(); succeed()")
     git(world.root, "clone", world.repo("upstream"), "shop")
@@ -153,6 +151,7 @@ def test_pr_pushes_the_branch_and_calls_gh(world):
 
     assert world.cli("pr", 1).stdout == "https://example.com/pull/7\n"
 
+    assert not world.store.listing.page(Filter(needs="review"), 1)
     assert git(remote, "show", "sparetime/1:a") == "a"
     assert "--title=Add a; $(false)" in (world.home / "gh").read_text()
     assert (world.home / "gh").read_text().endswith("Added a.")

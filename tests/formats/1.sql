@@ -29,8 +29,8 @@ CREATE TABLE asks (
     input       TEXT NOT NULL,
     CHECK ((decision IS NULL) = (answered_at IS NULL))
 );
-INSERT INTO "asks" VALUES(1,2,'permission','Bash','toolu_2be3dba456b94da9ae31981d9bfab863','echo cleared [outside the sandbox]','The command asks to run outside the sandbox.',0,1.79889483702149367326e+09,'always',1.79889483756108117104e+09,NULL,NULL,'echo cleared','{"command": "echo cleared", "dangerouslyDisableSandbox": true}');
-INSERT INTO "asks" VALUES(2,2,'permission','Bash','toolu_f8236cb265bd43c1a209074fbb50df49','echo restarted [outside the sandbox]','The command asks to run outside the sandbox.',1,1.79889484073488187783e+09,NULL,NULL,NULL,NULL,'echo restarted','{"command": "echo restarted", "dangerouslyDisableSandbox": true}');
+INSERT INTO "asks" VALUES(1,2,'permission','Bash','toolu_fb2326448cc34c5383c3ebca5c5bbc29','echo cleared [outside the sandbox]','The command asks to run outside the sandbox.',0,1.79889539826378178598e+09,'always',1.79889539873698711398e+09,NULL,NULL,'echo cleared','{"command": "echo cleared", "dangerouslyDisableSandbox": true}');
+INSERT INTO "asks" VALUES(2,2,'permission','Bash','toolu_122d2dd1793743c19f3a272b7e3a546f','echo restarted [outside the sandbox]','The command asks to run outside the sandbox.',1,1.79889540108117651938e+09,NULL,NULL,NULL,NULL,'echo restarted','{"command": "echo restarted", "dangerouslyDisableSandbox": true}');
 CREATE TABLE dependencies (
     task_id   BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
     parent_id BIGINT NOT NULL CHECK (parent_id <> task_id),
@@ -38,8 +38,8 @@ CREATE TABLE dependencies (
     tip       TEXT,
     PRIMARY KEY (task_id, parent_id)
 );
-INSERT INTO "dependencies" VALUES(3,1,1,'2fce337afd195fa13cada294fbecb8f2c77d2462');
-INSERT INTO "dependencies" VALUES(3,2,0,'e738fd9353289ac46861b5ea64b64db61ad2ae56');
+INSERT INTO "dependencies" VALUES(3,1,1,'3a4e0c09fec58e7d02b6d6ce7f3e1c71d65e6d27');
+INSERT INTO "dependencies" VALUES(3,2,0,'bd734a12d323e47291d74b9cd181bdcb55bb26f9');
 CREATE TABLE entries (
     id      INTEGER PRIMARY KEY AUTOINCREMENT,
     task_id BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
@@ -47,17 +47,17 @@ CREATE TABLE entries (
     kind    TEXT NOT NULL,
     data    TEXT NOT NULL
 );
-INSERT INTO "entries" VALUES(1,1,1.79889483184024477008e+09,'prompt','{"text":"Validate signup input","uuid":"e6b2df6e-5f70-41c8-ac91-582cfabb891f","context":"(The compiled context.)"}');
-INSERT INTO "entries" VALUES(2,1,1.79889483185229277608e+09,'tool','{"id": "toolu_9453b829c432499dbd0da9b15ac09589", "name": "Write", "input": {"file_path": "signup.py", "content": "VALID = True\n"}}');
-INSERT INTO "entries" VALUES(3,1,1.79889483194579744345e+09,'tool_result','{"id": "toolu_9453b829c432499dbd0da9b15ac09589", "text": "File created successfully at: signup.py (file state is current in your context \u2014 no need to Read it back)", "is_error": false}');
-INSERT INTO "entries" VALUES(4,1,1.79889483196991634365e+09,'tool','{"id": "toolu_bf1ce3f19935474fa344852d7e0c8399", "name": "mcp__sparetime__report", "input": {"outcome": "done", "summary": "Signup is validated.", "learned": ["Addresses are lower case."]}}');
-INSERT INTO "entries" VALUES(5,1,1.79889483206634402277e+09,'tool_result','{"id": "toolu_bf1ce3f19935474fa344852d7e0c8399", "text": "{\"ok\":true}", "is_error": false}');
-INSERT INTO "entries" VALUES(6,1,1.79889483224947500233e+09,'text','{"text": "Done.", "uuid": "939a9d59-7af2-4d1d-b6e0-48aad5327047"}');
-INSERT INTO "entries" VALUES(7,1,1.79889483388591098784e+09,'check','{"command": "test -e signup.py", "exit_code": 0, "text": ""}');
-INSERT INTO "entries" VALUES(8,2,1.79889483699952530864e+09,'prompt','{"text":"Clear the cache","uuid":"1a38f087-c8ad-4c8d-ba42-d2a3a087b0fa","context":"(The compiled context.)"}');
-INSERT INTO "entries" VALUES(9,2,1.79889483700577783578e+09,'tool','{"id": "toolu_2be3dba456b94da9ae31981d9bfab863", "name": "Bash", "input": {"command": "echo cleared", "dangerouslyDisableSandbox": true}}');
-INSERT INTO "entries" VALUES(10,2,1.79889484061289978023e+09,'tool_result','{"id": "toolu_2be3dba456b94da9ae31981d9bfab863", "text": "cleared", "is_error": false}');
-INSERT INTO "entries" VALUES(11,2,1.7988948407175912857e+09,'tool','{"id": "toolu_f8236cb265bd43c1a209074fbb50df49", "name": "Bash", "input": {"command": "echo restarted", "dangerouslyDisableSandbox": true}}');
+INSERT INTO "entries" VALUES(1,1,1798895394.15409,'prompt','{"text":"Validate signup input","uuid":"1a294516-0ac6-4cd2-a540-78e967dc0a8b","context":"(The compiled context.)"}');
+INSERT INTO "entries" VALUES(2,1,1.79889539415768241878e+09,'tool','{"id": "toolu_3352366f90cb45b1944b0051270a5222", "name": "Write", "input": {"file_path": "signup.py", "content": "VALID = True\n"}}');
+INSERT INTO "entries" VALUES(3,1,1.79889539419508767128e+09,'tool_result','{"id": "toolu_3352366f90cb45b1944b0051270a5222", "text": "File created successfully at: signup.py (file state is current in your context \u2014 no need to Read it back)", "is_error": false}');
+INSERT INTO "entries" VALUES(4,1,1.79889539421402025226e+09,'tool','{"id": "toolu_5fb2059eddde4bdebde2fbc255fcddf8", "name": "mcp__sparetime__report", "input": {"outcome": "done", "summary": "Signup is validated.", "learned": ["Addresses are lower case."]}}');
+INSERT INTO "entries" VALUES(5,1,1.79889539424547243123e+09,'tool_result','{"id": "toolu_5fb2059eddde4bdebde2fbc255fcddf8", "text": "{\"ok\":true}", "is_error": false}');
+INSERT INTO "entries" VALUES(6,1,1798895394.32,'text','{"text": "Done.", "uuid": "dc690374-11e2-441a-ae3e-0ca28aa92d99"}');
+INSERT INTO "entries" VALUES(7,1,1.79889539542188334466e+09,'check','{"command": "test -e signup.py", "exit_code": 0, "text": ""}');
+INSERT INTO "entries" VALUES(8,2,1.79889539824922418597e+09,'prompt','{"text":"Clear the cache","uuid":"e35dc634-d63d-4afb-9c90-d03daddce224","context":"(The compiled context.)"}');
+INSERT INTO "entries" VALUES(9,2,1.79889539825685048106e+09,'tool','{"id": "toolu_fb2326448cc34c5383c3ebca5c5bbc29", "name": "Bash", "input": {"command": "echo cleared", "dangerouslyDisableSandbox": true}}');
+INSERT INTO "entries" VALUES(10,2,1.79889540103288722043e+09,'tool_result','{"id": "toolu_fb2326448cc34c5383c3ebca5c5bbc29", "text": "cleared", "is_error": false}');
+INSERT INTO "entries" VALUES(11,2,1.7988954010753850937e+09,'tool','{"id": "toolu_122d2dd1793743c19f3a272b7e3a546f", "name": "Bash", "input": {"command": "echo restarted", "dangerouslyDisableSandbox": true}}');
 CREATE TABLE events (
     id      INTEGER PRIMARY KEY AUTOINCREMENT,
     task_id BIGINT,
@@ -68,25 +68,25 @@ CREATE TABLE events (
     note    TEXT NOT NULL,
     data    TEXT
 );
-INSERT INTO "events" VALUES(1,1,1.79889482844193410874e+09,'operator','add','pending','Validate signup input',NULL);
-INSERT INTO "events" VALUES(2,1,1.79889483082849669457e+09,'runner','run','running','Started on laptop.',NULL);
-INSERT INTO "events" VALUES(3,1,1.79889483389553833008e+09,'runner','finish','done','',NULL);
-INSERT INTO "events" VALUES(4,2,1.79889483435420489314e+09,'operator','add','pending','Clear the cache',NULL);
-INSERT INTO "events" VALUES(5,2,1.79889483621824741365e+09,'runner','run','running','Started on laptop.',NULL);
-INSERT INTO "events" VALUES(6,2,1.79889483702218294148e+09,'runner','ask',NULL,'Bash: echo cleared',NULL);
-INSERT INTO "events" VALUES(7,2,1.79889483720538425441e+09,'runner','stall','unfinished','Bash: echo cleared','{"reason": "permission"}');
-INSERT INTO "events" VALUES(8,2,1.79889483756139016146e+09,'operator','answered',NULL,'always: Bash: echo cleared',NULL);
-INSERT INTO "events" VALUES(9,2,1.79889483756269216536e+09,'operator','answer','pending','',NULL);
-INSERT INTO "events" VALUES(10,2,1.79889483939463090894e+09,'runner','run','running','Resumed on laptop.',NULL);
-INSERT INTO "events" VALUES(11,2,1.79889484073543763163e+09,'runner','ask',NULL,'Bash: echo restarted',NULL);
-INSERT INTO "events" VALUES(12,2,1.79889484089804673199e+09,'runner','stall','unfinished','Bash: echo restarted','{"reason": "permission"}');
-INSERT INTO "events" VALUES(13,2,1.79889484125844955446e+09,'operator','message',NULL,'Mind the sessions: café is live',NULL);
-INSERT INTO "events" VALUES(14,3,1.79889484138410735126e+09,'operator','add','pending','Write the release notes',NULL);
-INSERT INTO "events" VALUES(15,4,1.79889484152356696122e+09,'operator','add','pending','Check the links',NULL);
-INSERT INTO "events" VALUES(16,5,1.79889484163450026513e+09,'operator','add','pending','A mistake',NULL);
-INSERT INTO "events" VALUES(17,5,1.79889484170982861524e+09,'operator','remove',NULL,'A mistake','{"dir": "/srv/shop"}');
-INSERT INTO "events" VALUES(18,6,1.7988948420237960815e+09,'operator','add','proposed','Back off between sync retries',NULL);
-INSERT INTO "events" VALUES(19,NULL,1.79889484216445851329e+09,'operator','hold',NULL,'You paused it; `sparetime resume` lets it go on.','{"hold": "operator"}');
+INSERT INTO "events" VALUES(1,1,1.79889539206698322298e+09,'operator','add','pending','Validate signup input',NULL);
+INSERT INTO "events" VALUES(2,1,1.79889539351045203209e+09,'runner','run','running','Started on laptop.',NULL);
+INSERT INTO "events" VALUES(3,1,1.79889539542876648902e+09,'runner','finish','done','',NULL);
+INSERT INTO "events" VALUES(4,2,1.79889539565278363227e+09,'operator','add','pending','Clear the cache',NULL);
+INSERT INTO "events" VALUES(5,2,1.79889539742286944396e+09,'runner','run','running','Started on laptop.',NULL);
+INSERT INTO "events" VALUES(6,2,1.79889539826411795622e+09,'runner','ask',NULL,'Bash: echo cleared',NULL);
+INSERT INTO "events" VALUES(7,2,1.79889539843756175035e+09,'runner','stall','unfinished','Bash: echo cleared','{"reason": "permission"}');
+INSERT INTO "events" VALUES(8,2,1.79889539873715329169e+09,'operator','answered',NULL,'always: Bash: echo cleared',NULL);
+INSERT INTO "events" VALUES(9,2,1.79889539873848700521e+09,'operator','answer','pending','',NULL);
+INSERT INTO "events" VALUES(10,2,1.79889540017389392857e+09,'runner','run','running','Resumed on laptop.',NULL);
+INSERT INTO "events" VALUES(11,2,1.79889540108149313928e+09,'runner','ask',NULL,'Bash: echo restarted',NULL);
+INSERT INTO "events" VALUES(12,2,1.79889540127164125442e+09,'runner','stall','unfinished','Bash: echo restarted','{"reason": "permission"}');
+INSERT INTO "events" VALUES(13,2,1.79889540150141859055e+09,'operator','message',NULL,'Mind the sessions: café is live',NULL);
+INSERT INTO "events" VALUES(14,3,1.79889540158904886243e+09,'operator','add','pending','Write the release notes',NULL);
+INSERT INTO "events" VALUES(15,4,1.79889540169528961179e+09,'operator','add','pending','Check the links',NULL);
+INSERT INTO "events" VALUES(16,5,1.79889540178376317026e+09,'operator','add','pending','A mistake',NULL);
+INSERT INTO "events" VALUES(17,5,1.79889540186929917332e+09,'operator','remove',NULL,'A mistake','{"dir": "/srv/shop"}');
+INSERT INTO "events" VALUES(18,6,1.79889540217148470886e+09,'operator','add','proposed','Back off between sync retries',NULL);
+INSERT INTO "events" VALUES(19,NULL,1.79889540230461621281e+09,'operator','hold',NULL,'You paused it; `sparetime resume` lets it go on.','{"hold": "operator"}');
 CREATE TABLE handoffs (
     task_id   BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
     parent_id BIGINT,
@@ -95,7 +95,7 @@ CREATE TABLE handoffs (
     approval  TEXT,
     document  TEXT NOT NULL
 );
-INSERT INTO "handoffs" VALUES(6,NULL,0,3000,'It needed approval where it came from.','{"id": "6d222d51-9491-4f8e-b512-c08f3bcb7a1d", "created": {"\u0000": "2026-06-25T14:03:07.120455+00:00"}, "source_agent": "research", "target_agent": "developer", "task_type": "fix", "risk_level": "low", "requires_approval": true, "workflow_mode": "semi-auto", "status": "pending-approval", "summary": "Back off between sync retries", "ttl_days": 3000, "payload": {"context_refs": [], "priority": "normal"}, "result": {"output": null, "completed_by": null, "completed_at": null}, "history": [{"timestamp": {"\u0000": "2026-06-25T14:03:07.120455+00:00"}, "status": "submitted", "actor": "research", "note": "queued"}], "alert_state": {"first_alerted_at": null, "last_alerted_at": null, "alert_count": 0}, "retry_policy": {"next_retry_at": null, "retry_count": 0}}');
+INSERT INTO "handoffs" VALUES(6,NULL,0,3000,'It needed approval where it came from.','{"id": "06c609db-0ddd-44d8-b396-4d417a6a2081", "created": {"\u0000": "2026-06-25T14:03:07.120455+00:00"}, "source_agent": "research", "target_agent": "developer", "task_type": "fix", "risk_level": "low", "requires_approval": true, "workflow_mode": "semi-auto", "status": "pending-approval", "summary": "Back off between sync retries", "ttl_days": 3000, "payload": {"context_refs": [], "priority": "normal"}, "result": {"output": null, "completed_by": null, "completed_at": null}, "history": [{"timestamp": {"\u0000": "2026-06-25T14:03:07.120455+00:00"}, "status": "submitted", "actor": "research", "note": "queued"}], "alert_state": {"first_alerted_at": null, "last_alerted_at": null, "alert_count": 0}, "retry_policy": {"next_retry_at": null, "retry_count": 0}}');
 CREATE TABLE holds (
     kind   TEXT NOT NULL,
     scope  TEXT NOT NULL,
@@ -105,7 +105,7 @@ CREATE TABLE holds (
     until  DOUBLE PRECISION,
     PRIMARY KEY (kind, scope, model)
 );
-INSERT INTO "holds" VALUES('operator','','','You paused it; `sparetime resume` lets it go on.',1.7988948421642692089e+09,NULL);
+INSERT INTO "holds" VALUES('operator','','','You paused it; `sparetime resume` lets it go on.',1.798895402304497242e+09,NULL);
 CREATE TABLE marks (
     task_id BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
     seen    TEXT NOT NULL DEFAULT '0',
@@ -116,9 +116,9 @@ CREATE TABLE memos (
     value TEXT NOT NULL
 );
 INSERT INTO "memos" VALUES('model:laptop','"claude-sonnet-5-6"');
-INSERT INTO "memos" VALUES('policy:default','{"version": 4, "meter": {"five_hour": [0.1, 1798909228.0], "seven_day": [0.1, 1799326828.0], "read_at": [1798894840.7287645, 1798894840.7287645, 1798894831.857175], "replies": [0.0, 0.0704], "base": [1798894840.7287645, [0.1, 1798909228.0], [0.1, 1799326828.0]], "user_at": [null, null], "risen": [0.5, 0.07142857142857142], "agents": [0.1012105636464225, 0.05, 0.0006036258497691578, 0.0]}, "habits": {"used": [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], "seen": [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.248, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], "surprise": [-0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018311125256549859, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941, -0.0018380298475984941], "excess": 0.0, "errors": [0.0, 0.4, 0.14, 1.0], "hour": [499693, 3.226132388095822e-05, 0.004676584841176521, 0]}, "uptime": 1.0}');
+INSERT INTO "memos" VALUES('policy:default','{"version": 4, "meter": {"five_hour": [0.1, 1798909791.0], "seven_day": [0.1, 1799327391.0], "read_at": [1798895401.0867887, 1798895401.0867887, 1798895394.16076], "replies": [0.0, 0.0704], "base": [1798895401.0867887, [0.1, 1798909791.0], [0.1, 1799327391.0]], "user_at": [null, null], "risen": [0.5, 0.07142857142857142], "agents": [0.10088716407616934, 0.05, 0.00044270217244151637, 0.0]}, "habits": {"used": [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.003, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0036, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], "seen": [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.209, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], "surprise": [-0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.0016920250131047764, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156, -0.001838029899426156], "excess": 0.0, "errors": [0.0, 0.4, 0.14, 1.0], "hour": [499693, 0.0006017032944028955, 0.04318430604068031, 0]}, "uptime": 1.0}');
 INSERT INTO "memos" VALUES('notified:laptop','11');
-INSERT INTO "memos" VALUES('start:default','[[1798894840.7287645, null, 2, "forecast", 0, 30, 70], 1799243428.0]');
+INSERT INTO "memos" VALUES('start:default','[[1798895401.0867887, null, 2, "forecast", 0, 30, 70], 1799243991.0]');
 CREATE TABLE messages (
     id           INTEGER PRIMARY KEY AUTOINCREMENT,
     task_id      BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
@@ -130,12 +130,12 @@ CREATE TABLE messages (
     withdrawn    INTEGER NOT NULL DEFAULT 0,
     text         TEXT NOT NULL
 );
-INSERT INTO "messages" VALUES(1,2,NULL,'follow-up','operator',1.79889484125661015508e+09,NULL,0,'Mind the sessions: café is live');
+INSERT INTO "messages" VALUES(1,2,NULL,'follow-up','operator',1.79889540150075030334e+09,NULL,0,'Mind the sessions: café is live');
 CREATE TABLE migrations (
     version    INTEGER PRIMARY KEY,
     applied_at DOUBLE PRECISION NOT NULL
 );
-INSERT INTO "migrations" VALUES(1,1.79889482842687678338e+09);
+INSERT INTO "migrations" VALUES(1,1.79889539205073380472e+09);
 CREATE TABLE page_tasks (
     task_id BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
     target  TEXT NOT NULL,
@@ -162,9 +162,9 @@ CREATE TABLE readings (
     by_agents       DOUBLE PRECISION NOT NULL,
     models          TEXT
 );
-INSERT INTO "readings" VALUES(1,'default',1.79889483185717511176e+09,'run',0.1,1798909228.0,0.1,1799326828.0,0.1,0.0,NULL);
-INSERT INTO "readings" VALUES(2,'default',1.79889483700939702983e+09,'run',0.1,1798909228.0,0.1,1799326828.0,0.0,0.0,NULL);
-INSERT INTO "readings" VALUES(3,'default',1.79889484072876453405e+09,'run',0.1,1798909228.0,0.1,1799326828.0,0.0,0.0,NULL);
+INSERT INTO "readings" VALUES(1,'default',1798895394.16076,'run',0.1,1798909791.0,0.1,1799327391.0,0.1,0.0,NULL);
+INSERT INTO "readings" VALUES(2,'default',1.79889539825877499577e+09,'run',0.1,1798909791.0,0.1,1799327391.0,0.0,0.0,NULL);
+INSERT INTO "readings" VALUES(3,'default',1.79889540108678865426e+09,'run',0.1,1798909791.0,0.1,1799327391.0,0.0,0.0,NULL);
 CREATE TABLE rules (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     project    TEXT NOT NULL,
@@ -172,7 +172,7 @@ CREATE TABLE rules (
     signature  TEXT NOT NULL,
     created_at DOUBLE PRECISION NOT NULL
 );
-INSERT INTO "rules" VALUES(1,'/srv/shop','Bash','echo cleared [outside the sandbox]',1.79889483756204771993e+09);
+INSERT INTO "rules" VALUES(1,'/srv/shop','Bash','echo cleared [outside the sandbox]',1.7988953987373409271e+09);
 CREATE TABLE runners (
     name    TEXT PRIMARY KEY,
     host    TEXT NOT NULL,
@@ -181,7 +181,7 @@ CREATE TABLE runners (
     serving INTEGER NOT NULL,
     seen_at DOUBLE PRECISION NOT NULL
 );
-INSERT INTO "runners" VALUES('laptop~00aedfc1cf','laptop','default',2,0,1.79889483934087800976e+09);
+INSERT INTO "runners" VALUES('laptop~0055326aec','laptop','default',2,0,1.79889540015566778185e+09);
 CREATE TABLE runs (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     task_id    BIGINT NOT NULL,
@@ -199,9 +199,9 @@ CREATE TABLE runs (
     cost_usd   DOUBLE PRECISION NOT NULL DEFAULT 0,
     CHECK ((ended_at IS NULL) = (outcome IS NULL))
 );
-INSERT INTO "runs" VALUES(1,1,'laptop~00aedfc1cf','laptop','default',NULL,0,NULL,1.79889483083270382878e+09,1.79889483389488887788e+09,'finish',NULL,3300,9.00000000000000105471e-03);
-INSERT INTO "runs" VALUES(2,2,'laptop~00aedfc1cf','laptop','default',NULL,0,NULL,1.79889483621840810777e+09,1.79889483720477700232e+09,'stall','ask',1100,0.003);
-INSERT INTO "runs" VALUES(3,2,'laptop~00aedfc1cf','laptop','default',NULL,0,NULL,1.79889483939481806748e+09,1.79889484089740204816e+09,'stall','ask',1100,0.003);
+INSERT INTO "runs" VALUES(1,1,'laptop~0055326aec','laptop','default',NULL,0,NULL,1.79889539351062512397e+09,1.79889539542803835866e+09,'finish',NULL,3300,9.00000000000000105471e-03);
+INSERT INTO "runs" VALUES(2,2,'laptop~0055326aec','laptop','default',NULL,0,NULL,1.79889539742305493361e+09,1.7988953984369037151e+09,'stall','ask',1100,0.003);
+INSERT INTO "runs" VALUES(3,2,'laptop~0055326aec','laptop','default',NULL,0,NULL,1.79889540017412519453e+09,1.7988954012709805966e+09,'stall','ask',1100,0.003);
 CREATE TABLE tags (
     task_id BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
     tag     TEXT NOT NULL,
@@ -233,8 +233,8 @@ CREATE TABLE task_keys (
     key     TEXT PRIMARY KEY,
     task_id BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE
 );
-INSERT INTO "task_keys" VALUES('046630c8-cc77-4e80-b7ed-dd3b8b268164',1);
-INSERT INTO "task_keys" VALUES('bf6f3199-5eca-4ac6-b5b4-02bac830530a',2);
+INSERT INTO "task_keys" VALUES('86aabebb-6e69-4d73-b8c2-cc1f3d02ed9c',1);
+INSERT INTO "task_keys" VALUES('d921c57c-0d33-42a4-94d8-b9886012436b',2);
 CREATE TABLE tasks (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,
     uuid          TEXT NOT NULL UNIQUE,
@@ -317,11 +317,11 @@ CREATE TABLE tasks (
     CHECK (state <> 'unfinished' OR reason IS NOT NULL),
     CHECK (claimed_by IS NULL OR state = 'running')
 );
-INSERT INTO "tasks" VALUES(1,'b8c91ca5-65e5-459e-a0a1-c06ee2adfa5f','done',NULL,NULL,'Validate signup input','/srv/shop','laptop',3,'now',NULL,NULL,NULL,'api,bug',NULL,NULL,NULL,0,0,0,1.0,0,NULL,0,NULL,NULL,'craftsman','','','auto',1,0,NULL,NULL,'test -e signup.py',0,120,NULL,NULL,'/srv/shop','main','sparetime/1',NULL,0,'e738fd9353289ac46861b5ea64b64db61ad2ae56','2fce337afd195fa13cada294fbecb8f2c77d2462',0,1,1,0,'046630c8-cc77-4e80-b7ed-dd3b8b268164',1,1,0,0,0,NULL,2.8993508139992627548e+00,3300,0.009,9.00000000000000105471e-03,1.79889482844098687166e+09,1.79889483389523601526e+09,1.79889483082794213297e+09,1.79889483389513802529e+09,'{"learned": ["Addresses are lower case."], "attention": [], "outcome": "done", "summary": "Signup is validated."}','Signup is validated.','Validate signup input');
-INSERT INTO "tasks" VALUES(2,'6b96da8c-fee9-477a-8dd4-2e249934fbe9','unfinished','permission','Bash: echo restarted','Clear the cache','/srv/shop','laptop',3,'now',NULL,NULL,NULL,'',NULL,NULL,NULL,0,0,0,4.0,0,NULL,0,NULL,NULL,'craftsman','','','auto',1,0,NULL,NULL,NULL,0,120,NULL,NULL,'/srv/shop','main','sparetime/2',NULL,0,'e738fd9353289ac46861b5ea64b64db61ad2ae56','e738fd9353289ac46861b5ea64b64db61ad2ae56',0,0,0,0,'bf6f3199-5eca-4ac6-b5b4-02bac830530a',1,1,1,0,0,NULL,2.12487624799905461259e+00,2200,0.006,0.006,1.79889483435332512856e+09,1.79889484125707197186e+09,1.7988948362176880836e+09,NULL,NULL,NULL,'Clear the cache');
-INSERT INTO "tasks" VALUES(3,'f32c575d-8ab0-4e4f-81eb-54a9027c06ea','pending',NULL,NULL,'Write the release notes','/srv/shop','laptop',2,'spare',NULL,NULL,NULL,'',NULL,NULL,NULL,0,0,0,14.0,0,NULL,1,NULL,NULL,'craftsman','','','auto',1,0,NULL,NULL,NULL,0,120,NULL,NULL,'/srv/shop','main','sparetime/3',NULL,0,NULL,NULL,0,0,0,0,NULL,0,0,0,0,0,NULL,0.0,0,0.0,0.0,1.7988948413831515312e+09,1.7988948413831515312e+09,NULL,NULL,NULL,NULL,'Write the release notes');
-INSERT INTO "tasks" VALUES(4,'0eeec82e-ea65-4daf-a290-d94e714f7e96','pending',NULL,NULL,'Check the links','/srv/shop','laptop',3,'spare',4071265200.0,'0 3 * * 1','Etc/UTC','',NULL,NULL,NULL,0,0,0,15.0,0,4071265200.0,0,NULL,NULL,'observer','','','auto',1,0,NULL,NULL,NULL,0,120,NULL,NULL,'/srv/shop','main','sparetime/4',NULL,0,NULL,NULL,0,0,0,0,NULL,0,0,0,0,0,NULL,0.0,0,0.0,0.0,1.79889484152255606655e+09,1.79889484152255606655e+09,NULL,NULL,NULL,NULL,'Check the links');
-INSERT INTO "tasks" VALUES(6,'6d222d51-9491-4f8e-b512-c08f3bcb7a1d','proposed',NULL,NULL,'Back off between sync retries','/srv/home/.claude/projects/developer','laptop',3,'manual',NULL,NULL,NULL,'','research','developer','fix',0,0,0,18.0,0,NULL,0,'/srv/home/.claude/projects/developer',NULL,'craftsman','','','auto',1,0,NULL,NULL,NULL,0,120,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,0,0,NULL,0,0,0,0,0,NULL,0.0,0,0.0,0.0,1.78239618712045502658e+09,1.78239618712045502658e+09,NULL,NULL,NULL,NULL,'Wait between retries.');
+INSERT INTO "tasks" VALUES(1,'af8d9a28-c1fe-4525-99af-d03e4c1707d1','done',NULL,NULL,'Validate signup input','/srv/shop','laptop',3,'now',NULL,NULL,NULL,'api,bug',NULL,NULL,NULL,0,0,0,1.0,0,NULL,0,NULL,NULL,'craftsman','','','auto',1,0,NULL,NULL,'test -e signup.py',0,120,NULL,NULL,'/srv/shop','main','sparetime/1',NULL,0,'bd734a12d323e47291d74b9cd181bdcb55bb26f9','3a4e0c09fec58e7d02b6d6ce7f3e1c71d65e6d27',0,1,1,0,'86aabebb-6e69-4d73-b8c2-cc1f3d02ed9c',1,1,0,0,0,NULL,1.82820127800005138851e+00,3300,0.009,9.00000000000000105471e-03,1.79889539206596136091e+09,1.79889539542840194699e+09,1.79889539350983834265e+09,1.79889539542829847333e+09,'{"learned": ["Addresses are lower case."], "attention": [], "outcome": "done", "summary": "Signup is validated."}','Signup is validated.','Validate signup input');
+INSERT INTO "tasks" VALUES(2,'0f5043e0-a80c-4d0c-92c6-47f3965b1db3','unfinished','permission','Bash: echo restarted','Clear the cache','/srv/shop','laptop',3,'now',NULL,NULL,NULL,'',NULL,NULL,NULL,0,0,0,4.0,0,NULL,0,NULL,NULL,'craftsman','','','auto',1,0,NULL,NULL,NULL,0,120,NULL,NULL,'/srv/shop','main','sparetime/2',NULL,0,'bd734a12d323e47291d74b9cd181bdcb55bb26f9','bd734a12d323e47291d74b9cd181bdcb55bb26f9',0,0,0,0,'d921c57c-0d33-42a4-94d8-b9886012436b',1,1,1,0,0,NULL,1.75609592799992242362e+00,2200,0.006,0.006,1.79889539565171742438e+09,1.79889540150116705894e+09,1.79889539742223811148e+09,NULL,NULL,NULL,'Clear the cache');
+INSERT INTO "tasks" VALUES(3,'efeaf4fe-b4b1-4eed-9fd4-5ad613012337','pending',NULL,NULL,'Write the release notes','/srv/shop','laptop',2,'spare',NULL,NULL,NULL,'',NULL,NULL,NULL,0,0,0,14.0,0,NULL,1,NULL,NULL,'craftsman','','','auto',1,0,NULL,NULL,NULL,0,120,NULL,NULL,'/srv/shop','main','sparetime/3',NULL,0,NULL,NULL,0,0,0,0,NULL,0,0,0,0,0,NULL,0.0,0,0.0,0.0,1.79889540158796119688e+09,1.79889540158796119688e+09,NULL,NULL,NULL,NULL,'Write the release notes');
+INSERT INTO "tasks" VALUES(4,'54a8c8ff-b22e-49c7-8793-c60d855990eb','pending',NULL,NULL,'Check the links','/srv/shop','laptop',3,'spare',4071265200.0,'0 3 * * 1','Etc/UTC','',NULL,NULL,NULL,0,0,0,15.0,0,4071265200.0,0,NULL,NULL,'observer','','','auto',1,0,NULL,NULL,NULL,0,120,NULL,NULL,'/srv/shop','main','sparetime/4',NULL,0,NULL,NULL,0,0,0,0,NULL,0,0,0,0,0,NULL,0.0,0,0.0,0.0,1.79889540169410800936e+09,1.79889540169410800936e+09,NULL,NULL,NULL,NULL,'Check the links');
+INSERT INTO "tasks" VALUES(6,'06c609db-0ddd-44d8-b396-4d417a6a2081','proposed',NULL,NULL,'Back off between sync retries','/srv/home/.claude/projects/developer','laptop',3,'manual',NULL,NULL,NULL,'','research','developer','fix',0,0,0,18.0,0,NULL,0,'/srv/home/.claude/projects/developer',NULL,'craftsman','','','auto',1,0,NULL,NULL,NULL,0,120,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,0,0,NULL,0,0,0,0,0,NULL,0.0,0,0.0,0.0,1.78239618712045502658e+09,1.78239618712045502658e+09,NULL,NULL,NULL,NULL,'Wait between retries.');
 CREATE TABLE transcripts (
     host       TEXT NOT NULL,
     session_id TEXT NOT NULL,
@@ -343,6 +343,7 @@ CREATE INDEX tasks_by_type ON tasks (type, state, terminal, archived, id) WHERE 
 CREATE INDEX tasks_to_review ON tasks (id)
     WHERE files_changed > 0 AND coalesce(reason, '') NOT IN ('merged', 'pull_request');
 CREATE INDEX tasks_by_due ON tasks (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX tasks_repeating ON tasks (due_at) WHERE every IS NOT NULL;
 CREATE INDEX tasks_quarantined ON tasks (id) WHERE quarantined = 1;
 CREATE INDEX task_keys_by_task ON task_keys (task_id);
 CREATE INDEX tags_by_name ON tags (tag, task_id);

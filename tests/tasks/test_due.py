@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from sparetime.errors import Invalid
-from sparetime.tasks.due import describe, parse_due, span
+from sparetime.tasks.due import describe, parse_due, parse_past, span
 
 
 def at(text):
@@ -136,3 +136,27 @@ def test_common_phrases_load_no_date_library():
         "print('dateparser' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("yesterday 18:00", "2027-01-07 18:00"),
+        ("Yesterday at 9", "2027-01-07 09:00"),
+        ("18:00", "2027-01-08 18:00"),
+        ("11pm", "2027-01-07 23:00"),
+        ("2h ago", "2027-01-08 18:50"),
+        ("3 days", "2027-01-05 20:50"),
+        ("last monday", "2027-01-04 00:00"),
+        ("friday 22:00", "2027-01-01 22:00"),
+        ("24 December", "2026-12-24 00:00"),
+        ("8 jan", "2027-01-08 00:00"),
+    ],
+)
+def test_a_time_in_the_past_is_the_latest_such(text, expected):
+    assert parse_past(text, FRIDAY_EVENING) == at(expected)
+
+
+def test_a_time_that_must_be_past_cannot_be_ahead():
+    with pytest.raises(Invalid, match="still to come"):
+        parse_past("tomorrow", FRIDAY_EVENING)

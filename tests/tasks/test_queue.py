@@ -73,7 +73,6 @@ def test_a_due_task_waits_for_its_time(queue, add, clock):
 
 
 def test_a_series_catches_up_once_after_a_sleep(queue, add, clock):
-    """Case 10."""
     first = add(every="hour", tags=["nightly"])
     clock.now += 8 * 3600
     assert queue.admission.admit(OFFER).task_id == first

@@ -67,6 +67,13 @@ def child_env(env: Mapping[str, str], billing: str) -> dict[str, str]:
     return {name: value for name, value in env.items() if name not in dropped}
 
 
+def billing_problem(account: Mapping[str, object], billing: str) -> str | None:
+    """Why this account must not run, if the user pays by their plan alone."""
+    if billing == "plan" and (source := paid_source(account)):
+        return f'Claude Code would bill {source}, not your plan. Remove it, or set billing = "api".'
+    return None
+
+
 def paid_source(account: Mapping[str, object]) -> str | None:
     """What would be billed in place of the plan, from Claude Code's own account of its login."""
     if (key := account.get("apiKeySource")) not in (None, "none", "oauth"):

@@ -10,7 +10,7 @@ from typing import Any
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ClaudeSDKError, HookMatcher
 
 from sparetime.agent import launch, tools
-from sparetime.agent.binary import paid_source
+from sparetime.agent.binary import billing_problem
 from sparetime.agent.endings import AGAIN, ASKED, FINISHED, LOST, Ending, crashed, judge, text_of
 from sparetime.agent.limits import Limits
 from sparetime.agent.live import SHUTDOWN, LiveRun
@@ -267,9 +267,8 @@ class Conversation:
             self._prompts.arrived()
 
     def _check_billing(self, account: Frame) -> None:
-        if self._live.queue.config.billing == "plan" and (source := paid_source(account)):
-            detail = f'Claude Code would bill {source}, not your plan. Remove it, or set billing = "api".'
-            self._stop_for(Ending("pause", "billing", detail))
+        if problem := billing_problem(account, self._live.queue.config.billing):
+            self._stop_for(Ending("pause", "billing", problem))
 
     def _stop_for(self, ending: Ending | None) -> None:
         if ending and not self._halt:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from sparetime.agent.binary import billing_env, find_claude, paid_source
+from sparetime.agent.binary import billing_env, billing_problem, find_claude
 from sparetime.agent.endings import Ending, judge
 from sparetime.agent.limits import Limits
 from sparetime.agent.process import ClaudeProcess, Frame
@@ -45,7 +45,7 @@ async def sound(queue: Queue, env: Mapping[str, str], request: bool) -> Sounding
         with suppress(TimeoutError, ConnectionError):
             async with asyncio.timeout(PATIENCE_SECONDS):
                 sounding = Sounding((await _reply(process, stream, "initialize")).get("account") or {})
-                if queue.config.billing == "plan" and paid_source(sounding.account or {}):
+                if billing_problem(sounding.account or {}, queue.config.billing):
                     return sounding
                 limits = (await _reply(process, stream, "get_usage", skip_behaviors=True)).get("rate_limits")
                 sounding = sounding._replace(

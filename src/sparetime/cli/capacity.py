@@ -13,7 +13,7 @@ from sparetime.cli.command import JSON, argument, command, flag
 from sparetime.cli.output import fields, fit, paint, print_json, report, say, table
 from sparetime.errors import SparetimeError
 from sparetime.tasks import overview
-from sparetime.tasks.due import describe, parse_due, span
+from sparetime.tasks.due import describe, parse_past, span
 from sparetime.tasks.listing import Filter
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.readings import SECOND_HAND
@@ -122,7 +122,7 @@ def _day(readings: list[dict[str, Any]]) -> list[str]:
 def digest(since: str | None, as_json: bool) -> None:
     """Tell what happened since you last looked."""
     queue = Queue()
-    told = overview.digest(queue, parse_due(since, queue.now()) if since else None, mark_seen=not since)
+    told = overview.digest(queue, parse_past(since, queue.now()) if since else None, mark_seen=not since)
     if as_json:
         return print_json(told)
     say(f"Since {describe(told['since'], queue.now())}" if told["since"] else "Since the beginning")

@@ -51,5 +51,5 @@ def remove(id: str, force: bool, as_json: bool) -> None:
     report(
         {"removed": str(task.id), "was_in": task.state}, f"Removed {task.id} (was in {task.state}/)", as_json
     )
-    if task.branch and task.files_changed and not task.dry_run and task.reason != "merged":
+    if task.branch and task.files_changed and not task.dry_run and not task.merged:
         hint(f"Its work is still on the branch {task.branch}.")

@@ -65,7 +65,8 @@ def ls(
     if as_json:
         print_json([row_json(row) for row in rows])
     elif not rows:
-        say("Queue is empty.")
+        narrowed = wanted._replace(states=()) != Filter()
+        say("No task matches." if narrowed else "Queue is empty.")
     elif sys.stdout.isatty():
         cells = [
             [str(r.id), r.state, str(r.priority), os.path.basename(r.dir), r.title, _note(r)] for r in rows
@@ -124,10 +125,7 @@ def show(id: str, as_json: bool) -> None:
             ("Tags", ", ".join(shown["tags"]) or None),
             ("Model", " ".join(filter(None, (task.model, task.effort))) or None),
             ("Check", task.check_command),
-            (
-                "Used",
-                task.started_at and spent,
-            ),
+            ("Used", task.started_at and spent),
             ("Session", task.session_id),
         ]
     )

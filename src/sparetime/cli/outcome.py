@@ -50,11 +50,7 @@ def next_step(queue: Queue, task: Task) -> str | None:
         return f"Next: sparetime answer {task.id} {how[ask.kind]}"
     if task.state == "proposed":
         return f"Next: sparetime approve {task.id}"
-    if (
-        task.files_changed
-        and task.reason != "merged"
-        and (task.state == "done" or task.reason == "dry_run_complete")
-    ):
+    if task.files_changed and not task.merged and (task.state == "done" or task.reason == "dry_run_complete"):
         return f"Next: sparetime diff {task.id}, then merge or discard"
     if task.state in ("unfinished", "failed"):
         return f"Next: sparetime logs {task.id}, then send or retry"

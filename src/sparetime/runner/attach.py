@@ -2,18 +2,38 @@
 
 import signal
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from sparetime.agent.binary import child_env, find_claude
 from sparetime.errors import Conflict
 from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import OPERATOR
+from sparetime.tasks.records import OPERATOR, Task
+from sparetime.tasks.review import NO_WORK
 from sparetime.tasks.table import Key
 
 
 def attach(queue: Queue, key: Key) -> int:
     """The task is claimed meanwhile, so no runner touches it. Returns Claude Code's exit code."""
     claude, began = find_claude(queue.env), queue.now()
+    task = _claim(queue, key)
+    try:
+        with _outlasting_signals():
+            workspace = queue.workspaces.open(task)
+            command = [str(claude), "--resume", str(task.session_id)]
+            env = child_env(queue.env, queue.config.billing)
+            code = subprocess.call(command, cwd=workspace.cwd if workspace else task.dir, env=env)
+            queue.workspaces.save(queue.tasks.get(task.id))
+            if task.state != "pending" and not queue.asks.waiting(task.id):
+                queue.workspaces.close(task)
+            return code
+    finally:
+        _hand_back(queue, task, began)
+
+
+def _claim(queue: Queue, key: Key) -> Task:
+    """Returns the task as it was before."""
     with queue.db.write():
         task = queue.tasks.get(key)
         if task.claimed_by:
@@ -25,32 +45,28 @@ def attach(queue: Queue, key: Key) -> int:
         if not task.resumable:
             raise Conflict(f"Task {task.id} has no conversation yet. Run it first.")
         queue.tasks.move(task.id, "attach", OPERATOR, claimed_by=str(OPERATOR))
-    # These are for Claude Code, whose end we must see. A handler, unlike SIG_IGN, is not inherited.
-    handlers = {
-        each: signal.signal(each, lambda *_: None) for each in (signal.SIGINT, signal.SIGHUP, signal.SIGTERM)
-    }
+        return task
+
+
+def _hand_back(queue: Queue, before: Task, began: float) -> None:
+    """To the state that it had. A merged task stays merged, unless there is new work to review."""
+    with queue.db.write():
+        fields: dict[str, Any] = {"reason": before.reason, "detail": before.detail}
+        if before.merged:
+            landed = {name: getattr(before, name) for name in NO_WORK}
+            fields = {} if queue.tasks.get(before.id).files_changed else fields | landed
+        queue.tasks.move(before.id, "detach", OPERATOR, state=before.state, **fields)
+        if any(message.created_at >= began for message in queue.messages.undelivered(before.id)):
+            queue.reopen(before.id)
+
+
+@contextmanager
+def _outlasting_signals() -> Iterator[None]:
+    """They are meant for Claude Code, whose end we must see. A handler, unlike SIG_IGN, is not inherited."""
+    signals = (signal.SIGINT, signal.SIGHUP, signal.SIGTERM)
+    handlers = {each: signal.signal(each, lambda *_: None) for each in signals}
     try:
-        workspace = queue.workspaces.open(task)
-        command = [str(claude), "--resume", str(task.session_id)]
-        env = child_env(queue.env, queue.config.billing)
-        code = subprocess.call(command, cwd=workspace.cwd if workspace else task.dir, env=env)
-        queue.workspaces.save(queue.tasks.get(task.id))
-        if task.state != "pending" and not queue.asks.waiting(task.id):
-            queue.workspaces.close(task)
-        return code
+        yield
     finally:
         for each, handler in handlers.items():
             signal.signal(each, handler)
-        now = queue.tasks.get(task.id)
-        if task.reason == "merged" and not now.files_changed:
-            work = ("start_commit", "tip", "files_changed", "lines_added", "lines_removed")
-            queue.tasks.update(task.id, **{name: getattr(task, name) for name in work})
-        why: dict[str, Any] = (
-            {}
-            if task.reason == "merged" and now.files_changed
-            else {"reason": task.reason, "detail": task.detail}
-        )
-        with queue.db.write():
-            queue.tasks.move(task.id, "detach", OPERATOR, state=task.state, **why)
-            if any(message.created_at >= began for message in queue.messages.undelivered(task.id)):
-                queue.reopen(task.id)

@@ -8,7 +8,15 @@ import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sparetime.agent.binary import OLDEST_VERSION, PAID_ACCESS, NoBinary, find_claude, paid_source, version
+from sparetime.agent.binary import (
+    OLDEST_VERSION,
+    PAID_ACCESS,
+    NoBinary,
+    billing_problem,
+    find_claude,
+    paid_source,
+    version,
+)
 from sparetime.agent.live import Crew
 from sparetime.agent.probe import sound
 from sparetime.confine.probe import sandbox_problem
@@ -62,19 +70,19 @@ def _account(queue: Queue) -> list[Finding]:
     missing = None if known else "Claude Code is not logged in. Run `claude`, then /login."
     return [
         Finding("login", not (held or missing), held or missing or "Claude Code has a login."),
-        _billing(queue, paid),
+        _billing(queue, account),
     ]
 
 
-def _billing(queue: Queue, paid: str | None) -> Finding:
+def _billing(queue: Queue, account: Mapping[str, object]) -> Finding:
     if queue.config.billing == "api":
-        if not paid:
+        if not (paid := paid_source(account)):
             return Finding("billing", False, 'billing is "api", but there is no key. Set ANTHROPIC_API_KEY.')
         return Finding(
             "billing", True, f"By the token through {paid}, up to ${queue.config.daily_budget_usd:g} a day."
         )
-    if paid:
-        return Finding("billing", False, f'Claude Code would bill {paid}. Remove it, or set billing = "api".')
+    if problem := billing_problem(account, queue.config.billing):
+        return Finding("billing", False, problem)
     ignored = "".join(
         f" {name} is set, and runs do not get it." for name in PAID_ACCESS if queue.env.get(name)
     )

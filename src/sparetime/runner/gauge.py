@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from sparetime.agent.binary import NoBinary, find_claude, paid_source
+from sparetime.agent.binary import NoBinary, billing_problem, find_claude
 from sparetime.agent.live import Crew
 from sparetime.agent.probe import Sounding, sound
 from sparetime.capacity.windows import FRESH_FOR, MINUTE
@@ -60,10 +60,8 @@ class Gauge:
         if queue.now() < self._login_due:
             return
         sounding = self._sound(request=True)
-        self._login_due, self._login_pause = (
-            queue.now() + self._login_pause,
-            min(2 * self._login_pause, LONGEST_LOGIN_RETRY),
-        )
+        self._login_due = queue.now() + self._login_pause
+        self._login_pause = min(2 * self._login_pause, LONGEST_LOGIN_RETRY)
         if sounding.read or (sounding.ending and sounding.ending.reason not in held):
             for kind in held:
                 queue.holds.lift(kind, queue.site)
@@ -93,10 +91,8 @@ class Gauge:
         sounding = self._sound(request=age > FRESH_FOR and self._worth_a_probe(latest.at, start))
         if all(latest := queue.readings().latest()) and latest.at >= now:
             queue.memos.set(memo, (0, FIRST_RETRY))
-        elif source := paid_source(sounding.account or {}):
-            queue.holds.place(
-                "billing", queue.site, f"Claude Code would bill {source}, not your plan. Remove it."
-            )
+        elif problem := billing_problem(sounding.account or {}, queue.config.billing):
+            queue.holds.place("billing", queue.site, problem)
         elif sounding.ending and sounding.ending.reason == "login":
             queue.holds.place("login", queue.site, sounding.ending.detail or "")
             queue.memos.set(memo, (0, FIRST_RETRY))

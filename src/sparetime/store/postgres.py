@@ -88,7 +88,7 @@ class Postgres(Database):
     def _execute(self, connection: psycopg.Connection[Any], sql: str, values: Mapping[str, Any]) -> list[Any]:
         # Flags are integers on both databases, and PostgreSQL will not take a boolean for one.
         plain = {name: int(value) if isinstance(value, bool) else value for name, value in values.items()}
-        cursor = connection.execute(_with_psycopg_marks(sql), plain, prepare=False if ";" in sql else None)
+        cursor = connection.execute(_translated(sql), plain, prepare=False if ";" in sql else None)
         return cursor.fetchall() if cursor.description else []
 
     def _begin(self) -> None:
@@ -109,5 +109,6 @@ class Postgres(Database):
 
 
 @lru_cache(maxsize=512)
-def _with_psycopg_marks(sql: str) -> str:
-    return re.sub(r"(?<![:\w]):([a-z_]\w*)", r"%(\1)s", sql.replace("%", "%%"))
+def _translated(sql: str) -> str:
+    """With psycopg's marks for values, and a LIKE that ignores case, as SQLite's does."""
+    return re.sub(r"(?<![:\w]):([a-z_]\w*)", r"%(\1)s", sql.replace("%", "%%").replace(" LIKE ", " ILIKE "))

@@ -61,7 +61,7 @@ class Admission:
         self.release_due()
         where = [READY, "start = :start", "host IN (:hosts)", *(["id = :only"] if only else [])]
         models: dict[str, Any] = {f"closed{index}": f"%{name}%" for index, name in enumerate(closed_models)}
-        where += [f"lower(coalesce(model, :usual)) NOT LIKE :{name}" for name in models]
+        where += [f"coalesce(model, :usual) NOT LIKE :{name}" for name in models]
         values = {"start": start, "hosts": [self._queue.host, ANY_HOST], "only": only, **models}
         values["usual"] = self.usual_model() if models else ""
         task = self._head(where, values)

@@ -1,10 +1,13 @@
-"""Due times as people type and read them, in the local zone."""
+"""Times as people type and read them, in the local zone."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from sparetime.errors import Invalid
 
+AHEAD, BACK = 1, -1
 NIGHT = time(2, 0)
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 CLOCK = r"noon|midnight|\d{1,2}(?::\d\d){0,2} ?[ap]m|\d{1,2}(?::\d\d){0,2}"
@@ -13,6 +16,7 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+_NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _AMOUNT = r"(\d+(?:\.\d+)?|an?(?= )) ?(seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w)"
 _CLOCK_LAST = rf"(?P<day>.*?),? ?\b(?P<at>at )?(?<![:./-])(?P<clock>{CLOCK})"
@@ -26,19 +30,21 @@ _WORDS = (
     *("minutes", "hours", "days", "weeks", "months", "years", "minute", "hour", "day", "week", "month"),
     *("year", "a", "an", "and", "am", "pm"),
 )
-_EXAMPLES = 'Try "tonight", "in 2h", "friday 18:00" or "2027-03-01 09:00".'
 
 
 def parse_due(text: str, now: float) -> float:
     """Unix seconds. A day with no time of day means its start."""
-    phrase = tidy(text)
-    try:
-        at = _parse(phrase, now)
-        if not 1970 <= _local(at).year < 3000:
-            raise ValueError("the year is out of range")
-    except (ValueError, OverflowError, OSError) as error:
-        raise Invalid(f"Cannot read {text.strip()!r} as a time: {error}. {_EXAMPLES}") from error
-    return at
+    with _explained(text, 'Try "tonight", "in 2h", "friday 18:00" or "2027-03-01 09:00".'):
+        return _in_range(_parse(tidy(text), now, AHEAD))
+
+
+def parse_past(text: str, now: float) -> float:
+    """The same, looking back: "18:00" and "monday" are the latest such."""
+    with _explained(text, 'Try "yesterday 18:00", "2h ago", "monday" or "2027-03-01 09:00".'):
+        phrase = tidy(text).removeprefix("last ").removesuffix(" ago")
+        if (at := _in_range(_parse(phrase, now, BACK))) > now:
+            raise ValueError("it is still to come")
+        return at
 
 
 def describe(at: float, now: float) -> str:
@@ -84,7 +90,21 @@ def clock(text: str) -> time:
     return time(hour % 12 + 12 * text.endswith("pm") if twelve else hour, minute, second)
 
 
-def _parse(phrase: str, now: float) -> float:
+@contextmanager
+def _explained(text: str, examples: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OverflowError, OSError) as error:
+        raise Invalid(f"Cannot read {text.strip()!r} as a time: {error}. {examples}") from error
+
+
+def _in_range(at: float) -> float:
+    if not 1970 <= _local(at).year < 3000:
+        raise ValueError("the year is out of range")
+    return at
+
+
+def _parse(phrase: str, now: float, way: int) -> float:
     if not phrase:
         raise ValueError("it is empty")
     if phrase == "now":
@@ -97,7 +117,7 @@ def _parse(phrase: str, now: float) -> float:
         return datetime.fromisoformat(re.sub(r" (?=[z+-])", "", phrase).upper()).timestamp()
     if re.fullmatch(rf"(in |\+)?({_AMOUNT},? ?(and )?)+(from now)?", phrase):
         amounts = re.findall(_AMOUNT, phrase)
-        return now + sum((1 if n[0] == "a" else float(n)) * _UNITS[unit[0]] for n, unit in amounts)
+        return now + way * sum((1 if n[0] == "a" else float(n)) * _UNITS[unit[0]] for n, unit in amounts)
 
     zone = UTC if phrase.endswith((" utc", " gmt")) else None
     day, hour = _split_clock(phrase[:-4] if zone else phrase)
@@ -107,8 +127,8 @@ def _parse(phrase: str, now: float) -> float:
         day, hour = "", hour or NIGHT
     # "friday at midnight" is the end of that day.
     shift = timedelta(days=1 if day and "midnight" in phrase else 0)
-    moments = [_moment(choice + shift, hour or time(0), zone) for choice in _days(day, now, zone)]
-    return next((moment for moment in moments if moment > now), moments[-1])
+    moments = [_moment(choice + shift, hour or time(0), zone) for choice in _days(day, now, zone, way)]
+    return next((moment for moment in moments if way * (moment - now) > 0), moments[-1])
 
 
 def _split_clock(phrase: str) -> tuple[str, time | None]:
@@ -122,19 +142,19 @@ def _split_clock(phrase: str) -> tuple[str, time | None]:
 
 def _is_day_name(day: str) -> bool:
     last = day.rpartition(" ")[2]
-    return last in ("today", "tonight", "tomorrow") or weekday(last) is not None
+    return last in ("tonight", *_NEAR_DAYS) or weekday(last) is not None
 
 
-def _days(day: str, now: float, zone: tzinfo | None) -> list[date]:
-    """The dates that `day` can mean, of which the first still ahead is taken."""
+def _days(day: str, now: float, zone: tzinfo | None, way: int) -> list[date]:
+    """The dates that `day` can mean, of which the first that lies that way is taken."""
     today = datetime.fromtimestamp(now, zone).date()
     if (index := weekday(day.removeprefix("this ").removeprefix("next "))) is not None:
-        ahead = (index - today.weekday()) % 7
-        offsets = [ahead or 7] if day.startswith("next ") else [ahead, ahead + 7]
-    elif day in ("", "today", "tomorrow"):
-        offsets = {"": [0, 1], "today": [0], "tomorrow": [1]}[day]
+        nearest = (index - today.weekday()) % (7 * way)
+        offsets = [nearest % 7 or 7] if day.startswith("next ") else [nearest, nearest + 7 * way]
+    elif day in ("", *_NEAR_DAYS):
+        offsets = [_NEAR_DAYS[day]] if day else [0, way]
     else:
-        return [_numeric_date(day) or _worded_date(day, today)]
+        return [_numeric_date(day) or _worded_date(day, today, way)]
     return [today + timedelta(days=offset) for offset in offsets]
 
 
@@ -152,7 +172,7 @@ def _numeric_date(day: str) -> date | None:
     return date(int(last), min(first, second), max(first, second))
 
 
-def _worded_date(day: str, today: date) -> date:
+def _worded_date(day: str, today: date, way: int) -> date:
     """dateparser makes something of almost any text, so it gets only known words in known shapes."""
     words = re.findall(r"[^\W\d]+", day)
     for word in words:
@@ -170,14 +190,14 @@ def _worded_date(day: str, today: date) -> date:
 
     import dateparser
 
-    # From the last moment of yesterday, "future" includes today.
-    base = datetime.combine(today, time(0)) - timedelta(seconds=0 if relative else 1)
+    # From a moment just outside today's start, either way includes today.
+    base = datetime.combine(today, time(0)) - timedelta(seconds=0 if relative else way)
     parsed = dateparser.parse(
         day,
         languages=["en"],
         settings={
             "RELATIVE_BASE": base,
-            "PREFER_DATES_FROM": "future",
+            "PREFER_DATES_FROM": "future" if way == AHEAD else "past",
             "REQUIRE_PARTS": ["day", "month"],
             "TIMEZONE": "UTC",
         },

@@ -16,7 +16,7 @@ MAX_WORDS = 20
 FEW = 200
 LINE = "priority, position, id"
 NONE = "-"  # as a filter's agent or type: the tasks that have none
-SEARCHED = "lower(id || ' ' || title || ' ' || tags || ' ' || prompt)"
+SEARCHED = ("title", "tags", "prompt")
 # "Either" is spelled out too, so that an index can seek past the flag to the id.
 FLAG = {True: "= 1", False: "= 0", None: "IN (0, 1)"}
 # These indexes hold the state before the id, so they serve a page only when the states are named.
@@ -239,9 +239,9 @@ def conditions(filter: Filter) -> tuple[str, dict[str, Any]]:
         values["ids"] = list(filter.ids)
     for number, word in enumerate((filter.text or "").split()[:MAX_WORDS]):
         patterns = {f"word{number}_{each}": pattern for each, pattern in enumerate(_patterns(word))}
-        where.append(
-            "(" + " OR ".join(f"{SEARCHED} LIKE lower(:{name}) ESCAPE '!'" for name in patterns) + ")"
-        )
+        columns = (*SEARCHED, "CAST(id AS TEXT)") if word.isdigit() else SEARCHED
+        matches = (f"{column} LIKE :{name} ESCAPE '!'" for column in columns for name in patterns)
+        where.append(f"({' OR '.join(matches)})")
         values |= patterns
     return " AND ".join(where), values
 

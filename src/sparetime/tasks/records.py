@@ -114,6 +114,11 @@ class Task(NamedTuple):
         return not self.branch and not self.dry_run
 
     @property
+    def merged(self) -> bool:
+        """All of its work has landed. A follow-up makes that untrue again."""
+        return self.reason == "merged"
+
+    @property
     def planning(self) -> bool:
         return self.mode == "plan" and not self.plan_approved
 

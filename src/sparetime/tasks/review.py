@@ -65,7 +65,7 @@ class Review:
     def discard(self, key: Key, actor: Actor = OPERATOR) -> Task:
         """A branch that is on another host, or was pushed, stays there."""
         task, workspace = self._own(key)
-        if task.reason == "merged":
+        if task.merged:
             raise Conflict(f"Task {task.id} is merged already. Undo it with `git revert`.")
         check_move(task, "discard", actor)
         if task.start_commit and task.host == self._queue.host:
@@ -86,7 +86,7 @@ class Review:
         """A task whose work can land, with that work in the user's repository on this host."""
         task, workspace = self._own(key)
         check_move(task, "merge", actor)
-        if task.reason == "merged" or not task.files_changed:
+        if task.merged or not task.files_changed:
             why = "it is merged already" if task.files_changed else "it has changed nothing"
             raise Conflict(f"Cannot {action} task {task.id}: {why}.")
         if task.mirrored and not task.dry_run:
@@ -99,4 +99,4 @@ class Review:
 
 def _landed(task: Task) -> str | None:
     """A merged task has no branch left, only its last commit."""
-    return task.tip if task.reason == "merged" else None
+    return task.tip if task.merged else None

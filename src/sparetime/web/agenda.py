@@ -1,7 +1,7 @@
 """The calendar: when tasks are due, when series come round again, and when the plan's windows reset."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sparetime.capacity.windows import DAY, WEEK
 from sparetime.errors import Invalid
@@ -28,12 +28,18 @@ def agenda(queue: Queue, filter: Filter, start: float, end: float) -> tuple[list
     if not 0 <= end - start <= MAX_DAYS * DAY:
         raise Invalid(f"The end must come after the start, and within {MAX_DAYS} days of it.")
     where, values = conditions(filter)
-    select = f"SELECT due_at, title, id, state, every, zone FROM tasks WHERE {where} AND due_at < :end"
-    limit = f"LIMIT {MAX_TASKS + 1}"
-    due = queue.db.rows(
-        f"{select} AND due_at >= :start ORDER BY due_at {limit}", start=start, end=end, **values
-    )
-    series = queue.db.rows(f"{select} AND every IS NOT NULL AND state = 'pending' {limit}", end=end, **values)
+
+    def select(index: str, which: str) -> list[Any]:
+        return queue.db.rows(
+            f"SELECT due_at, title, id, state, every, zone FROM tasks {queue.db.prefer(index)}"
+            f" WHERE {where} AND {which} AND due_at < :end ORDER BY due_at LIMIT {MAX_TASKS + 1}",
+            start=start,
+            end=end,
+            **values,
+        )
+
+    due = select("tasks_by_due", "due_at >= :start")
+    series = select("tasks_repeating", "every IS NOT NULL AND state = 'pending'")
     found = [Occurrence(at, "due", title, id, state, every) for at, title, id, state, every, _ in due]
     cut = False
     for at, title, id, state, every, zone in series:

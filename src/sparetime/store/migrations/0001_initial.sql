@@ -107,6 +107,7 @@ CREATE INDEX tasks_by_type ON tasks (type, state, terminal, archived, id) WHERE 
 CREATE INDEX tasks_to_review ON tasks (id)
     WHERE files_changed > 0 AND coalesce(reason, '') NOT IN ('merged', 'pull_request');
 CREATE INDEX tasks_by_due ON tasks (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX tasks_repeating ON tasks (due_at) WHERE every IS NOT NULL;
 CREATE INDEX tasks_quarantined ON tasks (id) WHERE quarantined = 1;
 
 -- How many tasks there are of each kind, so that counting them takes no longer as they grow.
