@@ -10,7 +10,8 @@ from pathlib import Path
 
 import httpx2
 
-from tests.handoff.kit import NODE, client, free_port
+from tests.handoff.kit import NODE, client
+from tests.postgres import free_port
 from tests.world import until
 
 CACHE = Path(

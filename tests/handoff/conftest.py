@@ -3,9 +3,7 @@ from functools import cache
 
 import pytest
 
-from tests.handoff.kit import in_process, name_agents
-
-AGENTS = {"research": "craftsman", "developer": "craftsman", "auditor": "observer", "sysadmin": "deployer"}
+from tests.handoff.kit import AGENTS, in_process, name_agents
 
 
 @pytest.fixture
@@ -19,3 +17,9 @@ def as_(queue):
     """`as_("research")` is that agent's tools, on each database. `as_("operator")` is the operator's."""
     with ExitStack() as stack:
         yield cache(lambda name, **more: stack.enter_context(in_process(queue, name, **more)))
+
+
+@pytest.fixture
+def research(world):
+    with in_process(world.store, "research") as tools:
+        yield tools

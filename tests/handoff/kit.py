@@ -3,27 +3,34 @@
 import fcntl
 import json
 import shutil
-import socket
 import subprocess
 import uuid
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import httpx2
+import pytest
 import yaml
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from websockets.sync.client import connect
 
 from sparetime.handoff.callers import THE_OPERATOR, Caller
 from sparetime.handoff.server import build
 from sparetime.tasks.records import Actor
+from tests.postgres import free_port
 from tests.world import SPARETIME, script
 
 NODE = shutil.which("node")
 SECRET = "the-operators-secret"
+UNAUTHORIZED = (401, {"ok": False, "error": "unauthorized"})
+AGENTS = {"research": "craftsman", "developer": "craftsman", "auditor": "observer", "sysadmin": "deployer"}
 CREATED = datetime(2026, 6, 25, 14, 3, 7, 120455, UTC)
+
+one_database = pytest.mark.parametrize("any_world", ["sqlite"], indirect=True)
+"""For rules that run no SQL of their own."""
 
 
 class Tools:
@@ -99,11 +106,6 @@ def name_agents(world, more="", **levels):
     world.configure("\n".join([more, *tables]))
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 def with_secret(world):
     """Returns the control API's address."""
     port = free_port()
@@ -114,6 +116,14 @@ def with_secret(world):
 def client(url, **headers):
     named = {name.replace("_", "-"): value for name, value in headers.items()}
     return httpx2.Client(base_url=url, headers=named, timeout=30, trust_env=False, verify=False)
+
+
+def said(reply):
+    return reply.status_code, reply.json()
+
+
+def socket_to(url, **options):
+    return connect(url.replace("http", "ws", 1), proxy=None, **options)
 
 
 def document(description="Wait between retries.", refs=(), **changes):

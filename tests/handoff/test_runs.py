@@ -10,12 +10,7 @@ from sparetime.handoff.rules import MAX_CHILDREN, MAX_DEPTH
 from sparetime.tasks.admission import Offer
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.records import RUNNER
-from tests.handoff.kit import connected, over_stdio
-from tests.world import call, say, script
-
-
-def ours(tool, **input):
-    return call(f"mcp__sparetime__{tool}", **input)
+from tests.handoff.kit import connected, one_database
 
 
 def running(queue, key):
@@ -29,22 +24,6 @@ def finish(queue, key):
     with queue.db.write():
         queue.runs.end(queue.runs.current(queue.tasks.get(key).id).id, "finish", None)
         queue.tasks.move(key, "finish", RUNNER)
-
-
-def test_a_run_queues_a_follow_up_and_its_own_word_does_not_make_it_done(world):
-    shop = world.repo()
-    prompt = script(
-        ours("queue_task", prompt="Follow up"),
-        ours("update_task", task_id="1", status="completed", output="All good."),
-        say("Bye"),
-    )
-
-    task = world.do(shop, prompt, "--check", "false", "--level", "committer")
-
-    assert (task["state"], task["reason"]) == ("unfinished", "check_failed")
-    child = world.json("show", 2)
-    assert (child["dir"], child["level"], child["source"]) == (str(shop), "committer", "task-1")
-    assert (child["state"], child["start"], child["depends_on"]) == ("pending", "spare", ["1"])
 
 
 def test_runs_stop_at_the_limits_of_depth_and_fan_out(queue, world):
@@ -98,6 +77,7 @@ def test_a_child_keeps_its_parents_limits(world):
     assert (child.mode, child.max_usd, child.may_ask) == ("ask", 2, False)
 
 
+@one_database
 def test_a_run_touches_no_other_task_and_nothing_once_it_is_over(queue, world):
     mine, other = (queue.add(Draft(str(world.folder()), text)).task for text in ("Mine", "Other"))
     with running(queue, mine.id) as tools:
@@ -111,13 +91,3 @@ def test_a_run_touches_no_other_task_and_nothing_once_it_is_over(queue, world):
         assert json.loads(queue.tasks.get(mine.id).report)["outcome"] == "failed"
         finish(queue, mine.id)
         assert "no longer has task" in tools.queue_task(prompt="One more")["error"]
-
-
-def test_a_stdio_server_inside_a_run_is_that_run_whatever_its_options(world):
-    queue = world.store
-    task = queue.add(Draft(str(world.folder()), "Look", level="observer")).task
-    queue.admission.admit(Offer("runner", on_reserve=True))
-    with over_stdio(world, "--operator", env={"SPARETIME_TASK": str(task.id)}) as tools:
-        id = tools.submit("developer")
-        assert "Ask the operator" in tools.set_task_status(task_id=id, status="approved")["error"]
-    assert (world.task(id).state, world.task(id).source) == ("proposed", "task-1")

@@ -11,7 +11,7 @@ from sparetime.tasks.admission import Offer
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.episodes import context_of
 from sparetime.tasks.records import RUNNER
-from tests.handoff.kit import document
+from tests.handoff.kit import document, one_database
 
 DAY = 86400
 
@@ -79,6 +79,7 @@ def test_a_task_has_the_contracts_shape_and_goes_from_submitted_to_completed(as_
     )
 
 
+@one_database
 def test_rules_decide_approval_at_once(as_, queue, world):
     def outcome(source, target, **more):
         task = queue.tasks.get(as_(source).submit(target, **more))
@@ -102,6 +103,7 @@ def test_rules_decide_approval_at_once(as_, queue, world):
     assert "outside the folder" in mine.queue_task(prompt="Tidy up", dir="../home")["waiting_for"]
 
 
+@one_database
 def test_asking_twice_does_not_get_an_agent_into_anothers_conversation(as_, queue, world):
     shop = world.folder("shop")
     mine = as_("research", cwd=shop)
@@ -118,6 +120,7 @@ def test_asking_twice_does_not_get_an_agent_into_anothers_conversation(as_, queu
     assert [reply["status"] for reply in continued(shop, **listed)[1]] == ["approved"] * 2
 
 
+@one_database
 def test_an_agent_is_told_its_name_the_other_agents_and_what_a_task_will_miss(as_, queue, world):
     shop = world.repo()
     research = as_("research", cwd=shop)
@@ -134,6 +137,7 @@ def test_an_agent_is_told_its_name_the_other_agents_and_what_a_task_will_miss(as
     refused(as_("nobody").queue_task(prompt="Test it"), "Pass its path as dir")
 
 
+@one_database
 def test_an_unlisted_agent_works_in_its_claude_folder_or_else_claims_its_tasks(as_, queue, world):
     projects = world.home / ".claude" / "projects"
     (projects / "writer").mkdir(parents=True)
@@ -150,6 +154,7 @@ def test_an_unlisted_agent_works_in_its_claude_folder_or_else_claims_its_tasks(a
     assert as_("nobody").update_task(task_id=waiting["id"], status="in-progress")["ok"]
 
 
+@one_database
 def test_an_agent_cannot_do_the_operators_part_or_anothers(as_):
     research, developer, auditor = as_("research"), as_("developer"), as_("auditor")
     gated, free = research.submit(risk_level="high"), research.submit()
@@ -196,6 +201,7 @@ def test_only_one_claimant_wins(as_):
     refused(loser.update_task(task_id=id, status="completed"), "has claimed it")
 
 
+@one_database
 def test_nobody_can_claim_a_task_before_its_time(as_, clock):
     id = as_("research").queue_task(prompt="Tidy up", due="in 2 hours")["task_id"]
     refused(as_("developer").update_task(task_id=id, status="in-progress"), "due time")
@@ -231,6 +237,7 @@ def test_bad_arguments_are_ordinary_refusals(as_, queue):
         refused(as_("developer").update_task(task_id=id, status="failed", **{name: "a\0b"}), "NUL")
 
 
+@one_database
 def test_an_override_needs_a_note_and_is_audited(as_):
     operator, id = as_("operator"), as_("research").submit(requires_approval=True)
     assert operator.set_task_status(task_id=id, status="approved")["ok"]
@@ -271,6 +278,7 @@ def test_quarantine_hides_a_task_in_a_list_of_its_own_until_it_is_restored(as_):
     ]
 
 
+@one_database
 def test_a_parked_task_returns_to_the_status_that_it_had(as_):
     research, developer, operator = as_("research"), as_("developer"), as_("operator")
     id = research.submit()
@@ -289,6 +297,7 @@ def test_a_parked_task_returns_to_the_status_that_it_had(as_):
     assert developer.update_task(task_id=id, status="completed")["ok"]
 
 
+@one_database
 def test_an_unparked_task_goes_back_to_whoever_had_it(as_, queue):
     research, operator = as_("research"), as_("operator")
     claimed, paused = research.submit("auto"), research.submit(workflow_mode="auto")
@@ -305,6 +314,7 @@ def test_an_unparked_task_goes_back_to_whoever_had_it(as_, queue):
     assert queue.admission.peek().uuid == paused
 
 
+@one_database
 def test_an_amendment_needs_approval_where_a_new_task_would(as_, queue, world):
     here, elsewhere = (as_("claude", cwd=world.folder(name)) for name in ("shop", "notes"))
     plain, foreign, raised = (here.queue_task(prompt="Tidy up")["task_id"] for _ in range(3))

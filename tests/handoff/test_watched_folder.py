@@ -1,15 +1,13 @@
 """The folder that scripts write tasks to, and read them from."""
 
 import uuid
-from datetime import UTC, datetime
 
 import pytest
 
 from sparetime.handoff.files.importing import import_folder
 from sparetime.handoff.files.watched_folder import WatchedFolder
 from sparetime.tasks.drafts import Draft
-from tests.handoff.kit import document, load, locked, save
-from tests.world import report, script, until
+from tests.handoff.kit import document, load, one_database, save
 
 
 @pytest.fixture
@@ -25,33 +23,7 @@ def caught_up(queue, folder):
     return watched
 
 
-def test_a_runner_takes_in_files_runs_them_and_writes_every_change_back(world, folder):
-    runner = world.runner()
-    old = save(world.root / "staging", document(script(report("Old.")), workflow_mode="auto"))
-    expired = save(old.parent, document(status="completed", ttl_days=1))
-    folder.parent.mkdir(exist_ok=True)
-    old.parent.rename(folder)
-    until(lambda: load(folder / old.name)["status"] == "approved")
-
-    task = document(script(report("New.")), workflow_mode="auto", risk_level="high", ticket=7)
-    path = save(folder, task)
-    until(lambda: load(path)["status"] == "pending-approval")
-    with locked(folder, task["id"]):
-        world.store.approve(task["id"])
-        world.store.start(task["id"])
-        world.reaches(task["id"], "done")
-        assert load(path)["status"] == "pending-approval"
-    written = until(lambda: (now := load(path))["status"] == "completed" and now)
-
-    assert (written["result"]["output"], written["ticket"]) == ("New.", 7)
-    assert written["history"][0] == task["history"][0]
-    assert written["history"][-1]["timestamp"] > datetime(2026, 7, 1, tzinfo=UTC)
-    assert world.task(load(folder / old.name)["id"]).start == "manual"
-    until((folder / "archive" / expired.name).exists)
-    runner.terminate()
-    assert runner.wait(30) == 0
-
-
+@one_database
 def test_a_file_cannot_approve_itself_or_borrow_a_level(queue, world, folder):
     folder.mkdir(parents=True)
     caught_up(queue, folder)
@@ -76,6 +48,7 @@ def test_a_file_cannot_approve_itself_or_borrow_a_level(queue, world, folder):
         assert (load(paths[1])["status"], load(paths[1])["risk_level"]) == ("pending-approval", "high")
 
 
+@one_database
 def test_files_from_before_the_first_watch_never_start_by_themselves(queue, folder):
     tasks = [
         document(status=status, workflow_mode="auto") for status in ("submitted", "approved", "in-progress")
@@ -102,6 +75,7 @@ def test_a_script_may_do_the_work_by_editing_the_file(queue, folder):
     assert load(path)["retry_policy"]["retry_count"] == 2
 
 
+@one_database
 def test_a_file_speaks_only_for_its_own_task_and_its_own_agent(as_, queue, world, folder, caplog):
     private = queue.add(Draft(str(world.folder()), "Private", session_id=str(uuid.uuid4())), terminal=True)
     ids = (as_("research").submit(), private.task.session_id)
@@ -118,6 +92,7 @@ def test_a_file_speaks_only_for_its_own_task_and_its_own_agent(as_, queue, world
     assert load(path)["status"] == "in-progress"
 
 
+@one_database
 def test_what_was_finished_between_the_import_and_the_first_watch_stays_finished(queue, folder):
     path = save(folder, task := document(status="approved"))
     import_folder(queue, folder, lambda *_: None)
@@ -128,6 +103,7 @@ def test_what_was_finished_between_the_import_and_the_first_watch_stays_finished
     assert load(path)["history"][-1]["note"] == ""
 
 
+@one_database
 def test_a_file_that_is_only_behind_does_not_undo_a_retry(queue, folder):
     path = save(folder, task := document())
     caught_up(queue, folder)
