@@ -1,11 +1,15 @@
 """The tools and their rules, through the official client, on both databases."""
 
+import itertools
 import random
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from benchmarks.fill import fill
 from sparetime.handoff.projection import KNOWN
-from sparetime.handoff.selection import FEW
+from sparetime.handoff.selection import FEW, Selection, newest
 from sparetime.handoff.upkeep import archive_expired
 from sparetime.tasks.admission import Offer
 from sparetime.tasks.drafts import Draft
@@ -117,7 +121,9 @@ def test_asking_twice_does_not_get_an_agent_into_anothers_conversation(as_, queu
     for other, replies in (continued(shop), continued(world.folder(), **listed)):
         assert all(f"conversation of task {other.id}." in reply["waiting_for"] for reply in replies)
         assert queue.tasks.get(other.session_id).id == other.id
-    assert [reply["status"] for reply in continued(shop, **listed)[1]] == ["approved"] * 2
+    own, replies = continued(shop, **listed)
+    assert [reply["status"] for reply in replies] == ["approved"] * 2
+    assert queue.tasks.find(own.id) is None
 
 
 @one_database
@@ -375,6 +381,28 @@ def test_a_filter_with_many_matches_gives_the_newest_too(as_, queue, world, cloc
             )
     found = as_("developer").list_tasks(target_agent="developer", status="approved,in-progress", limit=2)
     assert [task["summary"] for task in found] == ["Task 0", "Task 1"]
+
+
+@one_database
+def test_a_list_that_finds_little_takes_no_more_steps_in_a_long_queue(queue):
+    def steps(**filter):
+        taken = itertools.count()
+        queue.db._thread.connection.set_progress_handler(lambda: next(taken) * 0, 10)
+        assert newest(queue, Selection(**filter), 20) == []
+        return next(taken)
+
+    filters = [
+        {"statuses": ["parked"]},
+        {"statuses": ["parked"], "agent": "developer", "archived": None},
+        {"statuses": ["completed"], "type": "audit"},
+        {"agent": "nobody"},
+        {"source": "nobody"},
+        {"quarantined": True},
+    ]
+    fill(queue, 3 * FEW)
+    before = [steps(**filter) for filter in filters]
+    fill(queue, 10 * FEW)
+    assert [steps(**filter) for filter in filters] == pytest.approx(before, abs=5)
 
 
 def test_a_paused_task_is_in_progress_and_nobody_can_claim_it(as_, queue):

@@ -9,7 +9,7 @@ from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Task
 from sparetime.tasks.table import SELECT
 
-# `status_of`, for the database.
+# `status_of`, for the database. The index tasks_by_status is on this very expression.
 STATUS_SQL = "CASE {} WHEN state = 'pending' AND {} THEN 'in-progress' {} END".format(
     " ".join(
         "WHEN state = '{}' AND reason = '{}' THEN '{}'".format(*pair, name) for name, pair in SPECIAL.items()
@@ -20,6 +20,13 @@ STATUS_SQL = "CASE {} WHEN state = 'pending' AND {} THEN 'in-progress' {} END".f
 BATCH = 500
 BY_AGE = "tasks_by_age"
 FEW = 100
+# For each filter: the index that finds its tasks, and the conditions that this index settles by itself.
+INDEXES = {
+    "quarantined": ("tasks_quarantined", ("quarantined",)),
+    "status": ("tasks_by_status", ("terminal", "status", "archived", "agent")),
+    "type": ("tasks_by_type", ("type", "state", "terminal", "archived")),
+    "source": ("tasks_by_source", ("source", "archived")),
+}
 
 
 class Selection(NamedTuple):
@@ -45,49 +52,65 @@ def batches(queue: Queue, selection: Selection) -> Iterator[list[Task]]:
 
 
 def count(queue: Queue, selection: Selection) -> int:
-    where, values = _conditions(selection)
-    return int(
-        queue.db.value(f"SELECT count(*) FROM tasks {queue.db.prefer(BY_AGE)} WHERE {where}", **values)
-    )
+    sql = f"SELECT count(*) FROM tasks {_by_age(queue, selection)}"
+    return int(queue.db.value(sql, **_values(selection)))
 
 
 def counts(queue: Queue, selection: Selection) -> dict[str, int]:
-    where, values = _conditions(selection)
-    return dict(queue.db.rows(f"SELECT {STATUS_SQL}, count(*) FROM tasks WHERE {where} GROUP BY 1", **values))
+    sql = f"SELECT {STATUS_SQL}, count(*) FROM tasks {_by_age(queue, selection)} GROUP BY 1"
+    return dict(queue.db.rows(sql, **_values(selection)))
 
 
 def _select(queue: Queue, selection: Selection, rest: str, **more: Any) -> list[Task]:
     """Going by age soon fills a page with what is common. What is rare is found through its own index."""
-    db, (where, values) = queue.db, _conditions(selection)
-    if index := _narrowest(selection):
-        ids = db.column(f"SELECT id FROM tasks {db.prefer(index)} WHERE {where} LIMIT {FEW}", **values)
-        if len(ids) < FEW:
-            return list(map(Task._make, db.rows(f"{SELECT} WHERE id IN (:ids) {rest}", ids=ids, **more)))
-    return list(
-        map(Task._make, db.rows(f"{SELECT} {db.prefer(BY_AGE)} WHERE {where} {rest}", **values, **more))
-    )
+    values = _values(selection) | more
+    if (ids := _few(queue, selection)) is None:
+        return list(map(Task._make, queue.db.rows(f"{SELECT} {_by_age(queue, selection)} {rest}", **values)))
+    # As one value, so that no planner takes it for a way in.
+    holds = f"CASE WHEN {' AND '.join(_conditions(selection).values())} THEN 1 END = 1"
+    rows = queue.db.rows(f"{SELECT} WHERE id IN (:ids) AND {holds} {rest}", ids=ids, **values)
+    return list(map(Task._make, rows))
 
 
-def _narrowest(selection: Selection) -> str | None:
-    if selection.quarantined:
-        return "tasks_quarantined"
-    named = [name for name in ("agent", "type") if getattr(selection, name) not in (None, "", UNSET[name])]
-    return f"tasks_by_{named[0]}" if named else "tasks_by_state" if selection.statuses else None
+def _few(queue: Queue, selection: Selection) -> list[int] | None:
+    """The tasks that pass one of the filters, if there is one that few pass."""
+    where, db = _conditions(selection, spelled_out=True), queue.db
+    named = {name for name in UNSET if getattr(selection, name) not in (None, "", UNSET[name])}
+    if "agent" not in named:
+        where.pop("agent", None)
+    named |= {"status"} if selection.statuses or "agent" in named else set()
+    named |= {"quarantined"} if selection.quarantined else set()
+    for name, (index, settled) in INDEXES.items():
+        if name in named:
+            passes = " AND ".join(where[each] for each in settled if each in where)
+            sql = f"SELECT id FROM tasks {db.prefer(index)} WHERE {passes} LIMIT {FEW}"
+            if len(ids := db.column(sql, **_values(selection))) < FEW:
+                return ids
+    return None
 
 
-def _conditions(selection: Selection) -> tuple[str, dict[str, Any]]:
-    if unknown := set(selection.statuses) - set(KNOWN):
+def _by_age(queue: Queue, selection: Selection) -> str:
+    return f"{queue.db.prefer(BY_AGE)} WHERE {' AND '.join(_conditions(selection).values())}"
+
+
+def _conditions(selection: Selection, spelled_out: bool = False) -> dict[str, str]:
+    """`spelled_out` lists every value of a column that is left open, so that an index can step over it."""
+    where = {"terminal": "terminal = 0"} | ({"archived": "archived IN (0, 1)"} if spelled_out else {})
+    for name in ("archived", "quarantined"):
+        if (flag := getattr(selection, name)) is not None:
+            where[name] = f"{name} = {int(flag)}"
+    for name, unset in UNSET.items():
+        if wanted := getattr(selection, name):
+            where[name] = f"coalesce({name}, :{name}) = :{name}" if wanted == unset else f"{name} = :{name}"
+    if selection.statuses or spelled_out:
+        where |= {"state": "state IN (:states)", "status": f"{STATUS_SQL} IN (:statuses)"}
+    return where
+
+
+def _values(selection: Selection) -> dict[str, Any]:
+    statuses = set(selection.statuses or KNOWN)
+    if unknown := statuses - set(KNOWN):
         raise Invalid(f"Invalid status {min(unknown)[:40]!r}. Choose from: {', '.join(KNOWN)}.")
-    flags = {name: getattr(selection, name) for name in ("archived", "quarantined")}
-    where = ["terminal = 0", *(f"{name} = {int(flag)}" for name, flag in flags.items() if flag is not None)]
-    values: dict[str, Any] = {name: wanted for name in UNSET if (wanted := getattr(selection, name))}
-    for name, wanted in values.items():
-        where.append(f"coalesce({name}, :{name}) = :{name}" if wanted == UNSET[name] else f"{name} = :{name}")
-    if statuses := set(selection.statuses):
-        where += ["state IN (:states)", f"{STATUS_SQL} IN (:statuses)"]
-        under_way = ("pending", "unfinished") if "in-progress" in statuses else ()
-        values |= {
-            "statuses": list(statuses),
-            "states": [*(MEANINGS[each][0] for each in statuses), *under_way],
-        }
-    return " AND ".join(where), values
+    under_way = {"pending", "unfinished"} if "in-progress" in statuses else set()
+    states = {MEANINGS[each][0] for each in statuses} | under_way
+    return selection._asdict() | {"statuses": sorted(statuses), "states": sorted(states)}

@@ -9,7 +9,7 @@ from sparetime.handoff.callers import Caller
 from sparetime.handoff.projection import STATUSES, arrival_entries, file_name, project
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.handoffs import Document, Handoff
-from sparetime.tasks.intake import Added
+from sparetime.tasks.intake import Added, take_over
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Task
 
@@ -40,6 +40,8 @@ def submit(
     arrival = arrivals.checked(Arrival(runnable(draft), handoff, columns))
     with queue.db.write():
         depth = rules.depth_of_child(queue, run.id) if run else 0
+        if draft.session_id and not approval:
+            take_over(queue, draft.session_id, caller.actor)
         talking = queue.tasks.find(draft.session_id or "")
         task = arrivals.enter(arrival._replace(handoff=handoff._replace(depth=depth)), caller.actor)
         queue.dependencies.set(task.id, [queue.tasks.get(key) for key in draft.depends_on])
