@@ -15,7 +15,7 @@ VIEWS = [
     ({"view": "list"}, ".list .row"),
     ({"view": "board"}, ".tile"),
     ({"view": "cards"}, ".card .step"),
-    ({"view": "calendar"}, ".occasion"),
+    ({"view": "calendar"}, ".occurrence"),
     ({"view": "usage"}, "canvas"),
     ({"view": "logs"}, ".log-line"),
     ({"view": "files", "path": "shop", "file": "shop/cart.py"}, ".code-line"),

@@ -39,7 +39,7 @@ def test_markup_stays_text_in_every_field_down_to_a_rule_that_is_revoked(world, 
         "list": ".chip",
         "board": ".title",
         "cards": ".entry.text",
-        "calendar": ".occasion",
+        "calendar": ".occurrence",
         "logs": ".log-line",
         "memory": ".remembered",
     }.items():

@@ -1,4 +1,4 @@
-// Bundles the targets named on the command line, or all whose entry exists, into the Python package.
+// Bundles the targets named on the command line, or all of them, into the Python package.
 import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
@@ -44,9 +44,9 @@ function licences() {
 }
 
 const named = process.argv.slice(2);
-for (const target of named.length ? named : Object.keys(FORMATS).filter(entryOf)) {
-  if (!(target in FORMATS && entryOf(target))) {
-    console.error(`There is no entry for "${target}". The targets are ${Object.keys(FORMATS).join(", ")}.`);
+for (const target of named.length ? named : Object.keys(FORMATS)) {
+  if (!(target in FORMATS)) {
+    console.error(`There is no target "${target}". The targets are ${Object.keys(FORMATS).join(", ")}.`);
     process.exit(2);
   }
   await build({

@@ -7,7 +7,7 @@ import { percent } from "../text/words";
 
 const HEIGHT = 200;
 
-export interface Series {
+interface Series {
   name: string;
   tone: string;
   /** Shares, from 0 to 1. */

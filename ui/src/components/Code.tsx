@@ -37,16 +37,6 @@ export function Source({ text }: { text: string }) {
   return <Lines lines={lines.map((line, index) => ({ kind: "same", text: line, after: index + 1 }))} />;
 }
 
-/** What a command printed. */
-export function Output({ text }: { text: string }) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
-    <pre class="output" tabIndex={0}>
-      {text}
-    </pre>
-  );
-}
-
 function FileDiff({ file }: { file: PatchFile }) {
   const total = (kind: PatchLine["kind"]) => file.lines.filter((line) => line.kind === kind).length;
   const summary = (

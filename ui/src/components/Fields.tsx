@@ -37,19 +37,11 @@ export function Select({ options, value, onPick, ...rest }: SelectProps) {
   );
 }
 
-/** Named values, leaving out those that are empty. */
-export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
+export function Tick({ text, on, onToggle }: { text: string; on: boolean; onToggle: (on: boolean) => void }) {
   return (
-    <dl class="facts">
-      {Object.entries(facts).map(
-        ([name, value]) =>
-          Boolean(value) && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
-    </dl>
+    <label class="line tick">
+      <input type="checkbox" checked={on} onChange={() => onToggle(!on)} />
+      {text}
+    </label>
   );
 }

@@ -45,10 +45,3 @@ export function Markdown({ text }: { text: string }) {
     </>
   );
 }
-
-/** A sentence from the server, whose only markup is `code`. */
-export function Sentence({ text }: { text: string }) {
-  return (
-    <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
-  );
-}

@@ -2,7 +2,7 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { neighbour } from "../state/keys";
 import { Icon } from "./Icon";
 
-export interface MenuItem {
+interface MenuItem {
   label: string;
   danger?: boolean;
   run: () => unknown;

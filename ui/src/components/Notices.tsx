@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useApp } from "../state/app";
 import { useValue } from "../state/value";
 import { Icon, type IconName } from "./Icon";
-import { Sentence } from "./Markdown";
+import { Sentence } from "./Sentence";
 
 export function Empty({
   icon,

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { count } from "../text/words";
-import { Sentence } from "./Markdown";
+import { Sentence } from "./Sentence";
 
 interface Props {
   title: string;

@@ -2,8 +2,8 @@ import { useState } from "preact/hooks";
 import { Button } from "../components/Button";
 import { Field } from "../components/Fields";
 import { Icon } from "../components/Icon";
-import { Sentence } from "../components/Markdown";
 import { Banner } from "../components/Notices";
+import { Sentence } from "../components/Sentence";
 import { useApp } from "../state/app";
 
 export function Login({ why }: { why: string }) {

@@ -1,11 +1,11 @@
 import type { FunctionComponent } from "preact";
 import { Link } from "../components/Link";
 import { Banner } from "../components/Notices";
+import { TaskView } from "../detail/TaskView";
 import type { ViewName } from "../options";
 import { useApp, useRoute } from "../state/app";
 import { toView } from "../state/router";
 import { useValue } from "../state/value";
-import { TaskView } from "../task/TaskView";
 import { label } from "../text/words";
 import { Board } from "../views/Board";
 import { Calendar } from "../views/Calendar";

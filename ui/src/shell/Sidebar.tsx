@@ -4,7 +4,7 @@ import { Icon } from "../components/Icon";
 import { Link } from "../components/Link";
 import { THEMES, type ViewName } from "../options";
 import { useApp, useRoute } from "../state/app";
-import { useAttention } from "../state/filter";
+import { useAttention } from "../state/counts";
 import { toView } from "../state/router";
 import { useValue } from "../state/value";
 import { count, label } from "../text/words";

@@ -1,7 +1,7 @@
 import { useEffect } from "preact/hooks";
 import { Button } from "../components/Button";
 import { Icon } from "../components/Icon";
-import { Sentence } from "../components/Markdown";
+import { Sentence } from "../components/Sentence";
 import { useApp } from "../state/app";
 import { useValue } from "../state/value";
 

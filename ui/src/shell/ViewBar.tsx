@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { Button } from "../components/Button";
+import { TaskForm } from "../form/TaskForm";
 import { useApp } from "../state/app";
 import { useValue } from "../state/value";
-import { TaskForm } from "../task/TaskForm";
 
 export function ViewBar({ title, children }: { title: string; children?: ComponentChildren }) {
   const { chrome } = useApp().options;

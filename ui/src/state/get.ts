@@ -9,8 +9,8 @@ import { useValue } from "./value";
 interface Options {
   /** Read again only when this task changes. Default: on any change. */
   about?: string;
-  /** Also read again when an agent says something. */
-  talk?: boolean;
+  /** Also read again at each new entry of a transcript. */
+  entries?: boolean;
   /** Stop following changes, such as while it is out of sight. */
   frozen?: boolean;
   /** Go on showing the last address's reply until the new one has come. */
@@ -21,7 +21,7 @@ interface Options {
 export function useGet<P extends Path<"get">>(
   path: P,
   params: Params<paths[P]["get"]>,
-  { about, talk, frozen, keep }: Options = {},
+  { about, entries, frozen, keep }: Options = {},
 ): Loaded<Reply<paths[P]["get"]>> {
   const { resources, live } = useApp();
   const url = address(path, params);
@@ -39,12 +39,12 @@ export function useGet<P extends Path<"get">>(
     if (missed.current) changed(ANYTHING);
     const stops = [
       live.changes.listen(changed),
-      live.entries.listen((entry) => talk && changed(entry.task_id)),
+      live.entries.listen((entry) => entries && changed(entry.task_id)),
     ];
     return () => {
       for (const stop of stops) stop();
     };
-  }, [live, resource, about, talk, frozen]);
+  }, [live, resource, about, entries, frozen]);
 
   const { data, error } = useValue(resource);
   last.current = data ?? (keep && !error ? last.current : undefined);

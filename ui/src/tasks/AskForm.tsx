@@ -2,7 +2,8 @@ import { useState } from "preact/hooks";
 import type { Ask, Shapes, TaskRow } from "../api/types";
 import { Button } from "../components/Button";
 import { Exact } from "../components/Exact";
-import { Markdown, Sentence } from "../components/Markdown";
+import { Markdown } from "../components/Markdown";
+import { Sentence } from "../components/Sentence";
 import { useApp } from "../state/app";
 import { useGet } from "../state/get";
 

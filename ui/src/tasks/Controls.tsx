@@ -3,14 +3,14 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Field } from "../components/Fields";
 import { Menu } from "../components/Menu";
+import { EditTask } from "../form/TaskForm";
 import { type App, useApp } from "../state/app";
 import { NO_TASK } from "../state/router";
-import { EditTask } from "../task/TaskForm";
 import { label } from "../text/words";
 import { ACTIONS, type Action, type Given } from "./actions";
 import { STATES } from "./states";
 
-const QUESTIONS: Record<keyof Given, string> = {
+const FIELD_NAMES: Record<keyof Given, string> = {
   state: "New state",
   note: "Note",
   text: "Amendment",
@@ -85,8 +85,8 @@ function Confirm(request: Request) {
     >
       <strong>{task.title}</strong>
       <p>{action.warning}</p>
-      {action.asksFor?.map((name) => (
-        <Field key={name} name={QUESTIONS[name]}>
+      {action.fields?.map((name) => (
+        <Field key={name} name={FIELD_NAMES[name]}>
           <Control name={name} {...request} />
         </Field>
       ))}

@@ -1,15 +1,16 @@
 import type { TaskRow } from "../api/types";
 import { DiffStat } from "../components/Code";
 import { Link } from "../components/Link";
-import { Sentence } from "../components/Markdown";
+import { Sentence } from "../components/Sentence";
 import { Time } from "../components/Time";
 import { useApp } from "../state/app";
 import { type Route, toTask } from "../state/router";
 import { baseName } from "../text/words";
 import { type Action, APPROVE, RESTORE, RETRY, START } from "./actions";
 import { ActionButton, ActionMenu } from "./Controls";
-import { awaitsStart, hasWork, noteOn, ranThrough, Standing } from "./states";
-import { Unread } from "./unread";
+import { Standing } from "./Standing";
+import { awaitsStart, hasWork, noteOn, ranThrough } from "./states";
+import { Unread } from "./Unread";
 
 const TAGS_SHOWN = 2;
 

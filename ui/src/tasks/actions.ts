@@ -22,7 +22,7 @@ export interface Action {
   meanwhile?: string;
   /** What the reader must confirm first. */
   warning?: string;
-  asksFor?: readonly (keyof Given)[];
+  fields?: readonly (keyof Given)[];
   /** The task is gone afterwards. */
   removes?: boolean;
   danger?: boolean;
@@ -90,7 +90,7 @@ export const MOVE: Action = {
   call: (api, task, { host }) => api.post("/api/tasks/{id}/move", task, { host }),
   done: "has moved",
   warning: "Name the host that should take it, or say any.",
-  asksFor: ["host"],
+  fields: ["host"],
 };
 
 /** In the order of the menu. The server has the last word on each: `applies` only spares a refusal. */
@@ -141,7 +141,7 @@ export const ACTIONS: readonly Action[] = [
     call: (api, task, { text, note }) => api.post("/api/tasks/{id}/amend", task, { text, reason: note }),
     done: "is amended",
     warning: "This is added to its prompt. An agent that is at work on it hears at once.",
-    asksFor: ["text", "note"],
+    fields: ["text", "note"],
   },
   {
     name: "park",
@@ -173,7 +173,7 @@ export const ACTIONS: readonly Action[] = [
     call: (api, task, { note }) => api.post("/api/tasks/{id}/quarantine", task, { note }),
     done: "is quarantined",
     warning: "Its run stops, and nobody can take it until you restore it.",
-    asksFor: ["note"],
+    fields: ["note"],
   },
   {
     name: "override",
@@ -182,7 +182,7 @@ export const ACTIONS: readonly Action[] = [
     call: (api, task, { state, note }) => api.post("/api/tasks/{id}/override", task, { state, note }),
     done: "has its new state",
     warning: "This skips the usual rules. Your note is kept in the task's history.",
-    asksFor: ["state", "note"],
+    fields: ["state", "note"],
   },
   DISCARD,
   {

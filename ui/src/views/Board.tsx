@@ -1,23 +1,26 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { State, TaskRow } from "../api/types";
-import { Sentence } from "../components/Markdown";
 import { Problem } from "../components/Notices";
-import { FilterBar, NoTasks } from "../shell/FilterBar";
+import { Sentence } from "../components/Sentence";
+import { FilterBar } from "../shell/FilterBar";
+import { NoTasks } from "../shell/NoTasks";
 import { ViewBar } from "../shell/ViewBar";
 import { type App, useApp } from "../state/app";
-import { useCounts, useFilter } from "../state/filter";
-import { APPROVE, RETRY, START } from "../tasks/actions";
+import { useCounts } from "../state/counts";
+import { useFilter } from "../state/filter";
+import { type Action, APPROVE, RETRY, START } from "../tasks/actions";
 import { ActionMenu, available, perform } from "../tasks/Controls";
-import { Pages } from "../tasks/Pages";
+import { Paged } from "../tasks/Paged";
 import { Marks, Title } from "../tasks/Row";
-import { noteOn, Standing, StateName } from "../tasks/states";
+import { Standing, StateName } from "../tasks/Standing";
+import { noteOn } from "../tasks/states";
 import { count, label } from "../text/words";
 
 // Nothing can be dropped on these, and an empty one would push a full one out of sight.
 const HIDDEN_IF_EMPTY: State[] = ["proposed", "unfinished", "failed", "cancelled"];
 /** What it means to move a tile into a column. */
-const MOVES: Partial<Record<State, (typeof START)[]>> = { pending: [APPROVE, RETRY], running: [START] };
+const MOVES: Partial<Record<State, Action[]>> = { pending: [APPROVE, RETRY], running: [START] };
 
 interface Hand {
   dragged?: TaskRow;
@@ -119,9 +122,9 @@ function Column({ state, total, hand }: { state: State; total: number; hand: Han
         {action && <span class="chip accent">{action.label}</span>}
       </header>
       <div class="scroll">
-        <Pages filter={{ ...filter, state: [state] }} limit={20} endless>
+        <Paged filter={{ ...filter, state: [state] }} limit={20} endless>
           {(tasks) => tasks.map((each) => <Tile key={each.id} task={each} hand={hand} />)}
-        </Pages>
+        </Paged>
       </div>
     </section>
   );
@@ -131,8 +134,8 @@ function Tile({ task, hand: { dragged, drag } }: { task: TaskRow; hand: Hand }) 
   const app = useApp();
   const tile = useRef<HTMLElement>(null);
   const [edge, setEdge] = useState("");
-  const inLine = task.state === "pending" && app.offers("reorder");
-  const takesDrop = inLine && dragged?.state === "pending" && dragged.id !== task.id;
+  const movable = task.state === "pending" && app.offers("reorder");
+  const takesDrop = movable && dragged?.state === "pending" && dragged.id !== task.id;
 
   const inLowerHalf = (event: DragEvent) => {
     const { top, height } = (event.currentTarget as HTMLElement).getBoundingClientRect();
@@ -145,7 +148,7 @@ function Tile({ task, hand: { dragged, drag } }: { task: TaskRow; hand: Hand }) 
     const column = [...(tile.current?.closest(".column")?.querySelectorAll<HTMLElement>(".tile") ?? [])];
     const other = step && column[column.indexOf(event.currentTarget as HTMLElement) + step]?.dataset.task;
     const action = moveInto(app, "pending", task) ?? moveInto(app, "running", task);
-    if (other && inLine) reorder(app, task.id, other, step > 0);
+    if (other && movable) reorder(app, task.id, other, step > 0);
     if (action && event.key === "ArrowRight") perform(app, { action, task });
   };
   const pickUp = (event: DragEvent) => {

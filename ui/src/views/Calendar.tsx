@@ -76,7 +76,7 @@ function Day({ day, outside, occurrences }: { day: Date; outside: boolean; occur
         {weekday(seconds(day))} {day.getDate()}
       </h3>
       {shown.map((each) => (
-        <Occasion key={`${each.kind} ${each.task_id} ${each.at}`} {...each} />
+        <Occurrence key={`${each.kind} ${each.task_id} ${each.at}`} {...each} />
       ))}
       {shown.length < occurrences.length && (
         <Button look="quiet" onClick={() => setWhole(true)}>
@@ -87,7 +87,7 @@ function Day({ day, outside, occurrences }: { day: Date; outside: boolean; occur
   );
 }
 
-function Occasion({ at, title, task_id, state, every }: Occurrence) {
+function Occurrence({ at, title, task_id, state, every }: Occurrence) {
   const content = (
     <>
       <span class="line">
@@ -98,9 +98,9 @@ function Occasion({ at, title, task_id, state, every }: Occurrence) {
       </span>
     </>
   );
-  if (!task_id || !state) return <div class="occasion gray">{content}</div>;
+  if (!task_id || !state) return <div class="occurrence gray">{content}</div>;
   return (
-    <Link row to={toTask(task_id)} class={`occasion ${state === "pending" ? "accent" : TONES[state]}`}>
+    <Link row to={toTask(task_id)} class={`occurrence ${state === "pending" ? "accent" : TONES[state]}`}>
       {content}
     </Link>
   );

@@ -1,16 +1,19 @@
 import type { State, TaskRow } from "../api/types";
-import { Sentence } from "../components/Markdown";
 import { Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
-import { FilterBar, NoTasks } from "../shell/FilterBar";
+import { Sentence } from "../components/Sentence";
+import { FilterBar } from "../shell/FilterBar";
+import { NoTasks } from "../shell/NoTasks";
 import { ViewBar } from "../shell/ViewBar";
-import { useCounts, useFilter } from "../state/filter";
+import { useCounts } from "../state/counts";
+import { useFilter } from "../state/filter";
 import { useTranscript } from "../state/transcript";
-import { Entries, Prompt, resultsOf } from "../task/Entries";
 import { AskOf } from "../tasks/AskForm";
-import { Pages } from "../tasks/Pages";
+import { Entries, Prompt, resultsOf } from "../tasks/Entries";
+import { Paged } from "../tasks/Paged";
 import { Title } from "../tasks/Row";
-import { noteOn, Standing } from "../tasks/states";
+import { Standing } from "../tasks/Standing";
+import { noteOn } from "../tasks/states";
 
 const ENTRIES = 14;
 const SHELVES: Record<string, State[]> = {
@@ -35,7 +38,7 @@ export function Cards() {
         {shelves.map(([name, state]) => (
           <section key={name} class="shelf" aria-label={name}>
             <h2>{name}</h2>
-            <Pages filter={{ ...filter, state: state.filter((each) => states.includes(each)) }} limit={12}>
+            <Paged filter={{ ...filter, state: state.filter((each) => states.includes(each)) }} limit={12}>
               {(tasks) => (
                 <div class="cards">
                   {tasks.map((task) => (
@@ -43,7 +46,7 @@ export function Cards() {
                   ))}
                 </div>
               )}
-            </Pages>
+            </Paged>
           </section>
         ))}
       </div>

@@ -1,16 +1,16 @@
 import { address } from "../api/client";
 import { Source } from "../components/Code";
 import { Select } from "../components/Fields";
-import { Name } from "../components/Name";
 import { Empty, Problem } from "../components/Notices";
+import { PathButton } from "../components/PathButton";
 import { Scroll } from "../components/Scroll";
-import { useProjects } from "../shell/FilterBar";
+import { OfTask } from "../shell/OfTask";
 import { ViewBar } from "../shell/ViewBar";
 import { useApp, useRoute } from "../state/app";
 import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
+import { useProjects } from "../state/projects";
 import { bytes } from "../text/words";
-import { OfTask } from "./Logs";
 
 type Root = { project: string } | { task: string };
 
@@ -66,19 +66,19 @@ export function Files() {
 function Folder({ root, path }: { root: Root; path: string }) {
   const { router } = useApp();
   const { file } = useRoute();
-  const { data, error } = useGet("/api/files", { ...root, path }, { talk: "task" in root });
+  const { data, error } = useGet("/api/files", { ...root, path }, { entries: "task" in root });
   return (
     <nav class="scroll names" aria-label="Folder">
       <Problem error={error} />
       {path && (
-        <Name
+        <PathButton
           icon="left"
           text="Up"
           onClick={() => router.go({ path: path.split("/").slice(0, -1).join("/") })}
         />
       )}
       {data?.entries.map((child) => (
-        <Name
+        <PathButton
           key={child.name}
           icon={ICONS[child.type]}
           text={child.name}
@@ -95,7 +95,7 @@ function Folder({ root, path }: { root: Root; path: string }) {
 function File({ root, path }: { root: Root; path: string }) {
   // An image is loaded by its address, which only the dashboard's own login can do.
   const { chrome } = useApp().options;
-  const { data, error } = useGet("/api/files/content", { ...root, path }, { talk: "task" in root });
+  const { data, error } = useGet("/api/files/content", { ...root, path }, { entries: "task" in root });
   return (
     <Scroll class="viewer" label={path}>
       <h2 class="mono">{path}</h2>

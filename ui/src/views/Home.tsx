@@ -1,21 +1,23 @@
 import type { ComponentChildren } from "preact";
 import type { Filter, State, TaskRow } from "../api/types";
+import { Capacity } from "../capacity/Capacity";
 import { Button } from "../components/Button";
 import { Problem } from "../components/Notices";
 import { Section } from "../components/Section";
-import { FilterBar, NoTasks } from "../shell/FilterBar";
+import { FilterBar } from "../shell/FilterBar";
+import { NoTasks } from "../shell/NoTasks";
 import { ViewBar } from "../shell/ViewBar";
 import { useApp } from "../state/app";
-import { STUCK, useAttention, useCounts, useFilter } from "../state/filter";
+import { STUCK, useAttention, useCounts } from "../state/counts";
+import { useFilter } from "../state/filter";
+import { TO_REVIEW, toReview, useReviewLine } from "../state/review";
 import { useTranscript } from "../state/transcript";
-import { gistOf } from "../task/Entries";
-import { TO_REVIEW, toReview, useReviewLine } from "../task/ReviewBar";
 import { AskOf } from "../tasks/AskForm";
-import { Pages } from "../tasks/Pages";
+import { gistOf } from "../tasks/Entries";
+import { Paged } from "../tasks/Paged";
 import { Row } from "../tasks/Row";
 import { hasWork } from "../tasks/states";
 import { plural } from "../text/words";
-import { Capacity } from "./Capacity";
 
 const ROWS = 8;
 const MOST_SKIPPED = 50;
@@ -108,9 +110,9 @@ function Rows({ states, only, skipped = 0, row }: RowsProps) {
   const { filter, states: shown } = useFilter();
   const state = states.filter((each) => shown.includes(each));
   return (
-    <Pages filter={{ ...filter, ...only, state }} limit={ROWS + Math.min(skipped, MOST_SKIPPED)}>
+    <Paged filter={{ ...filter, ...only, state }} limit={ROWS + Math.min(skipped, MOST_SKIPPED)}>
       {(tasks) => tasks.map((task) => <div key={task.id}>{row(task)}</div>)}
-    </Pages>
+    </Paged>
   );
 }
 

@@ -1,12 +1,14 @@
 import type { Filter, State } from "../api/types";
 import { Problem } from "../components/Notices";
 import { Tabs } from "../components/Tabs";
-import { FilterBar, NoTasks } from "../shell/FilterBar";
+import { FilterBar } from "../shell/FilterBar";
+import { NoTasks } from "../shell/NoTasks";
 import { ViewBar } from "../shell/ViewBar";
 import { useApp, useRoute } from "../state/app";
-import { useCounts, useFilter } from "../state/filter";
+import { useCounts } from "../state/counts";
+import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
-import { Pages } from "../tasks/Pages";
+import { Paged } from "../tasks/Paged";
 import { Row } from "../tasks/Row";
 import { count, label, plural } from "../text/words";
 
@@ -89,14 +91,14 @@ function Group({ name, only, parts, endless }: GroupProps) {
         {name} <span class="faint">{count(total(parts.flat()))}</span>
       </h2>
       {states.map((state) => (
-        <Pages
+        <Paged
           key={JSON.stringify([filter, state])}
           filter={{ ...filter, state }}
           limit={ROWS}
           endless={endless}
         >
           {(tasks) => tasks.map((task) => <Row key={task.id} task={task} />)}
-        </Pages>
+        </Paged>
       ))}
     </section>
   );

@@ -1,9 +1,9 @@
-import { Button } from "../components/Button";
 import { Link } from "../components/Link";
 import { Empty, Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
 import { chunks, Windowed } from "../components/Windowed";
-import { Search } from "../shell/FilterBar";
+import { OfTask } from "../shell/OfTask";
+import { Search } from "../shell/Search";
 import { ViewBar } from "../shell/ViewBar";
 import { useApp, useRoute } from "../state/app";
 import { useGet } from "../state/get";
@@ -19,7 +19,11 @@ const TONES = { INFO: "", WARNING: "amber", ERROR: "red" };
 export function Logs() {
   const { router } = useApp();
   const { date, of, q = "" } = useRoute();
-  const { data, error } = useGet("/api/logs", { date, task: of, limit: LIMIT }, { talk: true, keep: true });
+  const { data, error } = useGet(
+    "/api/logs",
+    { date, task: of, limit: LIMIT },
+    { entries: true, keep: true },
+  );
   const lines = data?.lines.filter(({ level, text }) =>
     `${level} ${text}`.toLowerCase().includes(q.toLowerCase()),
   );
@@ -72,17 +76,5 @@ export function Logs() {
         </div>
       </Scroll>
     </>
-  );
-}
-
-/** Says that a view is limited to one task, and lifts the limit. */
-export function OfTask() {
-  const { router } = useApp();
-  const { of } = useRoute();
-  if (!of) return null;
-  return (
-    <Button icon="close" onClick={() => router.go({ of: undefined, path: undefined, file: undefined })}>
-      Only task {of}
-    </Button>
   );
 }

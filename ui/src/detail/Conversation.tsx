@@ -1,17 +1,15 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Entry, Task } from "../api/types";
-import { Button } from "../components/Button";
 import { More } from "../components/More";
 import { Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
 import { Windowed } from "../components/Windowed";
-import { useApp } from "../state/app";
 import { useGet } from "../state/get";
-import { submitOnEnter } from "../state/keys";
 import { useTranscript } from "../state/transcript";
 import { AskForm } from "../tasks/AskForm";
-import { useMarkRead } from "../tasks/unread";
-import { Entries, Prompt, resultsOf } from "./Entries";
+import { Entries, Prompt, resultsOf } from "../tasks/Entries";
+import { useMarkRead } from "../tasks/Unread";
+import { Composer } from "./Composer";
 import { Handoff } from "./Handoff";
 
 const IDS_A_STRETCH = 50;
@@ -21,7 +19,7 @@ export function Conversation({ task, raw }: { task: Task; raw: boolean }) {
   const { id } = task;
   const { entries, earlier, error, loadEarlier } = useTranscript(task);
   useMarkRead(task, entries?.at(-1)?.id);
-  const messages = useGet("/api/tasks/{id}/messages", { id }, { about: id, talk: true }).data ?? [];
+  const messages = useGet("/api/tasks/{id}/messages", { id }, { about: id, entries: true }).data ?? [];
   const queued = messages.filter(
     (each) => each.kind === "follow-up" && !each.delivered_at && !each.withdrawn,
   );
@@ -78,38 +76,4 @@ function stretchesOf(entries: Entry[]): [number, Entry[]][] {
     else stretches.push([key, [entry]]);
   }
   return stretches;
-}
-
-function Composer({ task: { id, state } }: { task: Task }) {
-  const app = useApp();
-  const [text, setText] = useState(app.drafts.get(id) ?? "");
-  const type = (typed: string) => {
-    app.drafts.set(id, typed);
-    setText(typed);
-  };
-  const send = async (event: SubmitEvent) => {
-    event.preventDefault();
-    if (!text.trim()) return;
-    type("");
-    if (!(await app.attempt(app.api.post("/api/tasks/{id}/send", { id }, { text })))) type(text);
-  };
-  if (!app.offers("send")) return null;
-  return (
-    <form class="composer line" onSubmit={send} onKeyDown={submitOnEnter}>
-      <textarea
-        rows={1}
-        aria-label="Follow-up"
-        aria-keyshortcuts="f"
-        placeholder={state === "running" ? "Tell the agent something" : "Follow up"}
-        value={text}
-        onInput={(event) => type(event.currentTarget.value)}
-      />
-      <Button type="submit" disabled={!text.trim()}>
-        Send{" "}
-        <span class="note wide-only" aria-hidden="true">
-          Ctrl Enter
-        </span>
-      </Button>
-    </form>
-  );
 }

@@ -3,9 +3,9 @@ import { Diff, DiffStat } from "../components/Code";
 import { Markdown } from "../components/Markdown";
 import { Banner, Empty, Problem } from "../components/Notices";
 import { useGet } from "../state/get";
+import { CommandEntry } from "../tasks/Entries";
 import { plural } from "../text/words";
-import { CommandRun } from "./Entries";
-import { useCommandRuns } from "./Records";
+import { useCommandEntries } from "./Checks";
 
 /** All that a decision to merge needs: what the agent says it did, the last check, and the diff. */
 export function Changes({ task }: { task: Task }) {
@@ -13,16 +13,16 @@ export function Changes({ task }: { task: Task }) {
   const { data, error } = useGet(
     "/api/tasks/{id}/diff",
     { id },
-    { about: id, talk: task.state === "running" },
+    { about: id, entries: task.state === "running" },
   );
-  const check = useCommandRuns(id).data?.findLast(({ kind }) => kind === "check");
+  const check = useCommandEntries(id).data?.findLast(({ kind }) => kind === "check");
   const total = (side: "added" | "removed") => data?.files.reduce((sum, file) => sum + file[side], 0) ?? 0;
   return (
     <>
       {result && (
         <div class="panel report stack tight">
           <Markdown text={result} />
-          {check && <CommandRun entry={check} />}
+          {check && <CommandEntry entry={check} />}
         </div>
       )}
       {report?.attention.map((text) => (

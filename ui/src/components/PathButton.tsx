@@ -9,7 +9,7 @@ interface Props {
 }
 
 /** A file or folder in a list of them. */
-export function Name({ icon, text, note, current, onClick }: Props) {
+export function PathButton({ icon, text, note, current, onClick }: Props) {
   return (
     <button type="button" aria-current={current} data-row onClick={onClick}>
       <Icon name={icon} />

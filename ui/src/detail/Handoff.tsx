@@ -1,9 +1,9 @@
 import type { Shapes } from "../api/types";
-import { Output } from "../components/Code";
 import { Exact } from "../components/Exact";
-import { Facts } from "../components/Fields";
+import { Facts } from "../components/Facts";
 import { Fold } from "../components/Fold";
 import { Link } from "../components/Link";
+import { Output } from "../components/Output";
 import { Time } from "../components/Time";
 import { useGet } from "../state/get";
 import { toTask } from "../state/router";

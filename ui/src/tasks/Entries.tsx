@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
 import type { Entry } from "../api/types";
-import { Output } from "../components/Code";
 import { Exact } from "../components/Exact";
 import { Fold } from "../components/Fold";
-import { Markdown, Sentence } from "../components/Markdown";
+import { Markdown } from "../components/Markdown";
 import { Banner } from "../components/Notices";
+import { Output } from "../components/Output";
+import { Sentence } from "../components/Sentence";
 import { label } from "../text/words";
 
 const MAIN_INPUTS = ["command", "file_path", "pattern", "url", "query", "description", "outcome"];
@@ -33,7 +34,7 @@ export function Entries({ entries, results, raw }: Props) {
             {raw ? (
               <Output text={asJson(entry)} />
             ) : (
-              <Said entry={entry} result={results.get(entry.data.id)} />
+              <EntryBody entry={entry} result={results.get(entry.data.id)} />
             )}
           </div>
         ))}
@@ -50,8 +51,8 @@ export function Prompt({ text, caption }: { text: string; caption?: string }) {
   );
 }
 
-/** A run of the task's check or setup command. */
-export function CommandRun({ entry: { kind, data }, open }: { entry: Entry; open?: boolean }) {
+/** The task's check or setup command, with what it printed. */
+export function CommandEntry({ entry: { kind, data }, open }: { entry: Entry; open?: boolean }) {
   const verdict = data.exit_code ? (
     <span class="chip red">failed with {data.exit_code}</span>
   ) : (
@@ -69,7 +70,7 @@ export function gistOf({ data }: Entry): string {
   return (main ?? data.text ?? "").slice(0, LONGEST_GIST);
 }
 
-function Said({ entry, result }: { entry: Entry; result?: Entry }) {
+function EntryBody({ entry, result }: { entry: Entry; result?: Entry }) {
   const { text = "", name = "" } = entry.data;
   switch (entry.kind) {
     case "prompt":
@@ -95,7 +96,7 @@ function Said({ entry, result }: { entry: Entry; result?: Entry }) {
       );
     case "check":
     case "setup":
-      return <CommandRun entry={entry} />;
+      return <CommandEntry entry={entry} />;
     case "error":
       return <Banner tone="red" text={text} />;
     case "compact":

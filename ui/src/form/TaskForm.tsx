@@ -1,15 +1,16 @@
 import { useState } from "preact/hooks";
-import type { Shapes, Task } from "../api/types";
+import type { Task } from "../api/types";
 import { Dialog } from "../components/Dialog";
-import { Field, labelled, type Options, Select } from "../components/Fields";
+import { Field, labelled, type Options, Select, Tick } from "../components/Fields";
 import { Fold } from "../components/Fold";
 import { Banner } from "../components/Notices";
 import { useApp } from "../state/app";
 import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
 import { ANYTHING } from "../state/live";
+import { Capabilities } from "./Capabilities";
 import { FolderPicker } from "./FolderPicker";
-import { changesBetween, list, MODES, type Setting, type Settings, STARTS, settingsOf } from "./settings";
+import { changesBetween, MODES, type Setting, type Settings, STARTS, settingsOf } from "./settings";
 
 const PRIORITIES = Object.entries({ 1: "1, first", 2: "2", 3: "3, normal", 4: "4", 5: "5, last" });
 const EFFORTS: Options = [["", "Default"], ...labelled(["low", "medium", "high", "xhigh", "max"])];
@@ -113,60 +114,5 @@ export function TaskForm({ task }: { task?: Task }) {
       </Fold>
       {choices && <Capabilities choices={choices} settings={settings} onChange={change} />}
     </Dialog>
-  );
-}
-
-/** The capabilities that tell the levels apart, since a level's name says little. */
-const VERBS = {
-  read_files: "read",
-  write_files: "edit",
-  run_shell: "run commands",
-  git_stage_commit: "commit",
-  git_push: "push",
-  net_full: "use the network",
-  run_deploy_scripts: "deploy",
-};
-
-function Capabilities(props: {
-  choices: Shapes["Choices"];
-  settings: Settings;
-  onChange: (changes: Partial<Settings>) => void;
-}) {
-  const { choices, settings, onChange } = props;
-  const ofLevel = choices.levels.find(({ name }) => name === settings.level)?.capabilities ?? [];
-  const granted = [...ofLevel, ...list(settings.add_caps)].filter(
-    (name) => !list(settings.remove_caps).includes(name),
-  );
-  const grant = (names: string[]) =>
-    onChange({
-      add_caps: names.filter((name) => !ofLevel.includes(name)).join(),
-      remove_caps: ofLevel.filter((name) => !names.includes(name)).join(),
-    });
-  const verbs = Object.entries(VERBS).flatMap(([name, verb]) => (granted.includes(name) ? verb : []));
-  const summary = (
-    <p>
-      What it may do <span class="faint">{verbs.length > 0 && `· ${verbs.join(", ")}`}</span>
-    </p>
-  );
-  return (
-    <Fold summary={summary}>
-      {Object.entries(choices.capabilities).map(([name, text]) => (
-        <Tick
-          key={name}
-          text={text}
-          on={granted.includes(name)}
-          onToggle={(on) => grant(on ? [...granted, name] : granted.filter((other) => other !== name))}
-        />
-      ))}
-    </Fold>
-  );
-}
-
-function Tick({ text, on, onToggle }: { text: string; on: boolean; onToggle: (on: boolean) => void }) {
-  return (
-    <label class="line tick">
-      <input type="checkbox" checked={on} onChange={() => onToggle(!on)} />
-      {text}
-    </label>
   );
 }

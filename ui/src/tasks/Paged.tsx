@@ -5,7 +5,7 @@ import { More } from "../components/More";
 import { Problem } from "../components/Notices";
 import { useNear, Windowed } from "../components/Windowed";
 import { useGet } from "../state/get";
-import { WithUnread } from "./unread";
+import { WithUnread } from "./Unread";
 
 interface Props {
   filter: Filter;
@@ -20,7 +20,7 @@ interface Props {
  * A list of any length, as a chain of pages that each begin where the one before ends. Only the pages
  * near the reader are drawn and kept current.
  */
-export function Pages(props: Props) {
+export function Paged(props: Props) {
   const { filter, limit = 50, endless, after, children } = props;
   const page = useRef<HTMLDivElement>(null);
   const [extended, setExtended] = useState(false);
@@ -38,7 +38,7 @@ export function Pages(props: Props) {
           </Windowed>
         )}
       </div>
-      {data?.next && extended && <Pages {...props} after={data.next} />}
+      {data?.next && extended && <Paged {...props} after={data.next} />}
       {data?.next && !extended && <More text="Show more" eager={endless} onMore={() => setExtended(true)} />}
     </>
   );

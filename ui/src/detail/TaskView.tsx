@@ -9,12 +9,15 @@ import { useGet } from "../state/get";
 import { NO_TASK } from "../state/router";
 import { APPROVE, CANCEL, DISCARD, MERGE, RESTORE, RETRY, START } from "../tasks/actions";
 import { ActionButton, ActionMenu, available } from "../tasks/Controls";
-import { noteOn, ranThrough, Standing } from "../tasks/states";
+import { Standing } from "../tasks/Standing";
+import { noteOn, ranThrough } from "../tasks/states";
 import { label } from "../text/words";
 import { Changes } from "./Changes";
+import { Checks } from "./Checks";
+import { CompiledContext } from "./CompiledContext";
 import { Conversation } from "./Conversation";
 import { Details } from "./Details";
-import { Checks, CompiledContext, History } from "./Records";
+import { History } from "./History";
 import { ReviewBar } from "./ReviewBar";
 
 export function TaskView({ id }: { id: string }) {

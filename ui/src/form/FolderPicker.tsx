@@ -1,8 +1,8 @@
 import { useId, useState } from "preact/hooks";
 import { Button } from "../components/Button";
 import { Field } from "../components/Fields";
-import { Name } from "../components/Name";
 import { Problem } from "../components/Notices";
+import { PathButton } from "../components/PathButton";
 import { useApp } from "../state/app";
 import { useGet } from "../state/get";
 
@@ -59,9 +59,11 @@ function Folders({ path, onEnter }: { path: string; onEnter: (path: string) => v
     <>
       <Problem error={error} />
       <div class="panel names folders">
-        {parent && <Name icon="left" text={error ? "Home folder" : "Up"} onClick={() => onEnter(parent)} />}
+        {parent && (
+          <PathButton icon="left" text={error ? "Home folder" : "Up"} onClick={() => onEnter(parent)} />
+        )}
         {data?.folders.map((name) => (
-          <Name
+          <PathButton
             key={name}
             icon="files"
             text={name}

@@ -1,17 +1,17 @@
 import type { Shapes, Task } from "../api/types";
-import { Facts } from "../components/Fields";
+import { Facts } from "../components/Facts";
 import { Link } from "../components/Link";
 import { Time } from "../components/Time";
+import { MODES, STARTS } from "../form/settings";
 import { useApp } from "../state/app";
 import { useGet } from "../state/get";
 import { QUEUE } from "../state/live";
 import { toTask, toView } from "../state/router";
 import { MOVE } from "../tasks/actions";
 import { ActionButton } from "../tasks/Controls";
-import { StateName } from "../tasks/states";
+import { StateName } from "../tasks/Standing";
 import { duration, moment } from "../text/time";
 import { baseName, count, dollars, label } from "../text/words";
-import { MODES, STARTS } from "./settings";
 
 const WEB = /^https?:\/\//;
 

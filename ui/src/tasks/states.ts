@@ -1,6 +1,4 @@
 import type { State, TaskRow } from "../api/types";
-import { Icon } from "../components/Icon";
-import { label } from "../text/words";
 
 /** In the order of a task's life. */
 export const STATES: readonly State[] = [
@@ -32,32 +30,6 @@ export const awaitsStart = (task: TaskRow) => inLine(task) && task.start === "ma
 
 /** The agent got to the end. A dry run does so too, though it is left unfinished. */
 export const ranThrough = (task: TaskRow) => task.state === "done" || task.reason === "dry_run_complete";
-
-export function StateName({
-  state,
-  word = label(state),
-  tone = TONES[state],
-}: {
-  state: State;
-  word?: string;
-  tone?: string;
-}) {
-  return (
-    <span class={`state ${tone}`}>
-      <Icon name={state} />
-      {word}
-    </span>
-  );
-}
-
-/** The state, or a word that says more. */
-export function Standing({ task }: { task: TaskRow }) {
-  const { state, reason } = task;
-  if (task.ask) return <StateName state="unfinished" word="Needs answer" />;
-  if (state === "done" && hasWork(task)) return <StateName state={state} word="To review" tone="accent" />;
-  if (reason === "merged" || reason === "discarded") return <StateName state={state} word={label(reason)} />;
-  return <StateName state={state} />;
-}
 
 /** One sentence on why the task stands where it does. */
 export function noteOn(task: TaskRow): string {

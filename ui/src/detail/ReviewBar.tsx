@@ -1,23 +1,12 @@
-import type { Filter, Task } from "../api/types";
+import type { Task } from "../api/types";
 import { Button } from "../components/Button";
 import { useApp } from "../state/app";
-import { useAttention, useFilter } from "../state/filter";
-import { useGet } from "../state/get";
-import { NO_TASK, type Route } from "../state/router";
+import { useAttention } from "../state/counts";
+import { toReview, useReviewLine } from "../state/review";
+import { NO_TASK } from "../state/router";
 import { DISCARD, MERGE } from "../tasks/actions";
 import { ActionButton } from "../tasks/Controls";
 import { count } from "../text/words";
-
-const AT_A_TIME = 200;
-
-export const TO_REVIEW: Filter = { needs: "review", state: ["done"] };
-
-export const toReview = (task: string): Route => ({ task, tab: "changes", review: "1" });
-
-export function useReviewLine(): string[] {
-  const { data } = useGet("/api/tasks", { ...useFilter().filter, ...TO_REVIEW, limit: AT_A_TIME });
-  return data?.tasks.map(({ id }) => id) ?? [];
-}
 
 /** Steps through finished work. A merge or a discard leads to the next, and the last one back. */
 export function ReviewBar({ id, task }: { id: string; task?: Task }) {

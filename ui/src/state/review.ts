@@ -1,0 +1,15 @@
+import type { Filter } from "../api/types";
+import { useFilter } from "./filter";
+import { useGet } from "./get";
+import type { Route } from "./router";
+
+const AT_A_TIME = 200;
+
+export const TO_REVIEW: Filter = { needs: "review", state: ["done"] };
+
+export const toReview = (task: string): Route => ({ task, tab: "changes", review: "1" });
+
+export function useReviewLine(): string[] {
+  const { data } = useGet("/api/tasks", { ...useFilter().filter, ...TO_REVIEW, limit: AT_A_TIME });
+  return data?.tasks.map(({ id }) => id) ?? [];
+}
