@@ -95,7 +95,7 @@ def test_the_sample_gives_a_diff_and_a_fact_to_accept_even_with_no_sandbox(tmp_p
     def prepare(world):
         world.program("bwrap", "exit 1")
         seed(world.store, world.root / "shop")
-        for id in range(2, 7):
+        for id in (2, 3, 4, 5, 6, 10):
             world.store.cancel(id)
 
     with serving(tmp_path, prepare) as served:

@@ -150,5 +150,15 @@ PROPOSAL = Sample(
         *_finish("`check_out` now raises on an empty cart, before anything is charged."),
     ],
 )
+HINTS = Sample(
+    "Add type hints to the cart",
+    "Annotate the subtotal in shop/cart.py. There is no hurry.",
+    {"tags": ["cleanup"]},
+    [
+        _read("shop/cart.py"),
+        _edit("shop/cart.py", "subtotal(lines):", "subtotal(lines: list[tuple[int, int]]) -> int:"),
+        *_finish("`subtotal` now says that it takes prices with quantities, and returns cents."),
+    ],
+)
 
-SAMPLES = (EMAIL, ROUNDING, COUPONS, CHECKOUT, GUIDE, CHANGELOG, VERSION, DRIFT, PROPOSAL)
+SAMPLES = (EMAIL, ROUNDING, COUPONS, CHECKOUT, GUIDE, CHANGELOG, VERSION, DRIFT, PROPOSAL, HINTS)

@@ -2730,7 +2730,7 @@ export interface operations {
                 tag?: string;
                 /** @description Words that must all be in the id, title, tags or prompt. */
                 text?: string;
-                /** @description An open ask, or changes that are neither merged nor discarded. */
+                /** @description An open ask, or changes that are not merged, discarded or in a pull request. */
                 needs?: ("answer" | "review") | null;
                 archived?: "true" | "false" | "any";
                 quarantined?: "true" | "false" | "any";
@@ -2832,7 +2832,7 @@ export interface operations {
                 tag?: string;
                 /** @description Words that must all be in the id, title, tags or prompt. */
                 text?: string;
-                /** @description An open ask, or changes that are neither merged nor discarded. */
+                /** @description An open ask, or changes that are not merged, discarded or in a pull request. */
                 needs?: ("answer" | "review") | null;
                 archived?: "true" | "false" | "any";
                 quarantined?: "true" | "false" | "any";
@@ -2885,7 +2885,7 @@ export interface operations {
                 tag?: string;
                 /** @description Words that must all be in the id, title, tags or prompt. */
                 text?: string;
-                /** @description An open ask, or changes that are neither merged nor discarded. */
+                /** @description An open ask, or changes that are not merged, discarded or in a pull request. */
                 needs?: ("answer" | "review") | null;
                 archived?: "true" | "false" | "any";
                 quarantined?: "true" | "false" | "any";

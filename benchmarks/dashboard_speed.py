@@ -1,18 +1,21 @@
-"""The dashboard with 100,000 tasks and a long conversation: `python -m benchmarks.dashboard`."""
+"""The dashboard with 100,000 tasks and a long conversation, in a browser."""
 
 import statistics
 import time
 
 from benchmarks.fill import fill
-from benchmarks.rig import machine
+from benchmarks.rig import Row, machine, show
 from tests.browser import chromium, watched_page
 from tests.served import Served
 from tests.ui.dashboard import Dashboard
 
-SIZES = {100: 50, 100_000: 5000}  # tasks, and messages in the first one
+SIZES = {100: 50, 100_000: 5000}  # tasks, and entries in the first one's transcript
+DRAWN_MS = 300
+FRAME_MS, SLOW_FRAME_MS = 20, 50  # a screen takes 17 ms for each
+ELEMENTS = 2500
 TIMES = 3
 VIEWS = {"home": ".row", "list": ".row", "board": ".tile", "cards": ".card"}
-MESSAGE = "Step {number}: the **cart** now rounds its total.\n\n- `total()` is covered\n- so is `subtotal()`"
+ENTRY = "Step {number}: the **cart** now rounds its total.\n\n- `total()` is covered\n- so is `subtotal()`"
 
 # Milliseconds from a change of address to the frame that shows the selector.
 OPEN = """async ([query, selector]) => {
@@ -42,20 +45,21 @@ SCROLL = """async ([selector, step, most]) => {
 }"""
 
 
-def measure(browser, tasks, messages):
+def measure(browser, tasks, entries):
+    """Yields each measure with its figure, its limit and its unit."""
     with machine() as world:
         queue = world.store
         fill(queue, tasks)
         with queue.db.write():
-            for number in range(messages):
-                queue.transcript.append(1, "text", text=MESSAGE.format(number=number))
+            for number in range(entries):
+                queue.transcript.append(1, "text", text=ENTRY.format(number=number))
         with Served(world) as served, watched_page(browser) as page:
             Dashboard(page, served).open()
             yield from _opening(page)
             yield from _scrolling(page, "the list", "?view=list&state=done", ".list", 100, 300)
-            yield "A new task appears in the list", f"{_arrival(page, queue):.0f} ms"
+            yield "A new task appears in the list", _arrival(page, queue), DRAWN_MS, "ms"
             yield from _scrolling(page, "the conversation", "?view=files&task=1", ".from-end", -1500, 1000)
-            yield "Its first message is reached", "yes" if page.get_by_text("Step 0:").count() else "no"
+            assert page.get_by_text("Step 0:").count(), "Scrolling did not reach the first entry."
 
 
 def _opening(page):
@@ -63,15 +67,16 @@ def _opening(page):
     places["Search the list"] = ("?view=list&q=invoices", ".row")
     places["Open the conversation"] = ("?view=files&task=1", ".entry")
     for name, place in places.items():
-        yield name, f"{statistics.median(page.evaluate(OPEN, list(place)) for _ in range(TIMES)):.0f} ms"
+        yield name, statistics.median(page.evaluate(OPEN, list(place)) for _ in range(TIMES)), DRAWN_MS, "ms"
 
 
 def _scrolling(page, name, query, pane, step, most_frames):
     page.evaluate(OPEN, [query, f"{pane} :is(.row, .entry)"])
     frames = page.evaluate(SCROLL, [pane, step, most_frames])
     median, slow = statistics.median(frames), statistics.quantiles(frames, n=20, method="inclusive")[-1]
-    yield f"Scroll {name}: median frame, 95th percentile", f"{median:.0f} ms, {slow:.0f} ms"
-    yield f"Elements in the page after scrolling {name}", f"{page.locator('*').count():,}"
+    yield f"Scroll {name}: median frame", median, FRAME_MS, "ms"
+    yield f"Scroll {name}: 95th percentile", slow, SLOW_FRAME_MS, "ms"
+    yield f"The page after scrolling {name}", page.locator("*").count(), ELEMENTS, "elements"
 
 
 def _arrival(page, queue):
@@ -87,14 +92,12 @@ def _arrival(page, queue):
     return statistics.median(taken)
 
 
-def main():
+def rows():
     with chromium() as browser:
-        columns = [dict(measure(browser, *size)) for size in SIZES.items()]
-    heads = (f"{tasks:,} tasks, {messages:,} messages" for tasks, messages in SIZES.items())
-    print(f"| Measure | {' | '.join(heads)} |\n|---|--:|--:|")
-    for name in columns[0]:
-        print(f"| {name} | {' | '.join(column[name] for column in columns)} |")
+        for tasks, entries in SIZES.items():
+            for name, figure, limit, unit in measure(browser, tasks, entries):
+                yield Row(f"{name}, {tasks:,} tasks", figure, limit, "limit", 1, unit)
 
 
 if __name__ == "__main__":
-    main()
+    show(rows())
