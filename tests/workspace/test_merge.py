@@ -126,3 +126,20 @@ def test_an_untracked_subfolder_comes_along(project, task):
     workspace.merge("Merge")
     assert project.read("new/app/x") == "agent"
     assert project.git("status", "--porcelain") == " M new/app/y\n?? elsewhere"
+
+
+@pytest.mark.parametrize("index", ["--no-sparse-index", "--sparse-index"])
+def test_files_outside_a_sparse_checkout_are_merged_and_stay_outside(project, finished, index):
+    project.commit({"src/d.txt": "d"})
+    project.git("sparse-checkout", "set", index, "docs")
+    workspace, tip = finished({"a.txt": "agent", "src/c.txt": "agent", "src/d.txt": None})
+    assert workspace.merge("Merge").commit == tip
+    assert (project.read("a.txt"), project.git("status", "--porcelain")) == ("agent", "")
+    assert not (project.path / "src").exists()
+
+
+def test_modes_are_no_edits_on_a_disk_that_does_not_keep_them(project, finished):
+    project.git("config", "core.fileMode", "false")
+    (project.path / "a.txt").chmod(0o777)
+    finished({"a.txt": "agent"})[0].merge("Merge")
+    assert (project.read("a.txt"), project.git("status", "--porcelain")) == ("agent", "")

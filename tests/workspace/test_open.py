@@ -178,3 +178,19 @@ def test_eight_tasks_open_at_once_from_threads_and_processes(project, branch):
         names = list(pool.map(work, range(8)))
     assert project.branches() == ["main", *names]
     assert [project.git("show", f"{name}:a.txt") for name in names] == names
+
+
+def test_a_partial_clone_that_lacks_files_is_refused_with_the_way_forward(project, folder, task):
+    project.git("config", "uploadpack.allowFilter", "true")
+    partial = folder("partial")
+    partial.git("clone", "-q", "--filter=blob:none", "--sparse", project.path.as_uri(), ".")
+    with pytest.raises(Conflict, match=r"partial clone.*--in-place"):
+        task(repo=partial.path)
+    partial.git("sparse-checkout", "disable")
+    assert task(repo=partial.path)[1].read("src/c.txt") == "c\n"
+
+
+def test_a_branch_in_the_way_of_the_tasks_is_named_before_any_work(project, task):
+    project.git("branch", "sparetime")
+    with pytest.raises(Conflict, match="git branch -m sparetime"):
+        task()

@@ -201,3 +201,24 @@ def test_a_nested_repository_is_saved_as_files(project, task, folder):
             agent.commit({})
     added = project.tracked(workspace.save("Work")) - project.tracked("main")
     assert added == {"committed/x", "loose/x", "loose/deeper/x"}
+
+
+def test_files_from_before_a_rule_on_line_endings_change_only_if_the_task_changes_them(project, task):
+    project.commit({"one.txt": "1\r\n", "two.txt": "2\r\n", 'th"ree.txt': "3\r\n"})
+    project.write({".gitattributes": "*.txt text\n"})
+    project.git("add", ".gitattributes")
+    project.git("commit", "-qm", "Set the rule")
+    workspace, agent, start = task()
+    agent.write({'th"ree.txt': "3\r\n"})
+    assert workspace.save("Nothing") is None
+    agent.git("add", "--renormalize", "one.txt")
+    agent.git("commit", "-qm", "Normalise")
+    assert [change.path for change in workspace.changes(start)] == ["one.txt"]
+
+
+def test_what_tools_install_stays_out_unless_the_project_tracks_it(project, finished):
+    project.commit({"vendored/node_modules/old/index.js": "old"})
+    installed = ["env/pyvenv.cfg", "env/lib/a.py", "src/__pycache__/c.cpython-311.pyc", "node_modules/a/a.js"]
+    wanted = ["vendored/node_modules/.package-lock.json", "fixture/node_modules/a/a.js", "environment.py"]
+    _, tip = finished(dict.fromkeys([*installed, "node_modules/.package-lock.json", *wanted], "x"))
+    assert project.tracked(tip) - project.tracked("main") == set(wanted)

@@ -46,11 +46,11 @@ def test_the_users_settings_that_point_at_project_files_do_not_run(project, task
     project.commit({"a.txt": "1\n2\n3\n4\n"})
     workspace, agent, start = task()
     project.commit({"a.txt": "user\n2\n3\n4\n"})
-    for key in ("core.fsmonitor", "filter.x.clean", "filter.x.smudge", "merge.x.driver", "diff.x.command"):
+    for key in ("core.fsmonitor", "merge.x.driver", "diff.x.command"):
         project.git("config", "--global", key, "./run")
     project.git("config", "core.hooksPath", ".husky")
     plant(agent, marker, "run", *(f".husky/{hook}" for hook in (*HOOKS, "reference-transaction")))
-    agent.write({".gitattributes": "* filter=x merge=x diff=x", "a.txt": "1\n2\n3\nagent\n"})
+    agent.write({".gitattributes": "* merge=x diff=x", "a.txt": "1\n2\n3\nagent\n"})
     workspace.diff(start)
     workspace.merge("Merge")
     workspace, agent, _ = task(2)

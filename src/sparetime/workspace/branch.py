@@ -110,7 +110,7 @@ class Branch:
             tip = result.whole()
             if tip is None:
                 raise Conflict("There is nothing to push: the task changed nothing, or is merged already.")
-            result.source.receive(result.store.git, tip)
+            result.store.hand_over(tip)
         network.push(result.source, self.name, tip, remote)
 
     def fetch(self, remote: str | None = None) -> str | None:
@@ -157,6 +157,8 @@ class Branch:
         return state.line.saved if state and result.store.differ(state.line.start, state.line.saved) else None
 
     def _build(self, result: Result, state: State | None, parents: Sequence[str], start: str | None) -> State:
+        if not self.private:
+            result.check_name()
         if state:
             save_state(self.home, State(state.line, present=False))
         delete(self.root.parent)
@@ -164,7 +166,7 @@ class Branch:
         if tip is None:
             tip = start = starting_point(result.source, result.store, self.base, self.subdir, parents)
             if not self.private and not result.source.git.resolve(start)[0]:
-                result.source.receive(result.store.git, start)  # it is the result if nothing changes
+                result.store.hand_over(start)  # it is the result if nothing changes
         elif self.private and state:
             start = state.line.start
         elif start is None or not result.store.git.resolve(start)[0]:
@@ -176,16 +178,18 @@ class Branch:
 
     def _check_out(self, result: Result, line: Line, tip: str) -> State:
         base = self.base if result.source.git.resolve(f"refs/heads/{self.base}")[0] else None
+        if result.source.is_mirror:
+            network.transfer_lfs("fetch", result.source, "origin", tip)
         self._files(result, line).check_out(tip, subdir=self.subdir, base=base, online=not self.private)
         state = State(line, present=True)
         save_state(self.home, state)
         return state
 
     def _catch_up(self, result: Result, state: State) -> None:
-        """Bring in commits that others made on the branch, and replace a broken `.git`."""
+        """Bring in commits that others made on the branch, and replace a broken or outdated `.git`."""
         latest, head = self._latest(result, state), clone.read_refs(self.root).get("HEAD")
         sound = head is not None and clone.take_commits(result.store, self.root, [head], state.line.saved)
-        if sound and latest in (None, state.line.saved):
+        if sound and state.line.filters == result.store.filters.names and latest in (None, state.line.saved):
             (self.root / ".git/index.lock").unlink(missing_ok=True)  # left by a run that was killed
         else:
             self._check_out(result, state.line, self._save(result, state, UNSAVED) or state.line.saved)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from sparetime.workspace import lfs
 from sparetime.workspace.folders import delete, is_plain_folder, read, write
 from sparetime.workspace.git import Failed
 from sparetime.workspace.placeholders import PLACEHOLDERS, SCRATCH
@@ -22,6 +23,8 @@ def install(
     draft = store.dir / "draft"
     delete(draft)
     shutil.copytree(store.dir / "objects", draft / "objects")
+    if store.source:
+        lfs.copy_content(store.lfs, draft / "lfs", unless_in=store.source.lfs)
     settings = {"core.bare": "false", "commit.gpgsign": "false", "tag.gpgsign": "false", **store.borrowed}
     if url:
         settings["remote.origin.url"] = url
@@ -81,4 +84,6 @@ def take_commits(store: Store, root: Path, commits: Iterable[str], known: str) -
         store.git.run("unpack-objects", "--strict", "-q", input=pack)
     except Failed:
         return False
+    if is_plain_folder(root, ".git/lfs/objects"):
+        lfs.copy_content(root / ".git/lfs", store.lfs)
     return store.git.resolve(*wanted) == wanted

@@ -5,14 +5,17 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from sparetime.errors import Conflict
 from sparetime.workspace import clone
+from sparetime.workspace.filters import filter_names, guards_content
 from sparetime.workspace.folders import is_plain_folder
+from sparetime.workspace.git import Failed
 from sparetime.workspace.includes import copy_included
 from sparetime.workspace.repository import Repository
 from sparetime.workspace.snapshot import stage, submodule_links
 from sparetime.workspace.state import Line
-from sparetime.workspace.store import Clash, Store
-from sparetime.workspace.update import steps_between
+from sparetime.workspace.store import Clash, Store, quoted
+from sparetime.workspace.update import REGULAR, parse_steps, steps_between
 
 GUARDED = frozenset({".claude", ".claude.json", ".mcp.json", ".agent"})
 
@@ -49,8 +52,10 @@ class Files:
         if not is_plain_folder(self.root) or not any(self.root.iterdir()):
             self.root.mkdir(parents=True, exist_ok=True)
             (self.store.dir / "index").unlink(missing_ok=True)
-        self.git.run("read-tree", "--reset", "-u", commit)
-        line.saved = commit
+        elif line.filters != self.store.filters.names:
+            self.git.run("read-tree", line.saved)  # with no record of the files, git writes them all anew
+        self._write_files(commit)
+        line.saved, line.filters = commit, self.store.filters.names
         links = submodule_links(self.git)
         line.links = list(links)
         line.modules = self._populate(links, online)
@@ -60,6 +65,17 @@ class Files:
         hidden = [*clone.placeholders(self.root, subdir), *line.included]
         url = self.source.remote_url if online else None
         clone.install(self.store, self.root, self.branch, refs, url, hidden)
+
+    def _write_files(self, commit: str) -> None:
+        try:
+            self.git.run("read-tree", "--reset", "-u", commit)
+        except Failed as error:
+            if not self.source.is_partial:
+                raise
+            raise Conflict(
+                f"{self.source.path} is a partial clone, and a workspace needs all of the base's files. "
+                "Fetch them by checking the base out in full, or add the task with --in-place."
+            ) from error
 
     def _populate(self, links: dict[str, str], online: bool) -> dict[str, Line]:
         lines = {}
@@ -85,16 +101,39 @@ class Files:
         self.git.drop_entries(line.included)
         self._stage_submodules(message)
         stage(self.git, self.root, never=set(line.included))
-        tree = self.git.text("write-tree")
+        tree = self._keep_untouched(tracked, self.git.text("write-tree"))
+        commits = [commit for commit in (own, head) if commit]
+        if self._would_leak(commits, tree):
+            commits = []
         if head and own and not store.git.contains(head, own):
             tree = self._with_branch(tree, head, own)
-        commits = [commit for commit in (own, head) if commit]
-        if self._holds_included(commits):
-            commits = []
+        store.refuse_unfiltered(self.git, line.saved, tree)
         line.saved = store.extend([line.saved, *commits], tree, message)
         if readable:
             line.spare_refs = self._unmerged(refs)
         return line.saved
+
+    def _keep_untouched(self, tracked: str, tree: str) -> str:
+        """Undo what git's conversions made of files that are still as they were laid out, byte for byte.
+
+        Those were committed before a rule on line endings or a filter, or laid out before an unlock.
+        """
+        steps = steps_between(self.store, self.line.saved, tree)
+        committed = steps_between(self.store, self.line.saved, tracked) if tracked != self.line.saved else {}
+        suspects = {
+            path: old
+            for path, (old, new) in steps.items()
+            if old.startswith(REGULAR) and old.split()[0] == new.split()[0] and path not in committed
+        }
+        if not suspects:
+            return tree
+        request = os.fsencode("".join(f"{quoted(path)}\n" for path in suspects))
+        # It stops at a file that a running agent has just deleted.
+        hashes = self.git.text("hash-object", "--no-filters", "--stdin-paths", input=request, ok=(0, 128))
+        pairs = zip(suspects.items(), hashes.split(), strict=False)
+        untouched = {path: old for (path, old), raw in pairs if old.endswith(raw)}
+        self.git.set_entries(untouched)
+        return self.git.text("write-tree") if untouched else tree
 
     def _with_branch(self, tree: str, head: str, own: str) -> str:
         """The agent left its branch, so the files committed there are not on disk. Disk wins a conflict."""
@@ -143,12 +182,21 @@ class Files:
             elif self._was_fetched(path):
                 yield self.root / path
 
-    def _holds_included(self, commits: list[str]) -> bool:
-        if not self.line.included or not commits:
+    def _would_leak(self, commits: list[str], tree: str) -> bool:
+        """Whether the agent's commits hold an included file, or content that may have missed a filter.
+
+        Only what is in `tree` is known to have passed the user's filters.
+        """
+        if not set(commits) - {self.line.saved}:
             return False
-        options = ("--format=", "--name-only", "--no-renames", "-m", "-z")
-        touched = self.store.git.records("log", *options, *commits, f"^{self.line.saved}")
-        return not set(touched).isdisjoint(self.line.included)
+        options = ("--format=", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=d", "-m", "-z")
+        written = parse_steps(self.store.git.records("log", *options, *commits, f"^{self.line.saved}"))
+        paths = {path for path, _ in written}
+        if not paths.isdisjoint(self.line.included):
+            return True
+        guarded = {path for path, name in filter_names(self.git, paths).items() if guards_content(name)}
+        filtered = steps_between(self.store, self.line.saved, tree) if guarded else {}
+        return any(step.new not in filtered.get(path, ()) for path, step in written if path in guarded)
 
     def _unmerged(self, refs: dict[str, str]) -> dict[str, str]:
         store, line = self.store, self.line

@@ -9,6 +9,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 
 TRASH = "trash-"
@@ -78,6 +79,11 @@ def throw_away(home: Path, *paths: Path) -> None:
         reaper.join(0.5)
     with suppress(OSError):
         home.rmdir()
+
+
+def folders_above(path: str) -> list[str]:
+    """For `a/b/c`, those are `a` and `a/b`."""
+    return list(accumulate(path.split("/")[:-1], "{}/{}".format))
 
 
 def is_plain_folder(root: Path, path: str = "") -> bool:

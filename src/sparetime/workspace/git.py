@@ -47,6 +47,11 @@ def execute(
     return subprocess.CompletedProcess(command, process.returncode, out, err)
 
 
+def listed(paths: Sequence[str]) -> str:
+    names = [os.fsencode(path).decode(errors="replace") for path in sorted(set(paths))]
+    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
+
+
 def nul_joined(records: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{record}\0" for record in records))
 
@@ -74,9 +79,9 @@ class Git:
     def text(self, *args: str, input: bytes = b"", ok: Sequence[int] = (0,)) -> str:
         return os.fsdecode(self.run(*args, input=input, ok=ok).stdout).rstrip("\n")
 
-    def records(self, *args: str, ok: Sequence[int] = (0,)) -> list[str]:
+    def records(self, *args: str, input: bytes = b"", ok: Sequence[int] = (0,)) -> list[str]:
         """The output of a command that was given -z."""
-        return os.fsdecode(self.run(*args, ok=ok).stdout).split("\0")[:-1]
+        return os.fsdecode(self.run(*args, input=input, ok=ok).stdout).split("\0")[:-1]
 
     def resolve(self, *names: str) -> list[str | None]:
         """The commit that each name stands for, in one process."""

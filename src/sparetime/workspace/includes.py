@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from sparetime.workspace.folders import folders_above
 from sparetime.workspace.git import nul_joined
 from sparetime.workspace.repository import Repository
 
@@ -15,9 +16,8 @@ def copy_included(source: Repository, root: Path) -> list[str]:
         return []
     matching = source.git.records("ls-files", "-z", "--others", "--ignored", f"--exclude-from={patterns}")
     request = nul_joined(f"./{path}" for path in matching)  # a leading colon would be pathspec magic
-    answer = source.git.run("check-ignore", "--no-index", "-z", "--stdin", input=request, ok=(0, 1)).stdout
     copied = []
-    for name in os.fsdecode(answer).split("\0")[:-1]:
+    for name in source.git.records("check-ignore", "--no-index", "-z", "--stdin", input=request, ok=(0, 1)):
         path = name.removeprefix("./")
         if path.endswith("/") or _is_taken(root, path):
             continue
@@ -32,5 +32,5 @@ def copy_included(source: Repository, root: Path) -> list[str]:
 
 def _is_taken(root: Path, path: str) -> bool:
     """Whether the branch has that path, or has a link or a file where a folder is needed."""
-    above = (root / folder for folder in Path(path).parents[:-1])
+    above = (root / folder for folder in folders_above(path))
     return os.path.lexists(root / path) or any(f.is_symlink() or f.is_file() for f in above)

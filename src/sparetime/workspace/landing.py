@@ -4,11 +4,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from sparetime.errors import Conflict
-from sparetime.workspace.folders import locked
+from sparetime.workspace.folders import folders_above, locked
+from sparetime.workspace.git import listed, nul_joined
 from sparetime.workspace.protocol import Merged
 from sparetime.workspace.repository import Repository
-from sparetime.workspace.store import Clash, Store, listed
-from sparetime.workspace.update import Step, Update, steps_between
+from sparetime.workspace.store import Clash, Store
+from sparetime.workspace.update import ABSENT, Step, Update, parse_steps, steps_between
 
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "index.lock")
 REMEDY = "Commit, stash or move them, then merge again."
@@ -38,7 +39,7 @@ def land(source: Repository, store: Store, base: str, tip: str, message: str) ->
         ]
         for checkout in checkouts:
             checkout.check(before)
-        source.receive(store.git, new)
+        store.hand_over(new)
         for checkout in checkouts:
             checkout.apply(undo)
         source.move(target, new, old, "merge")
@@ -48,7 +49,7 @@ def land(source: Repository, store: Store, base: str, tip: str, message: str) ->
 
 def _target(source: Repository, base: str) -> str:
     """The local branch that work begun from `base` lands on."""
-    if source.config.get("sparetime.mirror"):
+    if source.is_mirror:
         raise Conflict("This machine has only a mirror of the project. Open a pull request instead.")
     local, remote = source.git.resolve(f"refs/heads/{base}", f"refs/remotes/{base}")
     if local:
@@ -91,26 +92,32 @@ def _was_deleted(store: Store, path: str, old: str | None, new: str) -> bool:
 class _Checkout:
     def __init__(self, store: Store, folder: Path, steps: dict[str, Step], on_disk: dict[str, Step]) -> None:
         self.repository = Repository(folder)
-        self.git = self.repository.without_filters()
+        # Writing the index may run a filter, whose script the merge has just changed.
+        self.git = self.repository.filters.switched_off(self.repository.git)
         self.steps = steps
-        self.update = Update(store, folder, on_disk)
+        self.left_out = self._left_out() & steps.keys()
+        self.update = Update(store, folder, {path: on_disk[path] for path in on_disk.keys() - self.left_out})
         self.staged: dict[str, str] = {}
+
+    def _left_out(self) -> set[str]:
+        """The files that a sparse checkout has only in its index."""
+        if "core.sparsecheckout" not in self.repository.config:
+            return set()
+        return {line[2:] for line in self.git.records("ls-files", "-z", "-t") if line.startswith("S ")}
 
     def check(self, before: str) -> None:
         folder = self.repository.path
         if marker := next((name for name in UNFINISHED if (self.repository.dir / name).exists()), None):
             raise Conflict(f"Git is busy in {folder} ({marker} exists). Finish that, then merge again.")
         records = self.git.records("diff-index", "--cached", "-z", "--ignore-submodules=none", before)
-        for header, path in zip(records[::2], records[1::2], strict=True):
-            _, mode, _, name, _ = header.split()
-            self.staged[path] = f"{mode} {name}"
+        self.staged = {path: step.new for path, step in parse_steps(records)}
         old, new = self.update.old, self.update.new
-        folders = {str(folder) for path in new for folder in Path(path).parents}
+        folders = {folder for path in new for folder in folders_above(path)}
         touched = [
             path
             for path, entry in self.staged.items()
             if (path in new and entry not in (old[path], new[path]))
-            or (path not in new and (path in folders or any(str(f) in new for f in Path(path).parents)))
+            or (path not in new and (path in folders or not new.keys().isdisjoint(folders_above(path))))
         ]
         if touched:
             raise Conflict(f"Merging would overwrite your staged changes to {listed(touched)}. {REMEDY}")
@@ -120,8 +127,15 @@ class _Checkout:
         new = {path: step.new for path, step in self.steps.items() if path not in self.staged}
         new |= self.update.new
         old = {path: step.old for path, step in self.steps.items()} | self.staged
-        self.git.set_entries(new)
-        undo.callback(self.git.set_entries, {path: old.get(path, new[path]) for path in new})
+        self._set_entries(new)
+        undo.callback(self._set_entries, {path: old.get(path, new[path]) for path in new})
         self.update.apply()
         undo.callback(self.update.undo)
         self.git.run("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", ok=(0, 1))
+
+    def _set_entries(self, entries: dict[str, str]) -> None:
+        self.git.set_entries(entries)
+        if hidden := [
+            path for path in self.left_out & entries.keys() if not entries[path].startswith(ABSENT)
+        ]:
+            self.git.run("update-index", "--skip-worktree", "-z", "--stdin", input=nul_joined(hidden))

@@ -2,9 +2,12 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 from sparetime.errors import Invalid, Unavailable
+from sparetime.workspace import lfs
 from sparetime.workspace.environment import git_environment
+from sparetime.workspace.filters import LFS
 from sparetime.workspace.folders import delete, locked
 from sparetime.workspace.git import execute
 from sparetime.workspace.repository import Repository
@@ -66,7 +69,15 @@ def _chosen(source: Repository, remote: str | None) -> str:
 
 def push(source: Repository, branch: str, commit: str, remote: str | None) -> None:
     options = ("--quiet", "--no-verify", "--no-follow-tags")
-    source.git.run("push", *options, "--", _chosen(source, remote), f"{commit}:refs/heads/{branch}")
+    name = _chosen(source, remote)
+    transfer_lfs("push", source, name, commit)
+    source.git.run("push", *options, "--", name, f"{commit}:refs/heads/{branch}")
+
+
+def transfer_lfs(direction: Literal["push", "fetch"], source: Repository, remote: str, commit: str) -> None:
+    """Git LFS leaves this to a hook and to its filter, and for Sparetime neither uses the network."""
+    if LFS in source.filters.names and lfs.is_used(source.git, commit):
+        source.git.run("lfs", direction, "--", remote, commit)
 
 
 def fetch(source: Repository, branch: str, remote: str | None) -> str | None:
@@ -77,6 +88,7 @@ def fetch(source: Repository, branch: str, remote: str | None) -> str | None:
     tracking = f"refs/remotes/{name}/{branch}"
     options = ("--quiet", "--no-tags", "--no-write-fetch-head")
     source.git.run("fetch", *options, "--", name, f"+refs/heads/{branch}:{tracking}")
+    transfer_lfs("fetch", source, name, tracking)
     return source.git.resolve(tracking)[0]
 
 

@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from sparetime.errors import NotFound
+from sparetime.workspace.filters import Filters
 from sparetime.workspace.folders import read
 from sparetime.workspace.git import Git
 from sparetime.workspace.snapshot import submodule_links
@@ -33,11 +33,22 @@ class Repository:
         records = (record.partition("\n") for record in self.git.records("config", "--list", "-z"))
         return {key: value if valued else "true" for key, valued, value in records}
 
-    def without_filters(self) -> Git:
-        """For writing the index, which may run a filter whose script a task has just changed."""
-        names = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
-        off = {"clean": "", "smudge": "", "process": "", "required": "false"}
-        return replace(self.git, settings={f"{name}.{key}": off[key] for name in names for key in off})
+    @cached_property
+    def filters(self) -> Filters:
+        return Filters(self.path, self.config)
+
+    @property
+    def lfs(self) -> Path:
+        """Where Git LFS keeps the content of its files."""
+        return self.common / (self.config.get("lfs.storage") or "lfs")
+
+    @property
+    def is_mirror(self) -> bool:
+        return "sparetime.mirror" in self.config
+
+    @property
+    def is_partial(self) -> bool:
+        return any(key.endswith((".promisor", ".partialclone")) for key in self.config)
 
     @property
     def remotes(self) -> list[str]:
@@ -100,11 +111,6 @@ class Repository:
 
     def in_use(self, branch: str) -> bool:
         return bool(self.checkouts(branch)) or self.is_rebasing(branch)
-
-    def receive(self, source: Git, commit: str) -> None:
-        """Copy a commit's objects in, moving no ref."""
-        git = replace(self.git, settings={"protocol.version": "2", "protocol.file.allow": "always"})
-        git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", str(source.dir), commit)
 
     def move(self, branch: str, new: str, old: str | None, reason: str) -> None:
         """Fails if someone else moved the branch first."""

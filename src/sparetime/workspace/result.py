@@ -21,6 +21,14 @@ class Result:
     def _tips(self) -> list[str | None]:
         return self.source.git.resolve(f"refs/heads/{self.name}", f"refs/heads/{self.next}")
 
+    def check_name(self) -> None:
+        prefix = self.name.partition("/")[0]
+        if prefix != self.name and self.source.git.resolve(f"refs/heads/{prefix}")[0]:
+            raise Conflict(
+                f"Git cannot have a branch {self.name} beside your branch {prefix}. "
+                f"Rename yours with `git branch -m {prefix} NEW`, then retry."
+            )
+
     def latest(self) -> str | None:
         """The task's work, with the user's commits unless they conflict."""
         current, waiting = self._tips()
@@ -51,7 +59,7 @@ class Result:
                     if tip != old:
                         if old and self.source.in_use(branch):
                             continue
-                        self.source.receive(self.store.git, tip)
+                        self.store.hand_over(tip)
                         self.source.move(branch, tip, old, "save")
                     if waiting and branch == self.name and not self.source.in_use(self.next):
                         self.source.delete(self.next, waiting)

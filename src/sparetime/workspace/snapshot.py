@@ -7,12 +7,18 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from sparetime.workspace.folders import folders_above
 from sparetime.workspace.git import Failed, Git, nul_joined
 from sparetime.workspace.placeholders import PLACEHOLDERS, SCRATCH
 
+# Files that show their folder to be a tool's: a virtual environment, Python's bytecode, Node's packages.
+_INSTALLED = re.compile(
+    r"/(pyvenv\.cfg|__pycache__/[^/]+\.pyc|node_modules/\.(package-lock\.json|modules\.yaml|yarn-[\w.]+))$"
+)
+
 
 def stage(git: Git, root: Path, *, never: Collection[str] = (), below: str = "") -> None:
-    """Make the index match the files, except ignored ones, placeholders and those in `never`."""
+    """Make the index match the files, except ignored or installed ones, placeholders and those in `never`."""
     for _ in range(2):
         with suppress(Failed):  # a running agent can change a file while git reads it
             return _stage(git, root, never, below)
@@ -35,9 +41,19 @@ def _stage(git: Git, root: Path, never: Collection[str], below: str) -> None:
     gone = {path for path in changed if not _is_storable(root, path)}
     git.drop_entries(sorted(gone))
     paths = [path for path in changed if path not in gone]
-    paths += [path for path in new if path not in never and not _is_from_sandbox(root, path)]
+    wanted = _without_installed(git, new)
+    paths += [path for path in wanted if path not in never and not _is_from_sandbox(root, path)]
     if paths:
         git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", input=nul_joined(paths))
+
+
+def _without_installed(git: Git, new: list[str]) -> list[str]:
+    """A project's ignore rules may not foresee what a task installs. A folder that git tracks is kept."""
+    installed = {os.path.dirname(path) for path in new if _INSTALLED.search(f"/{path}")}
+    if not installed:
+        return new
+    installed -= {folder for path in git.records("ls-files", "-z") for folder in folders_above(path)}
+    return [path for path in new if installed.isdisjoint(folders_above(path))]
 
 
 def _is_storable(root: Path, path: str) -> bool:
@@ -45,7 +61,7 @@ def _is_storable(root: Path, path: str) -> bool:
     file = root / path
     if not os.path.islink(file) and not os.path.isfile(file):
         return False
-    return not any(os.path.islink(root / folder) for folder in Path(path).parents[:-1])
+    return not any(os.path.islink(root / folder) for folder in folders_above(path))
 
 
 def _is_from_sandbox(root: Path, path: str) -> bool:

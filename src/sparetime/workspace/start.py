@@ -44,4 +44,6 @@ def _adopt(source: Repository, store: Store, tip: str | None, subdir: str) -> st
     with store.briefly_on(source.path) as git:
         git.run("read-tree", tip or "--empty")
         stage(git, source.path, below=subdir)
-        return store.extend([tip] if tip else [], git.text("write-tree"), ADOPTED)
+        tree = git.text("write-tree")
+        store.refuse_unfiltered(git, tip or git.text("mktree"), tree)
+        return store.extend([tip] if tip else [], tree, ADOPTED)

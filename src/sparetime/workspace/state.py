@@ -20,6 +20,8 @@ class Line:
     """The agent's other branches and its stash, where they hold work that `saved` does not."""
     links: list[str] = field(default_factory=list)
     """Every submodule's path, populated or not."""
+    filters: list[str] = field(default_factory=list)
+    """The user's filters when the files were laid out."""
     modules: dict[str, "Line"] = field(default_factory=dict)
 
     @property

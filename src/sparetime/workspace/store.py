@@ -1,30 +1,36 @@
 """A task's private git folder, out of the agent's reach.
 
 Every git call that reads or writes project files goes through one. It sees no config file of the user's
-or the agent's, only the settings listed here, so there is no hook, filter or driver for it to run.
+or the agent's, only the settings listed here and the user's filters, so it has no hook or driver to run.
 """
 
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from sparetime.errors import Conflict
+from sparetime.workspace import lfs
+from sparetime.workspace.filters import Filters
 from sparetime.workspace.folders import read, write
-from sparetime.workspace.git import Git
+from sparetime.workspace.git import Git, listed
 from sparetime.workspace.protocol import FileChange, Status
 from sparetime.workspace.repository import Repository
 
 BORROWED = (
     "user.name",
     "user.email",
+    "core.attributesfile",
     "core.autocrlf",
     "core.eol",
     "core.excludesfile",
     "core.ignorecase",
     "core.precomposeunicode",
 )
+OF_THE_USERS_DISK = ("core.filemode", "core.symlinks")
+"""What git found the checkout's file system to be capable of. A workspace may lie on another."""
 IDENTITY = {"user.name": "Sparetime", "user.email": "sparetime@localhost"}
 STATUSES: Mapping[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
 ADOPTED = "Add the files that were not yet in git"
@@ -37,11 +43,6 @@ class Clash(Conflict):
     def __init__(self, paths: Sequence[str]) -> None:
         self.files = listed(paths)
         super().__init__(f"The changes conflict in {self.files}. Merge them by hand.")
-
-
-def listed(paths: Sequence[str]) -> str:
-    names = [os.fsencode(path).decode(errors="replace") for path in sorted(set(paths))]
-    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 
 
 def lay_out(dir: Path, source: Repository | None, head: str, settings: Mapping[str, str]) -> None:
@@ -67,8 +68,10 @@ def quoted(text: str) -> str:
 
 
 def _setting(key: str, value: str) -> str:
-    section, *subsection, name = key.split(".")
-    return f"[{' '.join([section, *map(quoted, subsection)])}]\n\t{name} = {quoted(value)}\n"
+    group, _, name = key.rpartition(".")
+    section, _, subsection = group.partition(".")
+    header = f"{section} {quoted(subsection)}" if subsection else section
+    return f"[{header}]\n\t{name} = {quoted(value)}\n"
 
 
 class Store:
@@ -76,8 +79,19 @@ class Store:
         self.dir = dir
         self.source = source
         config = source.config if source else {}
+        self.filters = source.filters if source else Filters(dir, {})
         self.borrowed = IDENTITY | {key: config[key] for key in BORROWED if config.get(key)}
-        lay_out(dir, source, "none", {"core.bare": "true", **self.borrowed})
+        self.borrowed |= self.filters.settings
+        self._users_disk = {key: config[key] for key in OF_THE_USERS_DISK if key in config}
+        # LFS finds the user's content through the alternates, unless that is kept somewhere else.
+        self.lfs = source.lfs if source and "lfs.storage" in config else dir / "lfs"
+        # With an address that leads nowhere, a file whose content the user lacks stays a pointer.
+        offline = {
+            "lfs.storage": str(self.lfs),
+            "lfs.url": "file:///dev/null",
+            "lfs.skipdownloaderrors": "true",
+        }
+        lay_out(dir, source, "none", {"core.bare": "true", **self.borrowed, **offline})
         if source is None:
             write(dir / "info/attributes", b"* -text -ident -working-tree-encoding\n")
         (dir / "index.lock").unlink(missing_ok=True)  # left by a crash: the caller holds the task's lock
@@ -90,9 +104,22 @@ class Store:
 
     @contextmanager
     def briefly_on(self, folder: Path) -> Iterator[Git]:
-        """Git for any folder, with an empty index."""
+        """Git for the user's files, with an empty index."""
+        git = replace(self.git, settings={**self.git.settings, **self._users_disk})
         with tempfile.TemporaryDirectory(dir=self.dir) as scratch:
-            yield self.git.on(folder, Path(scratch, "index"))
+            yield git.on(folder, Path(scratch, "index"))
+
+    def hand_over(self, commit: str) -> None:
+        """Copy a commit's objects and LFS content into the user's repository, moving no ref."""
+        assert self.source
+        lfs.copy_content(self.lfs, self.source.lfs)
+        git = replace(self.source.git, settings={"protocol.version": "2", "protocol.file.allow": "always"})
+        git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", str(self.dir), commit)
+
+    def refuse_unfiltered(self, git: Git, before: str, tree: str) -> None:
+        """Raise if `tree`, made by `git` of its files, has new content that missed a filter."""
+        options = ("-r", "-z", "--name-only", "--diff-filter=d")
+        self.filters.refuse_unfiltered(git, self.git.records("diff-tree", *options, before, tree))
 
     def tree(self, commit: str) -> str:
         return self.git.text("rev-parse", f"{commit}^{{tree}}")

@@ -1,17 +1,22 @@
 """Changing the user's files from one version to another, or not at all."""
 
 import os
+import shutil
 import stat
+import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from sparetime.errors import Conflict
-from sparetime.workspace.git import Failed
-from sparetime.workspace.store import Store, listed
+from sparetime.workspace.filters import filter_names
+from sparetime.workspace.folders import folders_above
+from sparetime.workspace.git import Failed, Git, listed, nul_joined
+from sparetime.workspace.store import Store
 
-ABSENT, SUBMODULE = "000000", "160000"
+# How an entry's mode begins.
+ABSENT, REGULAR, SUBMODULE = "000000", "100", "160000"
 
 
 class Step(NamedTuple):
@@ -23,11 +28,15 @@ class Step(NamedTuple):
 
 def steps_between(store: Store, *commits: str) -> dict[str, Step]:
     """What changes from one commit to another, or what a single commit changes."""
-    records = store.git.records("diff-tree", "-r", "-z", "--root", "--no-commit-id", *commits)
-    steps = {}
+    return dict(parse_steps(store.git.records("diff-tree", "-r", "-z", "--root", "--no-commit-id", *commits)))
+
+
+def parse_steps(records: list[str]) -> list[tuple[str, Step]]:
+    """Reads git's raw diff format."""
+    steps = []
     for header, path in zip(records[::2], records[1::2], strict=True):
         old_mode, new_mode, old, new, _ = header[1:].split()
-        steps[path] = Step(f"{old_mode} {old}", f"{new_mode} {new}")
+        steps.append((path, Step(f"{old_mode} {old}", f"{new_mode} {new}")))
     return steps
 
 
@@ -57,9 +66,8 @@ class Update:
         self._write({path: self.old[path] for path in self._unlike(self.old)})
 
     def _unlike(self, entries: Mapping[str, str]) -> set[str]:
-        present = {path: entry for path, entry in entries.items() if not entry.startswith(ABSENT)}
         with self.store.briefly_on(self.folder) as git:
-            git.set_entries(present)
+            git.set_entries(_present(entries))
             git.run("update-index", "-q", "--ignore-submodules", "--refresh", ok=(0, 1))
             unlike = set(git.records("diff-files", "-z", "--name-only", "--ignore-submodules=all"))
         for path, entry in entries.items():
@@ -69,9 +77,12 @@ class Update:
 
     def _is_file(self, path: str) -> bool:
         file = self.folder / path
-        if any((self.folder / above).is_symlink() for above in Path(path).parents[:-1]):
+        if any((self.folder / above).is_symlink() for above in folders_above(path)):
             return False
         return os.path.lexists(file) and not stat.S_ISDIR(file.lstat().st_mode)
+
+    def _is_regular(self, path: str) -> bool:
+        return self._is_file(path) and not (self.folder / path).is_symlink()
 
     def _obstacles(self) -> set[str]:
         """The user's files where a folder must go, and in a folder where a file must go."""
@@ -79,7 +90,7 @@ class Update:
         for path, entry in self.new.items():
             if entry.startswith(ABSENT):
                 continue
-            above = {str(folder) for folder in Path(path).parents[:-1] if self._is_file(str(folder))}
+            above = set(filter(self._is_file, folders_above(path)))
             found |= above
             if not above and not entry.startswith(SUBMODULE) and not self._is_file(path):
                 inside = (self.folder / path).rglob("*")
@@ -87,17 +98,38 @@ class Update:
         return found - self.old.keys()
 
     def _write(self, entries: Mapping[str, str]) -> None:
-        present = {path: entry for path, entry in entries.items() if not entry.startswith(ABSENT)}
+        present = _present(entries)
         modes = {path: (self.folder / path).lstat().st_mode for path in present if self._is_file(path)}
+        with (
+            self.store.briefly_on(self.folder) as git,
+            tempfile.TemporaryDirectory(dir=self.store.dir) as draft,
+        ):
+            git.set_entries(present)
+            # The filters run once the new attributes are in place, and before any script of theirs changes.
+            self._put(git, {path: entries[path] for path in entries if Path(path).name == ".gitattributes"})
+            filtered = filter_names(git, (path for path in present if present[path].startswith(REGULAR)))
+            if filtered:
+                git.run("checkout-index", f"--prefix={draft}/", "-z", "--stdin", input=nul_joined(filtered))
+            self._put(git, entries)
+            for path in filter(self._is_regular, filtered):
+                shutil.copyfile(Path(draft, path), self.folder / path)
+        for path, mode in modes.items():  # git knows two modes, and would open up a private file
+            if stat.S_ISREG(mode) and present[path].startswith("100755" if mode & stat.S_IXUSR else "100644"):
+                (self.folder / path).chmod(stat.S_IMODE(mode))
+
+    def _put(self, git: Git, entries: Mapping[str, str]) -> None:
+        """Delete and write files, running no filter."""
+        present = _present(entries)
         for path in entries.keys() - present.keys():
             if self._is_file(path):
                 (self.folder / path).unlink()
             with suppress(OSError):
-                for folder in Path(path).parents[:-1]:
+                for folder in reversed(folders_above(path)):
                     (self.folder / folder).rmdir()
-        with self.store.briefly_on(self.folder) as git:
-            git.set_entries(present)
-            git.run("checkout-index", "--all", "--force")
-        for path, mode in modes.items():  # git knows two modes, and would open up a private file
-            if stat.S_ISREG(mode) and present[path].startswith("100755" if mode & stat.S_IXUSR else "100644"):
-                (self.folder / path).chmod(stat.S_IMODE(mode))
+        if present:
+            unfiltered = self.store.filters.switched_off(git)
+            unfiltered.run("checkout-index", "--force", "-z", "--stdin", input=nul_joined(present))
+
+
+def _present(entries: Mapping[str, str]) -> dict[str, str]:
+    return {path: entry for path, entry in entries.items() if not entry.startswith(ABSENT)}
