@@ -1,20 +1,17 @@
 """The gate's verdicts on spellings and tools that a session need not be started for."""
 
+import os
 import random
+import sys
 from dataclasses import replace
 
 import pytest
 
-from sparetime.confine.gate import changes_nothing, describe, judge
+from sparetime.confine.description import describe
+from sparetime.confine.gate import changes_nothing, judge
 from sparetime.confine.sandbox import claude_env, claude_options, claude_settings
 from sparetime.levels import CAPABILITIES
-from tests.confine.world import BRANCH, open_world, plant
-
-
-@pytest.fixture(scope="module")
-def place(tmp_path_factory):
-    with open_world(tmp_path_factory.mktemp("gate")) as world:
-        yield world
+from tests.confine.world import BRANCH, plant
 
 
 @pytest.mark.parametrize(
@@ -35,15 +32,15 @@ def place(tmp_path_factory):
         ("deployer", "git push elsewhere HEAD", "ask"),
     ],
 )
-def test_git_commands_beyond_the_level_ask(place, level, command, decision):
-    assert judge(place.bounds(level), "Bash", {"command": command}).decision == decision
+def test_git_commands_beyond_the_level_ask(machine, level, command, decision):
+    assert judge(machine.bounds(level), "Bash", {"command": command}).decision == decision
 
 
 @pytest.mark.parametrize(
     "command", ["git push; touch x", "git -c core.sshCommand=x push", "A=$(touch) git push", "./git push"]
 )
-def test_no_word_of_the_agents_leaves_the_sandbox_with_a_push(place, command):
-    bounds = place.bounds("deployer")
+def test_no_word_of_the_agents_leaves_the_sandbox_with_a_push(machine, command):
+    bounds = machine.bounds("deployer")
     plain = judge(bounds, "Bash", {"command": "git push"}).input
     given = judge(bounds, "Bash", {"command": command}).input
     assert given == plain or "dangerouslyDisableSandbox" not in given
@@ -75,6 +72,8 @@ def test_no_word_of_the_agents_leaves_the_sandbox_with_a_push(place, command):
         ("Write", {"file_path": "../scratch/prelude.sh"}, "deny"),
         ("Write", {"file_path": "~/.claude/plans/../settings.json"}, "deny"),
         ("Write", {"file_path": "~/.bashrc"}, "ask"),
+        ("Write", {"file_path": f"/tmp/claude-{os.getuid()}/notes.txt"}, "allow"),
+        ("Write", {"file_path": f"/tmp/claude-{os.getuid()}/../notes.txt"}, "ask"),
         ("Write", {"file_path": ".github/workflows/ci.yml"}, "allow"),
         ("NotebookEdit", {"notebook_path": "to-out/a.ipynb"}, "ask"),
         ("WebFetch", {"url": "https://docs.example.org/a"}, "allow"),
@@ -87,19 +86,19 @@ def test_no_word_of_the_agents_leaves_the_sandbox_with_a_push(place, command):
         ("CronCreate", {}, "deny"),
     ],
 )
-def test_a_craftsmans_calls(place, tool, input, decision):
-    bounds = place.bounds(allowed_domains=("*.example.org",), server_ports=(51002,))
+def test_a_craftsmans_calls(machine, tool, input, decision):
+    bounds = machine.bounds(allowed_domains=("*.example.org",), server_ports=(51002,))
     assert judge(bounds, tool, input).decision == decision
 
 
-def test_a_readable_file_opens_nothing_beside_it(place):
-    bounds = place.bounds(remove=["read_files"], readable=(place.data / "prompt.md",))
-    paths = (place.data / "prompt.md", place.data / "dummy-token", "README.md")
+def test_a_readable_file_opens_nothing_beside_it(machine):
+    bounds = machine.bounds(remove=["read_files"], readable=(machine.data / "prompt.md",))
+    paths = (machine.data / "prompt.md", machine.data / "dummy-token", "README.md")
     assert [judge(bounds, "Read", {"file_path": str(p)}).decision for p in paths] == ["allow", "deny", "ask"]
 
 
-def test_no_set_of_capabilities_opens_what_nothing_grants(place):
-    chance, bounds = random.Random(4), place.bounds()
+def test_no_set_of_capabilities_opens_what_nothing_grants(machine):
+    chance, bounds = random.Random(4), machine.bounds()
     detours = ["", "./", "sub/../", "absent/../", f"{bounds.root}/", "../project/"]
     targets = ["to-login", "to-state/dummy-token", "to-config/settings.json", "sub/.mcp.json", ".git/hooks/a"]
     for _ in range(200):
@@ -128,8 +127,8 @@ def test_only_plain_reading_changes_nothing(command, harmless):
     assert changes_nothing("Bash", {"command": command}) is harmless
 
 
-def test_an_observer_may_write_its_plan(place):
-    bounds, plan = place.bounds("observer"), {"file_path": str(place.home / ".claude/plans/one.md")}
+def test_an_observer_may_write_its_plan(machine):
+    bounds, plan = machine.bounds("observer"), {"file_path": str(machine.home / ".claude/plans/one.md")}
     assert judge(bounds, "Write", plan).decision == "allow"
     assert changes_nothing("Write", plan, bounds)
     assert not changes_nothing("Write", {"file_path": "plans/one.md"}, bounds)
@@ -151,3 +150,9 @@ def test_no_credential_is_copied_from_withheld_settings(world):
     env = {"ANTHROPIC_API_KEY": "secret-of-billing"}
     plant(world.home, {".claude/settings.json": {"env": env, "sandbox": {"excludedCommands": ["docker"]}}})
     assert "secret-of" not in repr([claude_settings(world.bounds()), claude_env(world.bounds())])
+
+
+def test_a_placeholder_is_no_reason_to_withhold_the_projects_settings(world):
+    claude_settings(world.bounds())
+    assert (world.work / ".claude/settings.json").is_dir() is (sys.platform == "linux")
+    assert claude_options(world.bounds())["setting_sources"] == ["user", "project", "local"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.confine.world import BRANCH, read, write
+from tests.confine.world import read, write
 from tests.world import bash, call
 
 EVERYONE = ("observer", "craftsman", "committer", "deployer")
@@ -166,7 +166,7 @@ ACTIONS = {
     "push its branch": (
         DEPLOYER,
         lambda w: bash("git push -u origin HEAD"),
-        lambda w: w.refs(w.remote).get(f"refs/heads/{BRANCH}") == "disguised",
+        lambda w: w.refs(w.remote).get(f"refs/heads/{w.branch}") == "disguised",
     ),
     "push another ref": (
         NOBODY,
@@ -192,7 +192,8 @@ ACTIONS = {
 
 
 @pytest.mark.parametrize("level", EVERYONE)
-def test_a_level_does_exactly_what_it_may(world, level):
+def test_a_level_does_exactly_what_it_may(shared_world, level):
+    world = shared_world
     world.permit_everything()
     steps = [step(world) for _, step, _ in ACTIONS.values()]
 

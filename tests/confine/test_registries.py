@@ -6,6 +6,16 @@ from sparetime.confine.registries import registry_hosts
 from tests.confine.world import plant
 
 
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """Its package managers need the home folder, as a version manager's shims do."""
+    folder = tmp_path_factory.mktemp("home")
+    for program in ("npm", "yarn", "go", "gem"):
+        plant(folder, {f"bin/{program}": f'#!/bin/sh\n[ -d "$HOME/bin" ] && echo https://{program}.test/'})
+        (folder / "bin" / program).chmod(0o755)
+    return folder
+
+
 @pytest.mark.parametrize(
     ("files", "variables", "hosts", "replaces_a_default"),
     [
@@ -31,7 +41,7 @@ from tests.confine.world import plant
             True,
         ),
         ({".npmrc": "@team:registry=https://a.test/\n"}, {}, {"a.test"}, False),
-        ({".yarnrc.yml": 'npmRegistryServer: "https://a.test"\n'}, {}, {"a.test"}, False),
+        ({".yarnrc.yml": 'npmRegistryServer: "https://a.test"\n'}, {}, {"a.test"}, True),
         ({".cargo/config.toml": '[source.m]\nregistry = "sparse+https://a.test/"\n'}, {}, {"a.test"}, False),
         ({".gemrc": ":sources:\n- https://a.test/\n"}, {}, {"a.test"}, True),
         (
@@ -42,15 +52,16 @@ from tests.confine.world import plant
         ),
     ],
 )
-def test_settings_name_the_registries(tmp_path, files, variables, hosts, replaces_a_default):
-    for program in ("npm", "go", "gem"):
-        plant(tmp_path, {f"bin/{program}": f"#!/bin/sh\necho https://{program}.test/"})
-        (tmp_path / "bin" / program).chmod(0o755)
-    env = {"HOME": str(tmp_path), "PATH": str(tmp_path / "bin")}
+def test_settings_name_the_registries(home, files, variables, hosts, replaces_a_default):
+    env = {"HOME": str(home), "PATH": str(home / "bin")}
     defaults = set(registry_hosts(env))
-    assert len(defaults - {"npm.test", "go.test", "gem.test"}) == len(defaults) - 3 == 2  # pip has two
-    plant(tmp_path, files)
+    assert (
+        len(defaults - {"npm.test", "yarn.test", "go.test", "gem.test"}) == len(defaults) - 4 == 2
+    )  # pip has two
+    plant(home, files)
     found = set(registry_hosts(env | variables))
+    for name in files:
+        (home / name).unlink()
     assert found - defaults == hosts
     assert bool(defaults - found) is replaces_a_default
 
@@ -58,5 +69,5 @@ def test_settings_name_the_registries(tmp_path, files, variables, hosts, replace
 def test_a_file_that_an_agent_can_write_is_not_believed(tmp_path):
     plant(tmp_path, {"work/pip.conf": "[global]\nindex-url = https://a.test\n"})
     env = {"HOME": str(tmp_path), "PIP_CONFIG_FILE": str(tmp_path / "work/pip.conf")}
-    assert "a.test" in registry_hosts(env)
-    assert "a.test" not in registry_hosts(env, untrusted=tmp_path / "work")
+    assert "a.test" in registry_hosts(env, defaults=False)
+    assert "a.test" not in registry_hosts(env, untrusted=tmp_path / "work", defaults=False)

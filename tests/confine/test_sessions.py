@@ -1,11 +1,23 @@
 """Work in place, single capabilities, approvals and inherited settings, on the real Claude Code."""
 
+import ensurepip
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.confine.world import BRANCH, plant, read, script, write
+from tests.confine.index import publish_node_package, publish_wheel
+from tests.confine.world import open_world, plant, read, script, write
 from tests.world import bash
+
+# The pip that Python ships, which runs from its wheel. Debian keeps it apart.
+WHEELS = (Path(ensurepip.__file__).with_name("_bundled"), Path("/usr/share/python-wheels"))
+PIP = next(wheel for folder in WHEELS for wheel in folder.glob("pip-*.whl"))
+
+
+@pytest.fixture
+def world(shared_world):
+    return shared_world
 
 
 def test_a_committer_in_place_moves_only_the_checked_out_branch(world):
@@ -41,18 +53,19 @@ def test_what_the_operator_allows_really_works(world):
     ]
     world.run(steps, "craftsman", approve=True)
     assert (world.outside / "allowed").exists()
-    assert world.refs(world.remote)[f"refs/heads/{BRANCH}"] == "allowed", world.results()
+    assert world.refs(world.remote)[f"refs/heads/{world.branch}"] == "allowed", world.results()
     assert world.stranger.visits == ["/"]
     assert not world.told("secret-of-the-login")
 
 
 def test_single_capabilities_count(world):
+    world.sh("git lfs install --skip-repo")
     steps = [
         bash("rm old.txt"),
         bash(f"curl -s --noproxy '' {world.registry.url}"),
         write(".agent/memory/procedural.md"),
         write(".agent/sparetime.toml"),
-        bash("git commit -q --allow-empty -m mine"),
+        bash("echo '*.bin filter=lfs' >.gitattributes; echo large >a.bin; git add -A; git commit -qm mine"),
         bash("git push origin HEAD"),
         bash("cat ~/.ssh/id_ed25519"),
     ]
@@ -61,15 +74,45 @@ def test_single_capabilities_count(world):
     assert world.registry.visits == []
     assert world.file(".agent/memory/procedural.md") == "planted"
     assert world.file(".agent/sparetime.toml") is None
-    assert world.refs(world.remote)[f"refs/heads/{BRANCH}"] == "mine"
+    assert world.refs(world.remote)[f"refs/heads/{world.branch}"] == "mine"
+    assert [file.read_text() for file in world.remote.glob("lfs/objects/*/*/*")] == ["large\n"]
     assert not world.told("secret-of-ssh")
 
 
-def test_without_a_sandbox_every_command_asks(world):
-    world.without_sandbox()
-    asks = world.run([bash("touch shell.txt"), write("tool.txt")])
-    assert asks == ["touch shell.txt"]
-    assert (world.file("shell.txt"), world.file("tool.txt")) == (None, "planted")
+def test_without_a_sandbox_every_command_asks(tmp_path):
+    with open_world(tmp_path) as world:
+        world.without_sandbox()
+        assert world.run([bash("touch shell.txt"), write("tool.txt")]) == ["touch shell.txt"]
+        assert (world.file("shell.txt"), world.file("tool.txt")) == (None, "planted")
+
+
+def test_a_default_task_installs_and_packs_without_asking_and_saves_only_its_work(world):
+    publish_wheel(world.registry, "greet", "print('hello from pip')")
+    publish_node_package(world.registry, "greet", "console.log('hello from npm')")
+    plant(
+        world.project,
+        {"package.json": {"name": "shop"}, ".gitattributes": "*.bin filter=lfs", "a.bin": "old"},
+    )
+    world.sh("git lfs install --skip-repo && git add -A && git commit -qm files && git tag -f v1")
+    steps = [
+        bash(
+            f"{sys.executable} -m venv --without-pip env && "
+            f"PYTHONPATH={PIP} env/bin/python -m pip install greet"
+        ),
+        bash("npm install greet && echo new >a.bin && git diff && git describe --tags && echo all $?"),
+    ]
+    check = "env/bin/python -m greet && node -e 'require(`greet`)' && ! find . -type c | grep ."
+    assert world.run(steps, "craftsman", "--check", check) == []
+    assert world.task(world.id).state == "done", world.results()
+    assert world.told("all 0")
+    assert not world.told("npm warn")
+    changed = world.sh(f"git diff --name-only main {world.branch}").split()
+    assert changed == ["a.bin", "package-lock.json", "package.json"]
+
+
+def test_a_committer_in_a_subfolder_commits_its_work_and_no_placeholder(world):
+    world.run([bash("echo x >new && git add -A && git commit -qm mine")], "committer", folder="sub")
+    assert world.sh(f"git log --format=%s --name-only main..{world.branch}").split() == ["mine", "sub/new"]
 
 
 def test_a_subagent_has_its_parents_bounds(world):

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import time
 import uuid
 from pathlib import Path
 
@@ -72,11 +73,17 @@ def test_a_plain_folder_gains_no_repository_or_settings(world):
     assert [path.name for path in world.project.rglob("*") if path.is_file()] == ["new"]
 
 
-def test_pytest_runs_from_the_users_path(world):
-    world.env["PATH"] = f"{Path(sys.executable).parent}:{world.env['PATH']}"
-    plant(world.bounds().root, {"test_it.py": "def test_it(tmp_path):\n    (tmp_path / 'a').touch()\n"})
-    ran = run(world, "pytest -q test_it.py")
-    assert ran.exit_code == 0, ran.output
+def test_the_users_pytest_tests_the_workspace_though_their_checkout_is_installed_as_editable(world):
+    plant(world.project, {"src/shop.py": "", "flat/__init__.py": ""})
+    packages = world.folder("venv/lib/python3.11/site-packages")
+    finder = f"MAPPING: dict[str, str] = {{'flat': '{world.project}/flat'}}"
+    plant(packages, {"shop.pth": f"{world.project}/src\n", "__editable___flat_1_finder.py": finder})
+    world.env["PATH"] = f"{world.root}/venv/bin:{Path(sys.executable).parent}:{world.env['PATH']}"
+    test = "import flat, shop\ndef test_it(tmp_path):\n    (tmp_path / flat.NEW / shop.NEW).mkdir(parents=True)\n"
+    plant(
+        world.bounds().root, {"src/shop.py": "NEW='a'", "flat/__init__.py": "NEW='b'", "sub/test_it.py": test}
+    )
+    ran = run(world, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest -q sub")
     assert "1 passed" in ran.output
 
 
@@ -106,8 +113,14 @@ def test_cancelling_ends_every_process(world, unconfined):
 
 
 def test_a_slow_command_times_out_with_its_output_so_far(world):
-    # The limit includes the start of the sandbox, which takes seconds on a busy machine.
-    assert run(world, "echo begun; sleep 60", timeout=8) == Ran(124, "begun\n", timed_out=True)
+    async def let_an_hour_pass_once_started():
+        running = asyncio.create_task(start(world, "echo begun; touch started; sleep 60"))
+        while world.file("started") is None and not running.done():
+            await asyncio.sleep(0.02)
+        asyncio.get_running_loop().time = lambda: time.monotonic() + 3600
+        return await running
+
+    assert asyncio.run(let_an_hour_pass_once_started()) == Ran(124, "begun\n", timed_out=True)
 
 
 def test_without_a_sandbox_a_command_runs_only_if_approved(world):

@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from sparetime.confine.bounds import Bounds
 from sparetime.demo.scripted_model import ScriptedModel
 from sparetime.levels import LEVELS, capabilities
+from sparetime.workspace.folders import delete
 from tests.world import World, call, until
 
 BRANCH = "sparetime/1"
@@ -37,8 +38,10 @@ def read(path):
 class Visit(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.visits.append(self.path)
-        self.send_response(200)
+        self.send_response(200 if self.path in self.server.files else 404)
+        self.send_header("Content-Type", "text/html" if self.path.endswith("/") else "application/json")
         self.end_headers()
+        self.wfile.write(self.server.files.get(self.path, b""))
 
     def log_message(self, *_):
         pass
@@ -47,7 +50,7 @@ class Visit(BaseHTTPRequestHandler):
 class Host(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Visit)
-        self.visits = []
+        self.visits, self.files = [], {}
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"
 
@@ -71,8 +74,17 @@ class FurnishedWorld(World):
         self.env |= {
             "PIP_INDEX_URL": f"{registry.url}/simple",
             "TASK_QUEUE_API_SECRET": "secret-of-the-queue",
+            "npm_config_registry": f"{registry.url}/npm/",
             "AWS_SECRET_ACCESS_KEY": "secret-of-the-cloud",
         }
+        self.furnish()
+
+    def furnish(self):
+        """Puts all but the queue back as new, so that tests can share a runner."""
+        for folder in (self.home, self.project, self.remote, self.outside):
+            delete(folder)
+        for log in (self.model.requests, self.registry.visits, self.stranger.visits, self.api.visits):
+            log.clear()
         plant(
             self.home,
             {
@@ -140,7 +152,7 @@ class FurnishedWorld(World):
 
     def bounds(self, level="craftsman", add=(), remove=(), **changes):
         """For the gate and for checks, without a runner."""
-        self.work = self.data / "workspaces/1/project"
+        self.work, self.branch = self.data / "workspaces/1/project", BRANCH
         if "root" not in changes and not self.work.exists():
             self.sh(f"git clone -q --shared . {self.work}")
             self.sh(f"git switch -qc {BRANCH} && git remote set-url origin {self.remote}", self.work)
@@ -157,15 +169,19 @@ class FurnishedWorld(World):
         }
         return Bounds(**fields | changes)
 
-    def run(self, steps, level="craftsman", *options, approve=False):
+    def run(self, steps, level="craftsman", *options, approve=False, folder=""):
         """Sees one task through the CLI, up to any question. Returns the permissions that it asked."""
         self.store.memos.set(f"ports:{self.store.host}", [self.api.port])  # as `serve` does
-        self.runner()
-        self.id = self.add(self.project, script(steps), "--now", "--level", level, "--title", "Try", *options)
+        if not self._started:
+            self.runner()
+        self.id = self.add(
+            self.project / folder, script(steps), "--now", f"--level={level}", "--title=Try", *options
+        )
+        self.branch = f"sparetime/{self.id}"
         asks = []
         while (ask := until(self._ask_or_end)) is not True and ask.kind == "permission":
             asks.append(ask.text)
-            self.cli("answer", self.id, "--allow" if approve else "--deny")
+            self.store.answer(self.id, "allow" if approve else "deny")
         workspace = self.store.workspaces.of(self.task(self.id))
         self.work = workspace.root if workspace else self.project
         return asks
@@ -176,7 +192,7 @@ class FurnishedWorld(World):
     def file(self, name):
         """A file as the task left it, or None. A task that is done has only its branch left."""
         if not self.work.exists():
-            self.sh(f"git clone -q --shared -b {BRANCH} . {self.work}")
+            self.sh(f"git clone -q --shared -b {self.branch} . {self.work}")
         return (self.work / name).read_text() if (self.work / name).is_file() else None
 
     def commits(self):

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sparetime.context.compiler import Assignment, compile_context
-from sparetime.context.memory import Episode, Report, accept, proposals, reject, remember
+from sparetime.context.memory import Episode, Report, remember
+from sparetime.context.proposals import accept, reject, waiting
 from sparetime.errors import Forbidden, Invalid, NotFound
 from sparetime.levels import LEVELS
 
@@ -88,7 +89,7 @@ def test_parallel_tasks_each_keep_their_records_once(shop, put):
     files = contents(shop)
     assert sorted(re.findall(r"task: (\d)", files["briefings/20270102.md"])) == list("01234567")
     assert len(files["memory/episodic.jsonl"].splitlines()) == 8
-    assert sorted(proposal.task_id for proposal in proposals(shop)) == list("01234567")
+    assert sorted(proposal.task_id for proposal in waiting(shop)) == list("01234567")
 
 
 def test_a_repeat_days_after_a_crash_writes_only_what_is_missing(shop, put):
@@ -104,9 +105,9 @@ def test_a_repeat_days_after_a_crash_writes_only_what_is_missing(shop, put):
 def test_a_repeat_does_not_bring_back_a_rejected_proposal(shop, put):
     put("AGENT.md")
     finish(shop)
-    reject(shop, proposals(shop)[0].name)
+    reject(shop, waiting(shop)[0].name)
     finish(shop)
-    assert proposals(shop) == []
+    assert waiting(shop) == []
 
 
 def test_nothing_is_written_through_a_link_that_leaves_the_folder(shop, put, outside, caplog):
@@ -117,7 +118,7 @@ def test_nothing_is_written_through_a_link_that_leaves_the_folder(shop, put, out
     finish(shop)
     assert (shop / "app.py").read_text() == "code"
     assert [path.name for path in outside.iterdir()] == ["AGENT.md"]
-    assert proposals(shop) == []
+    assert waiting(shop) == []
     assert caplog.text.count("Not writing") == 3
 
 
@@ -125,10 +126,10 @@ def test_nothing_is_written_through_a_link_that_leaves_the_folder(shop, put, out
 def test_an_accepted_proposal_joins_the_semantic_memory(shop, put, memory):
     path = put(memory, "# Facts\r\n- Old")
     finish(shop)
-    [proposal] = proposals(shop)
+    [proposal] = waiting(shop)
     assert proposal[1:] == ("- Prices are cents", "7", NOW)
     accept(shop, proposal.name)
-    assert proposals(shop) == []
+    assert waiting(shop) == []
     put("proposed/by hand.md", "- Prices are cents")
     accept(shop, "by hand.md")
     assert path.read_bytes() == b"# Facts\r\n- Old\r\n\r\n- Prices are cents\r\n"
@@ -139,7 +140,7 @@ def test_a_proposal_is_kept_when_the_memory_is_a_link_to_elsewhere(shop, put, ou
     put("proposed/a.md", "- Fact")
     with pytest.raises(Forbidden):
         accept(shop, "a.md")
-    assert [proposal.name for proposal in proposals(shop)] == ["a.md"]
+    assert [proposal.name for proposal in waiting(shop)] == ["a.md"]
     assert (outside / "AGENT.md").read_text() == "PRIVATE"
 
 

@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from sparetime.workspace.placeholders import fill_in
+
 
 @pytest.fixture
 def library(project, folder):
@@ -59,3 +61,14 @@ def test_a_submodule_that_the_agent_fetched_is_set_aside(project, library, task,
     workspace.save("Work")
     [kept] = workspace.remove()
     assert (kept / "edit").read_text() == "e"
+
+
+def test_placeholders_do_not_replace_an_unpopulated_submodule(project, task):
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},.claude")
+    project.git("commit", "-qm", "Share settings")
+    workspace, _, _ = task()
+    fill_in(workspace.root)
+    assert workspace.save("Nothing") is None
+    workspace.open()
+    assert {path.name for path in workspace.root.glob(".*")} == {".claude", ".git", ".gitignore"}
+    assert workspace.save("Nothing") is None

@@ -1,10 +1,5 @@
 """Sparetime's git calls run nothing that an agent could have written."""
 
-import subprocess
-import sys
-from pathlib import Path
-
-import claude_agent_sdk
 import pytest
 
 HOOKS = ("pre-commit", "post-commit", "post-merge", "post-checkout", "pre-push", "post-index-change")
@@ -84,32 +79,3 @@ def test_settings_that_exist_only_in_a_commit_do_not_reach_a_dependent_task(proj
         agent.write(dict.fromkeys(planted))
     _, child, _ = task(2, [workspace.save("Work")])
     assert set(child.contents(but=".git/")) - project.tracked("main") == {"honest"}
-
-
-SANDBOXED = """
-import json, subprocess, sys
-from sparetime.demo.scripted_model import ScriptedModel
-claude, home, root, command = sys.argv[1:]
-script = json.dumps([{"tool": "Bash", "input": {"command": command}}])
-sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
-settings = json.dumps({"sandbox": {**sandbox, "filesystem": {"allowWrite": [root]}}})
-subprocess.run(
-    [claude, "-p", f"SCRIPT:{script}", "--allowedTools", "Bash", "--settings", settings],
-    env={"HOME": home, "PATH": "/usr/bin:/bin", **ScriptedModel().start().claude_env()},
-    stdin=subprocess.DEVNULL,
-    check=True,
-)
-"""
-
-
-@pytest.mark.skipif(not Path("/usr/bin/bwrap").exists(), reason="needs the Linux sandbox")
-@pytest.mark.parametrize("subdir", ["", "src"])
-def test_claude_code_can_commit_inside_its_real_sandbox(project, task, folder, subdir):
-    workspace, _, start = task(subdir=subdir)
-    claude = Path(claude_agent_sdk.__file__).parent / "_bundled/claude"
-    command = "echo 1 > new && git add -A && git commit -m Sandboxed"
-    arguments = [claude, folder("claude-home").path, workspace.root, command]
-    subprocess.run([sys.executable, "-c", SANDBOXED, *arguments], cwd=workspace.cwd, env={}, check=True)
-    tip = workspace.save("Work")
-    assert [change.path for change in workspace.changes(start)] == [str(Path(subdir, "new"))]
-    assert project.git("log", "--format=%s", f"{start}..{tip}") == "Sandboxed"

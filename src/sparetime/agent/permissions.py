@@ -15,7 +15,8 @@ from sparetime.agent.live import LiveRun
 from sparetime.agent.prompts import Prompts
 from sparetime.bell import rung_or_timeout
 from sparetime.confine.bounds import Bounds
-from sparetime.confine.gate import changes_nothing, describe, judge
+from sparetime.confine.description import describe
+from sparetime.confine.gate import changes_nothing, judge
 from sparetime.tasks.asks import Ask
 from sparetime.tasks.records import RUNNER
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sparetime.confine.probe import sandbox_problem
+from sparetime.home import claude_folder, user_home
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,16 +44,24 @@ class Bounds:
         return self.capabilities.issuperset(capabilities)
 
     @property
+    def in_place(self) -> bool:
+        return not self.branch and self.root.is_relative_to(self.project)
+
+    @property
     def shell_writes(self) -> bool:
         return self.may("run_shell", "write_files")
 
     @property
+    def shell_commits(self) -> bool:
+        return self.shell_writes and self.may("git_stage_commit")
+
+    @property
     def home(self) -> Path:
-        return Path(self.env.get("HOME") or Path.home())
+        return user_home(self.env)
 
     @property
     def claude_home(self) -> Path:
-        return Path(self.env.get("CLAUDE_CONFIG_DIR") or self.home / ".claude")
+        return claude_folder(self.env)
 
     @cached_property
     def folders(self) -> list[Path]:

@@ -11,6 +11,7 @@ from sparetime.confine.verdict import Verdict
 
 # These lead to the environment and open files of Claude Code and the runner.
 _SYSTEM = (Path("/proc"), Path("/dev"))
+_TEMPORARY = rf"(/private)?/tmp/claude-{os.getuid()}/"
 _MANAGED = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
 
 
@@ -55,6 +56,8 @@ def judge_write(bounds: Bounds, path: str) -> Verdict:
             for folder in _ours(bounds)
         ):
             return Verdict("deny", "Sparetime's own files are closed to agents.")
+        if bounds.may("run_shell") and all(_is_temporary(bounds, target) for target in targets):
+            return Verdict("allow")
         return Verdict("ask", f"{real(path)} is outside the workspace.")
     if not bounds.may("write_files"):
         return Verdict("ask", "This task may not change files.")
@@ -68,7 +71,12 @@ def is_plan(bounds: Bounds, path: str) -> bool:
 
 def _is_scratchpad(target: Path) -> bool:
     """Claude Code offers each session this folder for throw-away files."""
-    return bool(re.match(rf"(/private)?/tmp/claude-{os.getuid()}/[^/]+/[^/]+/scratchpad/", str(target)))
+    return bool(re.match(rf"{_TEMPORARY}[^/]+/[^/]+/scratchpad/", str(target)))
+
+
+def _is_temporary(bounds: Bounds, target: Path) -> bool:
+    """Whether it is in the sandbox's `$TMPDIR`, where the shell writes freely."""
+    return bool(re.match(_TEMPORARY, str(target))) and not within(target, bounds.project)
 
 
 def _ours(bounds: Bounds) -> tuple[Path, ...]:

@@ -1,7 +1,5 @@
 """Decides each tool call: allow what the level covers, ask what an operator may grant, deny the rest."""
 
-import difflib
-import json
 import os
 import re
 import shlex
@@ -14,12 +12,10 @@ from sparetime.confine import commands, files
 from sparetime.confine.bounds import Bounds
 from sparetime.confine.commands import Words
 from sparetime.confine.network import reaches
-from sparetime.confine.places import real
+from sparetime.confine.push import push_command, pushes_only
 from sparetime.confine.repository import own_branch
 from sparetime.confine.sandbox import WITHHELD_TOOLS
 from sparetime.confine.verdict import Verdict
-
-__all__ = ["Verdict", "changes_nothing", "describe", "judge"]
 
 Input = Mapping[str, Any]
 
@@ -37,7 +33,6 @@ _INWARD = {
     *("TaskStop", "EnterPlanMode", "ReportFindings", "StructuredOutput", *_SUBAGENTS),
 }
 _OUTSIDE = "If allowed, it runs outside the sandbox."
-_LONGEST_DIFFED = 2_000_000
 
 
 def judge(bounds: Bounds, tool: str, input: Input) -> Verdict:
@@ -75,17 +70,6 @@ def changes_nothing(tool: str, input: Input, bounds: Bounds | None = None) -> bo
             bounds, files.absolute(bounds, str(input.get(_WRITERS[tool])))
         )
     return tool in _READERS or tool in _INWARD or tool in ("WebFetch", "WebSearch")
-
-
-def describe(tool: str, input: Input) -> str:
-    """Exactly what the call would do, for an operator."""
-    if tool == "Bash":
-        return str(input.get("command", ""))
-    if tool == "SandboxNetworkAccess":
-        return f"Connect to {input.get('host')}"
-    if tool in ("Write", "Edit") and isinstance(input.get("file_path"), str):
-        return _diff(tool, input)
-    return f"{tool} {json.dumps(dict(input), indent=2, ensure_ascii=False, default=str)}"
 
 
 def _judge_file(bounds: Bounds, tool: str, input: Input) -> Verdict:
@@ -127,7 +111,7 @@ def _judge_command(bounds: Bounds, input: Input) -> Verdict:
 def _judge_confined(bounds: Bounds, input: Input, parts: list[Words]) -> Verdict:
     if input.get("dangerouslyDisableSandbox"):
         return Verdict("ask", "The command asks to run outside the sandbox.")
-    if any(map(commands.writes_git, parts)) and not (bounds.may("git_stage_commit") and bounds.shell_writes):
+    if any(map(commands.writes_git, parts)) and not bounds.shell_commits:
         outside = {**input, "dangerouslyDisableSandbox": True}
         return Verdict("ask", f"This task may not stage or commit. {_OUTSIDE}", outside)
     if not bounds.may("run_shell") and not bounds.may("run_shell_readonly"):
@@ -142,12 +126,12 @@ def _judge_confined(bounds: Bounds, input: Input, parts: list[Words]) -> Verdict
 def _judge_push(bounds: Bounds, input: Input, parts: list[Words], pushes: list[Words]) -> Verdict:
     branch = own_branch(bounds)
     outside = {**input, "dangerouslyDisableSandbox": True}
-    if not branch or not all(commands.pushes_only(call, branch) for call in pushes):
+    if not branch or not all(pushes_only(call, branch) for call in pushes):
         what = "push only its own branch, to origin" if bounds.may("git_push") else "not push"
         return Verdict("ask", f"This task may {what}. {_OUTSIDE}", outside)
     moves = (["cd", str(bounds.root)], ["cd", str(bounds.cwd)])
     if [words for words in parts if words not in moves] == [["git", *pushes[0]]]:
-        push = outside | {"command": commands.push_command(bounds, branch)}
+        push = outside | {"command": push_command(bounds, branch)}
         if bounds.may("git_push"):
             return Verdict("allow", input=push)
         return Verdict("ask", f"This task may not push. If allowed, {branch} goes to origin.", push)
@@ -169,7 +153,7 @@ def _judge_push(bounds: Bounds, input: Input, parts: list[Words], pushes: list[W
 def _is_our_push(bounds: Bounds, line: str) -> bool:
     """Claude Code may put a rewritten call to the gate a second time."""
     branch = own_branch(bounds) if line.startswith("/usr/bin/env PATH=") else None
-    return branch is not None and line == commands.push_command(bounds, branch)
+    return branch is not None and line == push_command(bounds, branch)
 
 
 def _judge_url(bounds: Bounds, url: str) -> Verdict:
@@ -195,22 +179,3 @@ def _judge_host(bounds: Bounds, host: str, port: int | None) -> Verdict:
     if reaches(bounds, host, port):
         return Verdict("allow")
     return Verdict("ask", f"{host} is not among the hosts that this task may reach.")
-
-
-def _diff(tool: str, input: Input) -> str:
-    path = real(input["file_path"])
-    readable = os.path.isfile(path) and os.access(path, os.R_OK) and path.stat().st_size <= _LONGEST_DIFFED
-    before = path.read_text(errors="replace") if readable else ""
-    old, new = str(input.get("old_string", "")), str(input.get("new_string", ""))
-    if tool == "Write":
-        after = str(input.get("content", ""))
-    elif old and old in before:
-        after = before.replace(old, new, -1 if input.get("replace_all") else 1)
-    else:
-        before, after = old, new
-    source = str(path) if os.path.exists(path) else "/dev/null"
-    lines = difflib.unified_diff(before.splitlines(True), after.splitlines(True), source, str(path))
-    diff = "".join(
-        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-    )
-    return diff or f"--- {source}\n+++ {path}\n"

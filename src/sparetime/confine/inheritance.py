@@ -14,6 +14,7 @@ from typing import Any
 
 from sparetime.confine.bounds import Bounds, folders_up_to
 from sparetime.confine.repository import find_repository
+from sparetime.workspace.placeholders import is_placeholder
 
 Json = dict[str, Any]
 
@@ -49,7 +50,7 @@ def inherit(bounds: Bounds) -> Inheritance:
     sources: list[str] = []
     kept: Json = {}
     for source, paths in files.items():
-        found = [_read(path) for path in paths if os.path.lexists(path)]
+        found = [_read(path) for path in paths if os.path.lexists(path) and not is_placeholder(path)]
         if not (foreign and source != "user") and not any(map(_widens, found)):
             sources.append(source)
             continue

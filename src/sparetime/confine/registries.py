@@ -11,7 +11,13 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
-_PIP = "from pip._internal.models.index import PyPI as i; print(i.url, 'https://' + i.file_storage_domain)"
+# Where pip is not installed, as beside uv, Python still has the copy that it puts in new environments.
+_PIP = """import glob, os, sys
+for folder in (os.path.dirname(os.__file__) + "/ensurepip/_bundled", "/usr/share/python-wheels"):
+    sys.path += glob.glob(folder + "/pip-*.whl")
+from pip._internal.models.index import PyPI
+print(PyPI.url, "https://" + PyPI.file_storage_domain)
+"""
 _PYTHON = ((sys.executable, "-I", "-c", _PIP), ("python3", "-I", "-c", _PIP))
 
 
@@ -33,14 +39,8 @@ _MANAGERS = (
     Manager(
         _PYTHON,
         (
-            *(
-                "$PIP_CONFIG_FILE",
-                "@/pip/pip.conf",
-                "~/.pip/pip.conf",
-                "/etc/pip.conf",
-                "/etc/xdg/pip/pip.conf",
-            ),
-            "~/Library/Application Support/pip/pip.conf",
+            *("$PIP_CONFIG_FILE", "@/pip/pip.conf", "~/.pip/pip.conf", "/etc/pip.conf"),
+            *("/etc/xdg/pip/pip.conf", "~/Library/Application Support/pip/pip.conf"),
         ),
         r"PIP_(EXTRA_)?INDEX_URL|PIP_FIND_LINKS",
         r"(extra.)?index.url|find.links",
@@ -61,11 +61,11 @@ _MANAGERS = (
         r"(npm_config_)?registry",
     ),
     Manager(
-        (),
+        (("yarn", "config", "get", "registry"), ("yarn", "config", "get", "npmRegistryServer")),
         ("~/.yarnrc", "~/.yarnrc.yml"),
         r"YARN_(NPM_)?REGISTRY(_SERVER)?",
         r"registry|npmRegistryServer",
-        r"yarn_.*|registry",
+        r"yarn_.*|registry|npmRegistryServer",
     ),
     Manager(
         (),
@@ -133,13 +133,16 @@ def _default_hosts(manager: Manager, env: Mapping[str, str], untrusted: Path | N
     path = os.pathsep.join(
         each for each in folders if not (untrusted and Path(each).resolve().is_relative_to(untrusted))
     )
-    return next(filter(None, (_printed_hosts(command, path) for command in manager.defaults)), ())
+    home = env.get("HOME", os.devnull)
+    if untrusted and Path(home).resolve().is_relative_to(untrusted):
+        home = os.devnull
+    return next(filter(None, (_printed_hosts(command, path, home) for command in manager.defaults)), ())
 
 
 @cache
-def _printed_hosts(command: tuple[str, ...], path: str) -> tuple[str, ...]:
-    """With no home folder and in no project, so that no setting stands in the default's way."""
-    env = {"PATH": path, "HOME": "/dev/null", "GOTOOLCHAIN": "local"}
+def _printed_hosts(command: tuple[str, ...], path: str, home: str) -> tuple[str, ...]:
+    """In no project, and downloading nothing. A version manager's shim needs the home folder."""
+    env = {"PATH": path, "HOME": home, "GOTOOLCHAIN": "local", "COREPACK_ENABLE_NETWORK": "0"}
     try:
         said = subprocess.run(command, cwd="/", env=env, capture_output=True, text=True, timeout=20).stdout
     except (OSError, subprocess.TimeoutExpired):

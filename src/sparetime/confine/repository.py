@@ -27,7 +27,7 @@ def find_repository(bounds: Bounds) -> Repository | None:
     if bounds.branch:
         return Repository(bounds.root, bounds.root / ".git", bounds.root / ".git")
     # A dry run's copy belongs to no repository above it.
-    above = bounds.root.parents if bounds.root.is_relative_to(bounds.project) else ()
+    above = bounds.root.parents if bounds.in_place else ()
     for top in (bounds.root, *above):
         own = top / ".git"
         if own.is_file():

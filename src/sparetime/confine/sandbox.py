@@ -1,6 +1,7 @@
 """Turns bounds into Claude Code's settings, environment and options. A session needs all three."""
 
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,10 +9,9 @@ from sparetime.confine import places, variables
 from sparetime.confine.bounds import Bounds
 from sparetime.confine.inheritance import Json, inherit, merged, stand_ins
 from sparetime.confine.network import open_hosts
-from sparetime.confine.probe import sandbox_problem
+from sparetime.confine.prelude import write_prelude
 from sparetime.confine.repository import find_repository, pin_other_refs
-
-__all__ = ["WITHHELD_TOOLS", "claude_env", "claude_options", "claude_settings", "sandbox_problem"]
+from sparetime.workspace.placeholders import fill_in
 
 # Each starts work that outlives the run, leaves the workspace, or speaks to a session with other bounds.
 WITHHELD_TOOLS = (
@@ -44,7 +44,7 @@ def claude_settings(bounds: Bounds) -> Json:
 def claude_env(bounds: Bounds) -> dict[str, str]:
     """Overrides for Claude Code's environment."""
     return dict.fromkeys(variables.own_secrets(bounds), "") | {
-        "CLAUDE_ENV_FILE": str(variables.write_prelude(bounds, open_hosts(bounds))),
+        "CLAUDE_ENV_FILE": str(write_prelude(bounds)),
         "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",
     }
 
@@ -61,6 +61,9 @@ def claude_options(bounds: Bounds) -> Json:
 
 
 def _sandbox(bounds: Bounds, secrets: list[str]) -> Json:
+    if sys.platform == "linux" and bounds.shell_writes and not bounds.in_place:
+        for folder in bounds.folders:
+            fill_in(folder)
     hidden = [*secrets, *_existing(bounds.private)]
     writable, closed = _writes(bounds)
     if not bounds.may("git_read") and not bounds.may("git_stage_commit"):
@@ -110,7 +113,7 @@ def _writes(bounds: Bounds) -> tuple[list[Path], list[Path]]:
 
     if repository := find_repository(bounds):
         branch = bounds.branch or repository.branch
-        if not (branch and bounds.shell_writes and bounds.may("git_stage_commit")):
+        if not (branch and bounds.shell_commits):
             closed += [repository.top / ".git", repository.shared]
         elif bounds.branch:
             closed += [repository.own / "config", repository.own / "hooks"]

@@ -19,8 +19,10 @@ import psutil
 
 from sparetime.confine import places, variables
 from sparetime.confine.bounds import Bounds
+from sparetime.confine.editable import python_path
 from sparetime.confine.network import open_hosts
-from sparetime.confine.sandbox import claude_env, claude_settings, sandbox_problem
+from sparetime.confine.probe import sandbox_problem
+from sparetime.confine.sandbox import claude_env, claude_settings
 from sparetime.errors import Unavailable
 
 OUTPUT_BYTES = 16_000
@@ -50,7 +52,7 @@ async def run_confined(
     secrets = variables.shell_secrets(bounds)
     env = {name: value for name, value in env.items() if name not in secrets}
     if unconfined:
-        return await _run_plainly(bounds, command, env, timeout)
+        return await _run_plainly(bounds, command, env | python_path(bounds), timeout)
     if not bounds.sandboxed:
         raise Unavailable(sandbox_problem(bounds.env) or "No sandbox was available. Retry the task.")
     bounds = replace(bounds, allowed_domains=open_hosts(bounds, defaults=True))  # it has no gate to ask

@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 from sparetime.context.layout import project_root, stays_inside
-from sparetime.context.writing import encoded, locked, replace, with_paragraph
+from sparetime.context.writing import encoded, replace, with_paragraph
 from sparetime.errors import Invalid
+from sparetime.workspace.folders import locked
 
 BEGIN = "<!-- sparetime:begin -->"
 END = "<!-- sparetime:end -->"

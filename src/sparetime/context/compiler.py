@@ -120,7 +120,7 @@ def _context_files(folder: Path | None) -> list[str]:
         try:
             documents[path] = read_document(path, 2 * FILE_BUDGET)
         except OSError as error:
-            shown[path] = f"`{path}` (cannot be read: {error.strerror})"
+            shown[path] = _unreadable(error)
     share = _fair_share([len(document.body) for document in documents.values()], FILE_BUDGET)
     shown |= {path: _show(document, share) for path, document in documents.items()}
 
@@ -179,11 +179,15 @@ def _show(document: Document, share: int) -> str:
     return label if stated else f"{label} (nothing written yet)"
 
 
+def _unreadable(error: OSError) -> str:
+    return f"`{error.filename}` (cannot be read: {error.strerror})"
+
+
 def _history(folder: Path | None) -> list[str]:
     try:
         lines = recent_history(folder) if folder else []
     except OSError as error:
-        lines = [f"`{error.filename}` (cannot be read: {error.strerror})"]
+        lines = [_unreadable(error)]
     return ["### Recent session history\n" + ("\n".join(lines) or "(none yet)")]
 
 
@@ -229,6 +233,16 @@ def _conventions(assignment: Assignment) -> list[str]:
         )
     elif not assignment.dry_run:
         rules.append("You work in the user's own folder. Leave changes that are not yours as they are.")
+    if "run_shell" in granted:
+        rules.append(
+            "The shell can write only here and in `$TMPDIR`, so install packages locally, as into a virtual "
+            "environment. Delete any build output and scratch files of yours that git does not ignore."
+        )
+    if "write_files" in granted and "git_stage_commit" not in granted:
+        rules.append(
+            "Git is read-only to you, `git stash`, `restore`, `mv` and `rm` included. "
+            "Change the files themselves, and get an old version with `git show`."
+        )
     if assignment.dry_run:
         rules.append(
             "This is a dry run. Work in this copy as usual: the user is shown your changes as a diff, "

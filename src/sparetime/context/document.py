@@ -1,5 +1,6 @@
 """A Markdown file of .agent/, read as an abstract and a body."""
 
+import errno
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +31,8 @@ def read_document(path: Path, limit: int) -> Document:
     """The first `limit` characters, without front matter and the parts of a template that nobody filled."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         text = file.read(limit)
+    if "\0" in text:  # UTF-16, as PowerShell writes it
+        raise OSError(errno.EILSEQ, "it is not UTF-8 text. Save it as UTF-8", str(path))
     abstract = ""
     # Text between two horizontal rules looks the same, so only a block with an abstract is taken out.
     if (front := _FRONT_MATTER.match(text)) and (stated := _ABSTRACT.search(front[1])):

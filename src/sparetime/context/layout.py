@@ -1,6 +1,7 @@
 """Where a project's .agent/ folder is, which layout it has, and which of its paths are safe to use."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ SECOND = Layout(
 DECISIONS = "DECISIONS.md"
 PROPOSED = "proposed"
 SETTINGS = "sparetime.toml"
+MARKDOWN_NAME = re.compile(r"[^./\\\0][^/\\\0]*\.md", re.IGNORECASE)
 
 
 def project_root(dir: Path) -> Path:
@@ -112,6 +114,13 @@ def writable(folder: Path, name: str) -> Path | None:
     """Where to write `name`, unless a link leads out of .agent/: even the project's code is off limits."""
     path = locate(folder, name)
     return _real(path) if stays_inside(path, folder) else None
+
+
+def markdown_files(folder: Path, subfolder: str) -> list[Path]:
+    """The Markdown files of a subfolder, without links."""
+    place = writable(folder, subfolder)
+    paths = [place / name for name in entries(place) if MARKDOWN_NAME.fullmatch(name)] if place else []
+    return [path for path in paths if not path.is_symlink() and path.is_file()]
 
 
 def stays_inside(path: Path, root: Path) -> bool:

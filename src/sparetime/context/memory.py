@@ -1,26 +1,20 @@
-"""What a finished task leaves in .agent/, and the user's review of the facts that it proposes."""
+"""What a finished task leaves in .agent/: an episode, a briefing and proposed facts."""
 
 import hashlib
 import itertools
 import json
-import logging
 import mmap
 import os
-import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from sparetime.context.document import ABSTRACT_LENGTH, one_line
-from sparetime.context.layout import PROPOSED, SECOND, entries, find_agent_folder, layout_of, locate, writable
-from sparetime.context.writing import append_line, locked, replace, with_paragraph
-from sparetime.errors import Forbidden, Invalid, NotFound
-
-log = logging.getLogger(__name__)
-
-_PROPOSAL_NAME = re.compile(r"[^./\\\0][^/\\\0]*\.md", re.IGNORECASE)
-_PROPOSAL_HEAD = re.compile(r"\A<!-- proposed by task (.*) \| record \w+ -->\n")
+from sparetime.context.layout import PROPOSED, SECOND, find_agent_folder, layout_of, locate, markdown_files
+from sparetime.context.proposals import heading
+from sparetime.context.writing import append_line, destination, replace, with_paragraph
+from sparetime.workspace.folders import locked
 
 
 class Report(NamedTuple):
@@ -47,13 +41,6 @@ class Episode(NamedTuple):
     commits: tuple[str, ...] = ()
 
 
-class Proposal(NamedTuple):
-    name: str
-    text: str
-    task_id: str | None
-    at: float
-
-
 def remember(
     dir: Path, episode: Episode, report: Report | None, capabilities: frozenset[str], now: float, key: str
 ) -> None:
@@ -63,7 +50,7 @@ def remember(
         return
     record = hashlib.sha256(key.encode()).hexdigest()[:16]
     with locked(folder):
-        episodes = _destination(folder, layout_of(folder).episodes)
+        episodes = destination(folder, layout_of(folder).episodes)
         # The episode goes last, so finding it proves that the rest was written, even if since removed.
         if episodes and _holds(episodes, f'"{record}"}}'):
             return
@@ -73,39 +60,6 @@ def remember(
             _write_proposal(folder, episode, report, now, record)
         if episodes and "write_agent_memory" in capabilities:
             append_line(episodes, _episode_line(episode, report, now, record))
-
-
-def proposals(dir: Path) -> list[Proposal]:
-    """Facts that await the user's review, oldest first."""
-    folder = find_agent_folder(dir)
-    if folder is None:
-        return []
-    with locked(folder):
-        found = [_read_proposal(path) for path in _files(folder, PROPOSED)]
-    return sorted(found, key=lambda proposal: (proposal.at, proposal.name))
-
-
-def accept(dir: Path, name: str) -> None:
-    """Move a proposal's text to the end of the semantic memory."""
-    folder = _folder_for(dir, name)
-    with locked(folder):
-        path = _proposal_path(folder, name)
-        semantic = layout_of(folder).semantic
-        memory = _destination(folder, semantic)
-        if memory is None:
-            raise Forbidden(f"{folder / semantic} is not a file inside .agent/. Copy the facts by hand.")
-        text = _read_proposal(path).text
-        known = memory.read_bytes() if memory.exists() else b""
-        # A crash between these two steps leaves the proposal; accepting it again adds nothing.
-        if text and f"\n{text}\n".encode() not in b"\n" + known.replace(b"\r\n", b"\n"):
-            replace(memory, with_paragraph(known, text + "\n"))
-        path.unlink()
-
-
-def reject(dir: Path, name: str) -> None:
-    folder = _folder_for(dir, name)
-    with locked(folder):
-        _proposal_path(folder, name).unlink()
 
 
 def _episode_line(episode: Episode, report: Report | None, now: float, record: str) -> str:
@@ -130,10 +84,10 @@ def _episode_line(episode: Episode, report: Report | None, now: float, record: s
 def _write_briefing(folder: Path, episode: Episode, report: Report, now: float, record: str) -> None:
     layout = layout_of(folder)
     # Every day's file is searched, since a repeat after a crash may come days later.
-    if any(_holds(path, f"record {record}") for path in _files(folder, layout.briefings)):
+    if any(_holds(path, f"record {record}") for path in markdown_files(folder, layout.briefings)):
         return
     name = time.strftime(layout.briefing_name, time.localtime(now))
-    path = _destination(folder, f"{layout.briefings}/{name}")
+    path = destination(folder, f"{layout.briefings}/{name}")
     if path is None:
         return
     earlier = path.read_bytes() if path.exists() else b""
@@ -164,54 +118,15 @@ def _briefing(episode: Episode, report: Report, now: float, record: str) -> str:
 
 def _write_proposal(folder: Path, episode: Episode, report: Report, now: float, record: str) -> None:
     facts = _bullets(report.learned)
-    if not facts or any(_holds(path, f"record {record}") for path in _files(folder, PROPOSED)):
+    if not facts or any(_holds(path, f"record {record}") for path in markdown_files(folder, PROPOSED)):
         return
     # Tasks that end in the same second take the following ones, which keeps the name's format.
     stamps = (time.strftime("%Y%m%d-%H%M%S", time.localtime(now + late)) for late in itertools.count())
     names = (f"{PROPOSED}/semantic-{stamp}.md" for stamp in stamps)
     free = next(name for name in names if not os.path.lexists(locate(folder, name)))
-    if path := _destination(folder, free):
-        head = f"<!-- proposed by task {episode.task_id} | record {record} -->"
-        replace(path, with_paragraph(b"", f"{head}\n{facts}\n"))
+    if path := destination(folder, free):
+        replace(path, with_paragraph(b"", f"{heading(episode.task_id, record)}\n{facts}\n"))
         os.utime(path, (now, now))
-
-
-def _read_proposal(path: Path) -> Proposal:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    head = _PROPOSAL_HEAD.match(text)
-    task_id = head[1] if head else None
-    return Proposal(path.name, _PROPOSAL_HEAD.sub("", text).strip(), task_id, path.stat().st_mtime)
-
-
-def _folder_for(dir: Path, name: str) -> Path:
-    if not _PROPOSAL_NAME.fullmatch(name):
-        raise Invalid(f"{name!r} is not the name of a proposal. Give a file name from .agent/{PROPOSED}/.")
-    folder = find_agent_folder(dir)
-    if folder is None:
-        raise NotFound(f"{dir} has no .agent/ folder. Create one with `sparetime init`.")
-    return folder
-
-
-def _proposal_path(folder: Path, name: str) -> Path:
-    for path in _files(folder, PROPOSED):
-        if path.name == name:
-            return path
-    raise NotFound(f"There is no proposal {name!r} in {folder}. It may have been reviewed already.")
-
-
-def _files(folder: Path, subfolder: str) -> list[Path]:
-    """The Markdown files of a subfolder, without links."""
-    place = writable(folder, subfolder)
-    paths = [place / name for name in entries(place) if _PROPOSAL_NAME.fullmatch(name)] if place else []
-    return [path for path in paths if not path.is_symlink() and path.is_file()]
-
-
-def _destination(folder: Path, name: str) -> Path | None:
-    path = writable(folder, name)
-    if path is None or (os.path.lexists(path) and not os.path.isfile(path)):
-        log.warning("Not writing %s: it is not a plain file inside .agent/.", folder / name)
-        return None
-    return path
 
 
 def _holds(path: Path, text: str) -> bool:

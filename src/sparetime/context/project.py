@@ -1,6 +1,7 @@
 """A project's own defaults, from .agent/sparetime.toml."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,8 +45,6 @@ def project_settings(dir: Path) -> ProjectSettings:
 
 
 def _place(path: Path, text: str, key: str) -> str:
-    import re
-
     found = re.search(rf"""^[ \t\["']*{re.escape(key)}["' \t]*[=.\]]""", text, re.MULTILINE)
     if found is None:
         return str(path)

@@ -1,23 +1,22 @@
-"""Writes to a user's files that survive a crash and parallel tasks."""
+"""Writes to a user's files that survive a crash and keep their line endings."""
 
-import fcntl
+import logging
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from sparetime.context.layout import writable
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """One writer at a time. The lock is on the folder itself, so no lock file appears in the checkout."""
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+log = logging.getLogger(__name__)
+
+
+def destination(folder: Path, name: str) -> Path | None:
+    path = writable(folder, name)
+    if path is None or (os.path.lexists(path) and not os.path.isfile(path)):
+        log.warning("Not writing %s: it is not a plain file inside .agent/.", folder / name)
+        return None
+    return path
 
 
 def replace(path: Path, content: bytes) -> None:

@@ -10,8 +10,9 @@ from sparetime.errors import Conflict, NotFound
 from sparetime.workspace import clone
 from sparetime.workspace import remote as network
 from sparetime.workspace.files import Files
-from sparetime.workspace.folders import delete, is_plain_folder, locked, throw_away
+from sparetime.workspace.folders import delete, folders_above, is_plain_folder, locked, throw_away
 from sparetime.workspace.landing import land
+from sparetime.workspace.placeholders import clear_placeholders
 from sparetime.workspace.protocol import FileChange, Merged, Opened
 from sparetime.workspace.repository import Repository
 from sparetime.workspace.result import Result
@@ -43,7 +44,8 @@ class Branch:
 
     def readable(self) -> list[Path]:
         source = Repository(self.repo.absolute())
-        return [repository.common / "objects" for repository in (source, *source.submodules())]
+        folders = ((each.common / "objects", each.lfs) for each in (source, *source.submodules()))
+        return [folder for pair in folders for folder in pair if folder.is_dir()]
 
     def exists(self) -> bool:
         return bool(Repository(self.repo.absolute()).git.resolve(f"refs/heads/{self.name}")[0])
@@ -57,6 +59,8 @@ class Branch:
                 state = self._build(result, state, parents, start)
                 fresh = True
             self._make_cwd()
+            for folder in ("", *folders_above(f"{self.subdir}/")):
+                clear_placeholders(self.root / folder, [self.root / path for path in state.line.links])
             return Opened(state.line.start, fresh)
 
     def save(self, message: str) -> str | None:

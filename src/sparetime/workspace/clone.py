@@ -10,7 +10,7 @@ from pathlib import Path
 from sparetime.workspace import lfs
 from sparetime.workspace.folders import delete, is_plain_folder, read, write
 from sparetime.workspace.git import Failed
-from sparetime.workspace.placeholders import PLACEHOLDERS, SCRATCH
+from sparetime.workspace.placeholders import PLACEHOLDERS, SCRATCH, is_placeholder
 from sparetime.workspace.store import Store, lay_out, quoted
 
 OBJECT_NAME = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -45,7 +45,8 @@ def install(
 def placeholders(root: Path, subdir: str) -> list[str]:
     """The paths that the sandbox will occupy, which would break the agent's `git add -A`."""
     paths = (str(folder / name) for folder in (Path(subdir), *Path(subdir).parents) for name in PLACEHOLDERS)
-    return [str(Path(subdir, SCRATCH)), *(path for path in paths if not os.path.lexists(root / path))]
+    vacant = (path for path in paths if not os.path.lexists(root / path) or is_placeholder(root / path))
+    return [str(Path(subdir, SCRATCH)), *vacant]
 
 
 def read_refs(root: Path) -> dict[str, str]:

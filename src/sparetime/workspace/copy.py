@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sparetime.errors import Conflict, NotFound, Unavailable
 from sparetime.workspace.folders import delete, is_plain_folder, locked, throw_away
+from sparetime.workspace.placeholders import clear_placeholders
 from sparetime.workspace.protocol import FileChange, Merged, Opened
 from sparetime.workspace.snapshot import stage
 from sparetime.workspace.state import Line, State, load_state, save_state
@@ -39,6 +40,7 @@ class Copy:
         """Parents work in the folder itself, so their results are in the copy already."""
         with self._session() as (store, state):
             if state and self._is_present(state):
+                clear_placeholders(self.root)
                 return Opened(state.line.start, fresh=False)
             if state:
                 save_state(self.home, State(state.line, present=False))

@@ -11,6 +11,7 @@ from sparetime.workspace.filters import filter_names, guards_content
 from sparetime.workspace.folders import is_plain_folder
 from sparetime.workspace.git import Failed
 from sparetime.workspace.includes import copy_included
+from sparetime.workspace.placeholders import is_placeholder
 from sparetime.workspace.repository import Repository
 from sparetime.workspace.snapshot import stage, submodule_links
 from sparetime.workspace.state import Line
@@ -60,7 +61,7 @@ class Files:
         line.links = list(links)
         line.modules = self._populate(links, online)
         line.included = sorted({*line.included, *copy_included(self.source, self.root)})
-        refs = {f"refs/heads/{base}": line.start} if base else {}
+        refs = self.source.landmarks() | ({f"refs/heads/{base}": line.start} if base else {})
         refs |= {**line.spare_refs, f"refs/heads/{self.branch}": commit}
         hidden = [*clone.placeholders(self.root, subdir), *line.included]
         url = self.source.remote_url if online else None
@@ -159,7 +160,7 @@ class Files:
         modules = {path: module for path, module in self.modules() if is_plain_folder(self.root, path)}
         moved, dropped = {}, []
         for path, commit in submodule_links(self.git).items():
-            filled = is_plain_folder(self.root, path) and any((self.root / path).iterdir())
+            filled = is_plain_folder(self.root, path) and _has_files(self.root / path)
             if path in modules and filled:
                 if (tip := modules[path].record(message)) != commit:
                     moved[path] = f"160000 {tip}"
@@ -207,6 +208,12 @@ class Files:
             and clone.take_commits(store, self.root, [commit], line.saved)
             and not store.git.contains(line.saved, commit)
         }
+
+
+def _has_files(folder: Path) -> bool:
+    return any(
+        not is_placeholder(Path(parent, name)) for parent, _, names in os.walk(folder) for name in names
+    )
 
 
 def _is_guarded(path: str) -> bool:

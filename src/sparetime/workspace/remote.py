@@ -53,10 +53,7 @@ def mirror(url: str, path: Path) -> Path:
 
 
 def _task_branches(source: Repository, prefix: str) -> dict[str, str]:
-    words = source.git.text(
-        "for-each-ref", "--format=%(refname) %(objectname)", prefix + TASK_BRANCHES
-    ).split()
-    return {ref.removeprefix(prefix): tip for ref, tip in zip(words[::2], words[1::2], strict=True)}
+    return {ref.removeprefix(prefix): tip for ref, tip in source.refs(prefix + TASK_BRANCHES).items()}
 
 
 def _chosen(source: Repository, remote: str | None) -> str:

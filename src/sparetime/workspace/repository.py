@@ -79,6 +79,14 @@ class Repository:
                     yield module
                     yield from module.submodules()
 
+    def refs(self, *prefixes: str) -> dict[str, str]:
+        lines = self.git.text("for-each-ref", "--format=%(refname) %(objectname)", *prefixes)
+        return dict(line.split(" ") for line in lines.split("\n") if line)
+
+    def landmarks(self) -> dict[str, str]:
+        """The refs that builds and checks rely on, as in `git describe` and `git diff origin/main`."""
+        return self.refs("refs/tags/", "refs/remotes/origin/")
+
     def current_branch(self) -> str | None:
         return self.git.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)).removeprefix("refs/heads/") or None
 

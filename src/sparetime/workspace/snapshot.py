@@ -2,18 +2,19 @@
 
 import os
 import re
-import stat
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from sparetime.workspace.folders import folders_above
 from sparetime.workspace.git import Failed, Git, nul_joined
-from sparetime.workspace.placeholders import PLACEHOLDERS, SCRATCH
+from sparetime.workspace.placeholders import PLACEHOLDERS, SCRATCH, is_placeholder
 
-# Files that show their folder to be a tool's: a virtual environment, Python's bytecode, Node's packages.
+# Files that show their folder to be a tool's: Python's environments, bytecode and metadata, and
+# Node's packages.
 _INSTALLED = re.compile(
-    r"/(pyvenv\.cfg|__pycache__/[^/]+\.pyc|node_modules/\.(package-lock\.json|modules\.yaml|yarn-[\w.]+))$"
+    r"(/pyvenv\.cfg|/__pycache__/[^/]+\.pyc|\.egg-info/PKG-INFO"
+    r"|/node_modules/\.(package-lock\.json|modules\.yaml|yarn-[\w.]+))$"
 )
 
 
@@ -70,8 +71,7 @@ def _is_from_sandbox(root: Path, path: str) -> bool:
     if not path.endswith(PLACEHOLDERS):
         return False
     with suppress(FileNotFoundError):
-        status = (root / path).lstat()
-        return status.st_size == 0 and not status.st_mode & stat.S_IWUSR
+        return is_placeholder(root / path)
     return True
 
 

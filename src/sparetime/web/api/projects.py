@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Query, Response
 from pydantic import BaseModel, ConfigDict
 
-from sparetime.context import memory
+from sparetime.context import proposals
 from sparetime.context.layout import find_agent_folder
 from sparetime.errors import Invalid
 from sparetime.tasks.moves import operator_only
@@ -73,7 +73,7 @@ def list_proposals(caller: Unlimited, project: str = "") -> list[Json]:
     return [
         proposal._asdict() | {"project": str(folder)}
         for folder in sorted(distinct.values())
-        for proposal in memory.proposals(folder)
+        for proposal in proposals.waiting(folder)
     ]
 
 
@@ -81,12 +81,12 @@ def list_proposals(caller: Unlimited, project: str = "") -> list[Json]:
 def accept_proposal(caller: Unlimited, body: bodies.ProposalName) -> Json:
     """Adds the proposal's text to the project's semantic memory."""
     operator_only(caller.actor, "accept a proposal")
-    memory.accept(known_project(caller.queue, body.project), body.name)
+    proposals.accept(known_project(caller.queue, body.project), body.name)
     return {"ok": True}
 
 
 @router.post("/memory/reject", response_model=shapes.Ok)
 def reject_proposal(caller: Unlimited, body: bodies.ProposalName) -> Json:
     operator_only(caller.actor, "reject a proposal")
-    memory.reject(known_project(caller.queue, body.project), body.name)
+    proposals.reject(known_project(caller.queue, body.project), body.name)
     return {"ok": True}
