@@ -1,4 +1,4 @@
-"""The speed benchmarks, a table each. The dashboard has its own: benchmarks/dashboard.py.
+"""The speed benchmarks, a table each.
 
 python -m benchmarks [NAME ...]     such as cli or web; default: all
 """

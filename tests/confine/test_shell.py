@@ -79,7 +79,7 @@ def test_the_users_pytest_tests_the_workspace_though_their_checkout_is_installed
     finder = f"MAPPING: dict[str, str] = {{'flat': '{world.project}/flat'}}"
     plant(packages, {"shop.pth": f"{world.project}/src\n", "__editable___flat_1_finder.py": finder})
     world.env["PATH"] = f"{world.root}/venv/bin:{Path(sys.executable).parent}:{world.env['PATH']}"
-    test = "import flat, shop\ndef test_it(tmp_path):\n    (tmp_path / flat.NEW / shop.NEW).mkdir(parents=True)\n"
+    test = "import flat, shop\ndef test_it(tmp_path):\n    (tmp_path / (flat.NEW + shop.NEW)).touch()\n"
     plant(
         world.bounds().root, {"src/shop.py": "NEW='a'", "flat/__init__.py": "NEW='b'", "sub/test_it.py": test}
     )

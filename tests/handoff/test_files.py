@@ -73,8 +73,8 @@ def test_an_export_of_any_task_imports_back_equal(queue, world, as_):
     queue.add(
         Draft(str(shop), "Second", depends_on=[str(first.id)], in_place=True, every="day 9:00", mode="plan")
     )
-    queue.begin(stalled := queue.add(Draft(str(world.folder()), "Third", dry_run=True)).task.id)
-    queue.conclude(stalled, "stall", reason="timeout", detail="Too slow")
+    queue.claims.begin(stalled := queue.add(Draft(str(world.folder()), "Third", dry_run=True)).task.id)
+    queue.claims.conclude(stalled, "stall", reason="timeout", detail="Too slow")
     amended = as_("research").submit(workflow_mode="auto", context_refs=["/srv/a"])
     as_("research").amend_task(task_id=amended, amendment="Soon")
     as_("operator").park_task(task_id=as_("research").submit(risk_level="high"))

@@ -58,7 +58,7 @@ def world(served):
     world = served.world
     yield world
     for id in world.store.db.column("SELECT id FROM tasks WHERE terminal = 0"):
-        world.store.remove(id)
+        world.store.filing.remove(id)
     world.model.requests.clear()
     assert "Traceback" not in (log := served.process.log.read_text()), log
 

@@ -121,15 +121,15 @@ def test_a_file_follows_its_task_to_quarantine_and_back_and_a_removed_task_stays
     path = save(folder, document(), "misnamed.yml")
     watched = caught_up(queue, folder)
 
-    queue.quarantine(1)
+    queue.filing.quarantine(1)
     watched.write_back()
     assert not path.exists()
     assert load(folder / "quarantine" / path.name)["history"][-1]["action"] == "quarantine"
-    queue.restore(1)
+    queue.filing.restore(1)
     caught_up(queue, folder)
     assert load(path)["history"][-1]["action"] == "restore"
 
-    queue.remove(1)
+    queue.filing.remove(1)
     caught_up(queue, folder)
     assert (folder / "archive" / path.name).exists()
     assert not queue.db.value("SELECT count(*) FROM tasks")

@@ -30,4 +30,4 @@ def tab(served, page, request):
     queue = served.world.store
     left = "SELECT id FROM tasks WHERE state IN ('pending', 'running') AND start = 'now' AND terminal = 0"
     for task_id in queue.db.column(left):
-        queue.archive(task_id)
+        queue.filing.archive(task_id)

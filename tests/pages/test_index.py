@@ -96,7 +96,7 @@ def test_the_first_index_is_one_event_and_its_history_counts_as_read(queue, any_
 def test_a_removed_session_stays_away_until_it_has_a_new_prompt(queue, any_world, spoken):
     file, index = new_file(any_world, spoken), Index(queue)
     index.catch_up()
-    queue.remove(file.stem)
+    queue.filing.remove(file.stem)
     file.write_bytes(spoken + NOISE[4])
     index.catch_up()
     assert rows(queue) == {}

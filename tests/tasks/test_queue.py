@@ -26,8 +26,8 @@ def add(queue, world):
 
 
 def finish(queue, id, move="finish"):
-    queue.begin(id)
-    queue.conclude(id, move)
+    queue.claims.begin(id)
+    queue.claims.conclude(id, move)
 
 
 def order(queue):
@@ -52,7 +52,7 @@ def test_a_paused_task_goes_ahead_of_its_priority_and_a_reopened_one_behind(queu
     reopened, older, paused, high = add(), add(), add(), add(priority=2)
     finish(queue, reopened)
     queue.send(reopened, "more")
-    queue.begin(paused)
+    queue.claims.begin(paused)
     queue.tasks.move(paused, "pause", RUNNER, resuming=True)
     newer = add()
     assert order(queue) == [high, paused, older, reopened, newer]
@@ -87,7 +87,7 @@ def test_dependencies_block_until_done_and_name_what_is_wrong(queue, add):
     child = add(depends_on=[str(done), str(failed), str(removed)])
     finish(queue, done)
     finish(queue, failed, "fail")
-    queue.remove(removed)
+    queue.filing.remove(removed)
     assert waiting_for(queue, child) == f"Tasks {failed} (failed), {removed} (removed)."
 
     queue.edit(child, {"depends_on": [str(done)]})
@@ -145,7 +145,7 @@ def test_every_name_finds_the_task_and_ids_are_never_reused(queue, add):
     task = queue.tasks.get(add(session_id=session))
     for key in (task.id, f"#{task.id}", f"pending:{task.id}", task.uuid.upper(), session):
         assert queue.tasks.get(key).id == task.id
-    queue.remove(task.id)
+    queue.filing.remove(task.id)
     for key in (task.id, session, "9" * 30, "\0", "' OR 1=1 --"):
         with pytest.raises(NotFound):
             queue.tasks.get(key)
@@ -161,7 +161,7 @@ def test_an_idempotency_key_makes_one_task(queue, world):
 def test_agents_and_pages_cannot_do_the_operators_part(queue, add):
     id = queue.add(Draft(queue.tasks.get(add()).dir, "work"), state="proposed").task.id
     for actor in (Actor("agent", "developer"), Actor("page", "board")):
-        for operation in (queue.approve, queue.start, queue.remove, queue.quarantine):
+        for operation in (queue.approve, queue.start, queue.filing.remove, queue.filing.quarantine):
             with pytest.raises(Forbidden):
                 operation(id, actor)
         with pytest.raises(Forbidden):
@@ -172,7 +172,7 @@ def test_edits_keep_to_what_can_still_change(queue, add):
     id = add("First words")
     assert queue.edit(id, {"prompt": "Second words", "tags": ["a,b", "a"]}).title == "Second words"
     assert queue.tasks.get(id).tags == "a,b"
-    queue.begin(id)
+    queue.claims.begin(id)
     assert queue.edit(id, {"priority": 1}).priority == 1
     with pytest.raises(Conflict, match="level is fixed"):
         queue.edit(id, {"level": "deployer"})

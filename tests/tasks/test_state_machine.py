@@ -50,20 +50,28 @@ def act(queue, world, rng):
             queue.asks.open(run.task_id, "permission", "ls", tool="Bash", signature="ls")
         settle(LiveRun(Crew(queue=queue, mark="test/", patient=False), run.id), ending)
 
-    simple = (queue.start, queue.cancel, queue.retry, queue.begin, queue.park, queue.archive, queue.unarchive)
+    simple = (
+        queue.start,
+        queue.cancel,
+        queue.retry,
+        queue.claims.begin,
+        queue.claims.park,
+        queue.filing.archive,
+        queue.filing.unarchive,
+    )
     choices = [
         *[add, admit] * 3,
         *(lambda run=run: end(run) for run in runs * 3),
         *(lambda run=run: release(queue, run) for run in runs[:1]),
         *(
             lambda operation=operation: operation(id)
-            for operation in (*simple, queue.quarantine, queue.restore)
+            for operation in (*simple, queue.filing.quarantine, queue.filing.restore)
         ),
         lambda: queue.send(id, "more"),
         lambda: queue.answer(id, rng.choice(("allow", "deny"))),
-        lambda: queue.conclude(id, rng.choice(("finish", "fail"))),
+        lambda: queue.claims.conclude(id, rng.choice(("finish", "fail"))),
         lambda: queue.edit(id, {"depends_on": some[1:]}),
-        lambda: queue.runs.current(int(id)) or queue.remove(id),
+        lambda: queue.runs.current(int(id)) or queue.filing.remove(id),
     ]
     cursor = queue.history.cursor()
     try:

@@ -75,7 +75,7 @@ def test_the_stream_keeps_to_the_project(lite, app):
             lite.queue.transcript.append(id, "text", text=f"of task {id}")
         assert next(news)["entry"]["data"]["text"] == "of task 2"
         for id in (1, 2):
-            lite.queue.remove(id)
+            lite.queue.filing.remove(id)
         assert next(news)["event"]["task_id"] == "2"
 
 

@@ -198,7 +198,9 @@ def test_the_queue_as_a_whole_is_paused_read_and_summed_up(api, notes, clock):
 
 def test_start_all_starts_what_waits_only_for_capacity(api, notes):
     ready, later = api.add(notes, start="spare"), api.add(notes, start="spare", due="in 2h")
+    assert api.get("/api/status")["spare_waiting"]
     api.post("/api/start-all")
+    assert not api.get("/api/status")["spare_waiting"]
     assert [api.get(f"/api/tasks/{task['id']}")["start"] for task in (ready, later)] == ["now", "spare"]
 
 

@@ -29,6 +29,8 @@ def test_edits_are_noticed_without_writing_the_index(project):
     before = project.contents()
     assert not find_origin(project.path).dirty
     assert project.contents() == before
+    project.write({".agent/memory/episodic.jsonl": "{}", "src/.agent/NOTES.md": "x"})
+    assert not find_origin(project.path).dirty
     project.write({"new.txt": "x"})
     assert find_origin(project.path).dirty
 

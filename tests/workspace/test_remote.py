@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -51,6 +52,15 @@ def test_a_refusal_by_gh_is_reported(remote, finished, gh):
     gh("sys.exit('not logged in')")
     with pytest.raises(Unavailable, match="not logged in"):
         finished({"a.txt": "1"})[0].pull_request("Title", "Body")
+
+
+def test_without_gh_the_branch_is_pushed_and_the_error_says_so(remote, finished, folder, monkeypatch):
+    workspace, tools = finished({"a.txt": "1"})[0], folder("tools").path
+    (tools / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tools))
+    with pytest.raises(Unavailable, match="was pushed, but opening a pull request needs gh"):
+        workspace.pull_request("Title", "Body")
+    assert remote.git("branch", "--list", workspace.name)
 
 
 def test_pushing_needs_a_remote(project, finished):

@@ -15,7 +15,7 @@ def begin(id: str, as_json: bool) -> None:
     """Claim a pending task for yourself or an outside agent. No runner touches it."""
     queue = Queue()
     with in_folder_words():
-        task = queue.begin(id)
+        task = queue.claims.begin(id)
     report(task_json(queue, task), f"Started {task.id}", as_json)
 
 
@@ -46,5 +46,5 @@ def _conclude(
 ) -> None:
     queue = Queue()
     with in_folder_words():
-        task = queue.conclude(id, move, reason=reason, detail=detail)
+        task = queue.claims.conclude(id, move, reason=reason, detail=detail)
     report(task_json(queue, task), text.format(id=task.id, reason=reason, detail=detail), as_json)

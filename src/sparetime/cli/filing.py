@@ -12,7 +12,7 @@ NOTE = argument("--note", "why, for the history", default="")
 def archive(id: str, as_json: bool) -> None:
     """Hide a task from lists. One that is still open is cancelled."""
     queue = Queue()
-    task = queue.archive(id)
+    task = queue.filing.archive(id)
     report(task_json(queue, task), f"Archived {task.id}", as_json)
 
 
@@ -20,7 +20,7 @@ def archive(id: str, as_json: bool) -> None:
 def unarchive(id: str, as_json: bool) -> None:
     """Show an archived task again. Nothing restarts."""
     queue = Queue()
-    task = queue.unarchive(id)
+    task = queue.filing.unarchive(id)
     report(task_json(queue, task), f"Unarchived {task.id}", as_json)
 
 
@@ -28,7 +28,7 @@ def unarchive(id: str, as_json: bool) -> None:
 def quarantine(id: str, note: str, as_json: bool) -> None:
     """Stop a task, and keep runners and agents from it until you restore it."""
     queue = Queue()
-    task = queue.quarantine(id, note=note)
+    task = queue.filing.quarantine(id, note=note)
     report(task_json(queue, task), f"Quarantined {task.id}", as_json)
 
 
@@ -36,7 +36,7 @@ def quarantine(id: str, note: str, as_json: bool) -> None:
 def restore(id: str, note: str, as_json: bool) -> None:
     """Release a task from quarantine."""
     queue = Queue()
-    task = queue.restore(id, note=note)
+    task = queue.filing.restore(id, note=note)
     report(task_json(queue, task), f"Restored {task.id}", as_json)
 
 
@@ -47,7 +47,7 @@ def remove(id: str, force: bool, as_json: bool) -> None:
     task = queue.tasks.get(id)
     if not force:
         insist(f"Remove task {task.id} ({task.state}): {task.title}?")
-    task = queue.remove(task.id)
+    task = queue.filing.remove(task.id)
     report(
         {"removed": str(task.id), "was_in": task.state}, f"Removed {task.id} (was in {task.state}/)", as_json
     )

@@ -6,8 +6,9 @@ from sparetime.cli.output import print_json, report, say, table
 from sparetime.cli.texts import given
 from sparetime.cli.wording import in_folder_words
 from sparetime.errors import Invalid
-from sparetime.tasks.queue import STOP_WAIT_SECONDS, Queue
+from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import OPERATOR, Task
+from sparetime.tasks.runs import STOP_WAIT_SECONDS
 
 
 def _decision(name: str, help: str) -> Argument:

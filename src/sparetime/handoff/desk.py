@@ -49,7 +49,9 @@ class Desk:
             if task.state != "running":
                 return self._decline(task, status, note, output)
             move = "finish" if status == "completed" else "fail"
-            return self.queue.conclude(task.id, move, self._actor, note, result=output, detail=note or None)
+            return self.queue.claims.conclude(
+                task.id, move, self._actor, note, result=output, detail=note or None
+            )
 
     def report(self, outcome: str, summary: str, **lists: list[str]) -> None:
         """A run only says how it went. The runner checks that, and settles the task."""
@@ -102,7 +104,7 @@ class Desk:
             if not note.strip():
                 raise Invalid("An override needs a note that says why.")
             state, reason = MEANINGS[status]
-            return self.queue.override(
+            return self.queue.claims.override(
                 task.id, state, note, self._actor, reason=reason, resuming=False, attempts=0
             )
 
@@ -110,10 +112,10 @@ class Desk:
         operator_only(self._actor, "quarantine a task")
         if (task := self.get(key)).quarantined:
             raise Conflict(f"Task {task.id} is already quarantined.")
-        return self.queue.quarantine(task.id, self._actor, note)
+        return self.queue.filing.quarantine(task.id, self._actor, note)
 
     def restore(self, key: str, note: str = "") -> Task:
-        return self.queue.restore(self.get(key).id, self._actor, note)
+        return self.queue.filing.restore(self.get(key).id, self._actor, note)
 
     def park(self, key: str, note: str = "") -> Task:
         """Sets an open task aside. It stays listed, and nothing takes it until it is unparked."""
@@ -128,8 +130,8 @@ class Desk:
                 raise Conflict(f"Task {task.id} is {status_of(task)}, and waits for the operator already.")
             note = note or f"Parked by {self.caller.name}."
             if task.state != "running":
-                return self.queue.park(task.id, self._actor, note)
-            return self.queue.conclude(task.id, "stall", self._actor, reason="manual", detail=note)
+                return self.queue.claims.park(task.id, self._actor, note)
+            return self.queue.claims.conclude(task.id, "stall", self._actor, reason="manual", detail=note)
 
     def unpark(self, key: str, status: str | None = None, note: str = "") -> Task:
         with self._open(key) as task:
@@ -196,7 +198,7 @@ class Desk:
             raise Conflict(
                 f"Task {task.id} cannot be claimed yet. It waits for: {self.queue.waiting_for(task)}"
             )
-        return self.queue.begin(task.id, self._actor, note)
+        return self.queue.claims.begin(task.id, self._actor, note)
 
     def _decline(self, task: Task, status: str, note: str, output: str | None) -> Task:
         if status == "completed":

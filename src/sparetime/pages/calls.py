@@ -20,8 +20,9 @@ from sparetime.tasks import drafts
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.folders import lock_for
 from sparetime.tasks.listing import Filter, is_inside
-from sparetime.tasks.queue import STOP_WAIT_SECONDS, Queue
+from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import OPEN, Task
+from sparetime.tasks.runs import STOP_WAIT_SECONDS
 
 # A page in a loop must not fill the night's queue.
 MOST_WAITING = 1000
@@ -116,11 +117,11 @@ class Calls:
         self._see_stopped(task)
 
     def archive(self, key: str) -> None:
-        task = self.queue.archive(self._row(key).id, self.app.actor)
+        task = self.queue.filing.archive(self._row(key).id, self.app.actor)
         self._see_stopped(task)
 
     def unarchive(self, key: str) -> None:
-        self.queue.unarchive(self._row(key).id, self.app.actor)
+        self.queue.filing.unarchive(self._row(key).id, self.app.actor)
 
     def delete(self, key: str) -> None:
         """Hides a task for good, short of a new prompt. Its transcript stays."""
@@ -129,7 +130,7 @@ class Calls:
             if self.queue.tasks.get(task_id).state == "running":
                 raise Conflict(f"Task {task_id} is running. Cancel it first.")
             marks.mark_deleted(self.queue, task_id, True)
-            self.queue.archive(task_id, self.app.actor)
+            self.queue.filing.archive(task_id, self.app.actor)
 
     def mark_read(self, key: str, message_id: str | None) -> None:
         number = marks.message_number(message_id) if message_id else None

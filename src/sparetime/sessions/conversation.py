@@ -58,7 +58,7 @@ def erase(queue: Queue, key: Key, actor: Actor) -> Task:
                 file.unlink()
                 shutil.rmtree(file.with_suffix(""), ignore_errors=True)  # its subagents and tool results
         queue.db.rows("DELETE FROM transcripts WHERE session_id IN (:names)", names=names)
-    queue.remove(task.id, actor)
+    queue.filing.remove(task.id, actor)
     with queue.db.write():
         queue.db.rows("UPDATE events SET note = '' WHERE task_id = :id", id=task.id)
     return task

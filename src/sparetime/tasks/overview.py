@@ -33,6 +33,7 @@ def status(queue: "Queue", project: str | None = None) -> dict[str, Any]:
         "reason": outlook.reason,
         "next_start": outlook.next_start,
         "spare_slots": outlook.spare_slots,
+        "spare_waiting": bool(queue.admission.first("spare")),
         "holds": [hold._asdict() for hold in queue.holds.on(queue.site)],
         "host": queue.host,
         "runner_up": hosts.get(queue.host, {}).get("up", False),

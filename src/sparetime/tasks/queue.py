@@ -15,15 +15,17 @@ from sparetime.store.database import Clock
 from sparetime.store.memos import Memos
 from sparetime.tasks import fleet, intake
 from sparetime.tasks.admission import READY, Admission
-from sparetime.tasks.asks import STALL_REASONS, Ask, Asks, Rules
+from sparetime.tasks.asks import Ask, Asks, Rules
+from sparetime.tasks.claims import Claims
 from sparetime.tasks.dependencies import Dependencies
 from sparetime.tasks.drafts import Draft, checked_text
+from sparetime.tasks.filing import Filing
 from sparetime.tasks.history import History
 from sparetime.tasks.holds import Holds, Site
 from sparetime.tasks.listing import Listing
 from sparetime.tasks.messages import Messages
 from sparetime.tasks.moves import AT_REST, WrongState, check_move, operator_only
-from sparetime.tasks.records import FINISHED, OPEN, OPERATOR, STATES, Actor, Task
+from sparetime.tasks.records import OPERATOR, Actor, Task
 from sparetime.tasks.runners import Runners
 from sparetime.tasks.runs import Runs
 from sparetime.tasks.table import Key, Tasks
@@ -37,11 +39,10 @@ if TYPE_CHECKING:
 
 # What starts again from nothing when the operator gives a task another go.
 AFRESH = {"attempts": 0, "failed_checks": 0, "refusal": None, "seconds_used": 0, "report": None}
-STOP_WAIT_SECONDS = 20
 
 
 class Queue:
-    """Safe to share between threads. Its parts, such as `listing` and `history`, do the reading."""
+    """Safe to share between threads. It steers tasks itself, and has a part for each other job."""
 
     def __init__(self, env: Mapping[str, str] = os.environ, clock: Clock = time.time) -> None:
         self.env = env
@@ -64,6 +65,8 @@ class Queue:
         self.runners = Runners(db, self.home.run)
         self.admission = Admission(self)
         self.listing = Listing(self)
+        self.claims = Claims(self)
+        self.filing = Filing(self)
 
     @property
     def site(self) -> Site:
@@ -207,7 +210,7 @@ class Queue:
             task = self.tasks.get(key)
             check_move(task, "cancel", actor)
             self.withdraw(task)
-            if self._ask_to_stop(task, "cancel"):
+            if self.ask_to_stop(task, "cancel"):
                 return self.tasks.change(task.id, actor, "stopping", note or "Cancel requested.")
             moves = [event for event in self.history.of_task(task.id) if event.state][-2:]
             self.tasks.move(task.id, "cancel", actor, detail=note or None)
@@ -224,89 +227,6 @@ class Queue:
             self.asks.withdraw(task.id)
             self.tasks.update(task.id, mid_turn=True)
             return self._requeue(task, "retry", actor)
-
-    def begin(self, key: Key, actor: Actor = OPERATOR, note: str = "") -> Task:
-        """Claims a task for a person or an outside agent. No runner touches it."""
-        with self.db.write():
-            task = self._released(key)
-            if task.every and task.state == "pending":
-                intake.book_next(self, task)
-            return self.tasks.move(task.id, "begin", actor, note, claimed_by=str(actor), not_before=None)
-
-    def conclude(self, key: Key, move: str, actor: Actor = OPERATOR, note: str = "", **fields: Any) -> Task:
-        """Ends a claim with `finish`, `fail` or `stall`, and leaves an episode in the project's memory."""
-        from sparetime.tasks.episodes import remember_outcome
-
-        with self.db.write():
-            task = self._without_agent(key)
-            task = self.tasks.move(task.id, move, actor, note, **fields)
-            if task.reason == STALL_REASONS["question"]:
-                self.asks.open(task.id, "question", task.detail or "")
-        remember_outcome(self, task, key=f"event-{self.history.cursor()}")
-        return task
-
-    def park(self, key: Key, actor: Actor = OPERATOR, note: str = "") -> Task:
-        """Sets a task aside before it runs. `retry` brings it back."""
-        return self.tasks.move(key, "park", actor, reason="manual", detail=note or None)
-
-    def override(self, key: Key, state: str, note: str, actor: Actor = OPERATOR, **fields: Any) -> Task:
-        """Puts an open task in any state, past the usual moves. The history keeps the note."""
-        if state not in STATES or not note.strip():
-            raise Invalid(f"An override needs a note that says why, and one of: {', '.join(STATES)}.")
-        with self.db.write():
-            task = self._without_agent(key)
-            self.asks.withdraw(task.id)
-            if state in FINISHED:
-                self.messages.withdraw(task.id)
-            marks = {"unfinished": {"reason": "manual"}, "running": {"claimed_by": str(actor)}}.get(state, {})
-            audit = {"override": True}
-            return self.tasks.move(
-                task.id, "override", actor, note, audit, state=state, detail=note, **(marks | fields)
-            )
-
-    def remove(self, key: Key, actor: Actor = OPERATOR) -> Task:
-        """Deletes a task and its transcript, stopping its agent first. Its branch stays."""
-        operator_only(actor, "remove a task")
-        task = self.tasks.get(key)
-        if self.runs.current(task.id):
-            self.cancel(task.id, actor)
-            self.wait(task.id, STOP_WAIT_SECONDS)
-        with self.db.write():
-            if self.runs.current(task.id):
-                raise Conflict(f"Task {task.id} is still stopping. Try again in a moment.")
-            self.tasks.delete(task, actor)
-        if self.home.workspace(task.id).exists():
-            self.workspaces.forget(task)
-        return task
-
-    def archive(self, key: Key, actor: Actor = OPERATOR) -> Task:
-        """Hides a task from lists. Open work is cancelled, so that nothing hidden can run."""
-        with self.db.write():
-            task = self.tasks.get(key)
-            if task.state in OPEN:
-                self.cancel(task.id, actor, "Archived.")
-            return self.tasks.change(task.id, actor, "archive", archived=True)
-
-    def unarchive(self, key: Key, actor: Actor = OPERATOR) -> Task:
-        return self.tasks.change(key, actor, "unarchive", archived=False)
-
-    def quarantine(self, key: Key, actor: Actor = OPERATOR, note: str = "") -> Task:
-        """Stops the task's run and keeps anyone from taking it, until it is restored."""
-        operator_only(actor, "quarantine a task")
-        with self.db.write():
-            task = self._released(key)
-            if task.archived:
-                raise Conflict(f"Task {task.id} is archived. Unarchive it first.")
-            if self.runs.current(task.id) and not self._ask_to_stop(task, "pause"):
-                self.tasks.move(task.id, "pause", actor, resuming=True)
-            return self.tasks.change(task.id, actor, "quarantine", note, quarantined=True)
-
-    def restore(self, key: Key, actor: Actor = OPERATOR, note: str = "") -> Task:
-        operator_only(actor, "restore a task")
-        with self.db.write():
-            if not (task := self.tasks.get(key)).quarantined:
-                raise Conflict(f"Task {task.id} is not quarantined.")
-            return self.tasks.change(task.id, actor, "restore", note, quarantined=False)
 
     def pause(self, actor: Actor = OPERATOR) -> None:
         """Holds the whole queue. Running agents stop after their current tool call."""
@@ -339,24 +259,7 @@ class Queue:
         self.asks.withdraw(task.id, grants_too=True)
         self.messages.withdraw(task.id)
 
-    def _requeue(self, task: Task, move: str, actor: Actor) -> Task:
-        due = task.not_before if task.not_before == task.due_at else None  # a back-off is over
-        line = {"position": self.tasks.back_of_line(), "not_before": due, "archived": False}
-        # A task that waited for Start has had it, or the operator would not be adding to it.
-        start = "now" if task.start == "manual" and task.started_at else task.start
-        return self.tasks.move(task.id, move, actor, "", None, start=start, **line, **AFRESH)
-
-    def _released(self, key: Key) -> Task:
-        if (task := self.tasks.get(key)).quarantined:
-            raise Conflict(f"Task {task.id} is quarantined. `sparetime restore {task.id}` releases it.")
-        return task
-
-    def _without_agent(self, key: Key) -> Task:
-        if self.runs.current((task := self._released(key)).id):
-            raise Conflict(f"An agent is working on task {task.id}. `sparetime cancel {task.id}` stops it.")
-        return task
-
-    def _ask_to_stop(self, task: Task, how: str) -> bool:
+    def ask_to_stop(self, task: Task, how: str) -> bool:
         """True if a live runner will see to it. The run of a dead one just ends."""
         if not (run := self.runs.current(task.id)):
             return False
@@ -365,6 +268,13 @@ class Queue:
             return True
         self.runs.end(run.id, how, "abandoned")
         return False
+
+    def _requeue(self, task: Task, move: str, actor: Actor) -> Task:
+        due = task.not_before if task.not_before == task.due_at else None  # a back-off is over
+        line = {"position": self.tasks.back_of_line(), "not_before": due, "archived": False}
+        # A task that waited for Start has had it, or the operator would not be adding to it.
+        start = "now" if task.start == "manual" and task.started_at else task.start
+        return self.tasks.move(task.id, move, actor, "", None, start=start, **line, **AFRESH)
 
 
 def _decision(ask: Ask, decision: str | None, text: str | None) -> str:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from sparetime.errors import Conflict
 from sparetime.store.database import Database
 
+STOP_WAIT_SECONDS = 20
+
 
 class Run(NamedTuple):
     id: int

@@ -1,6 +1,7 @@
 """Where a task comes from. This is on the hot path of `sparetime add`, so it avoids even `subprocess`."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +50,8 @@ def find_origin(dir: Path, base: str | None = None) -> Origin | None:
     if not headers:
         raise Unavailable(f"git cannot read the repository at {root}. Run `git status` there to see why.")
     head = headers["branch.oid" if headers["branch.head"] == "(detached)" else "branch.head"]
-    dirty = any(line and not line.startswith("#") for line in lines)
+    # Sparetime itself writes to `.agent/`, and a task's context is read from the checkout.
+    dirty = any(line and not re.search(r"^#|[ /]\.agent/", line) for line in lines)
     return Origin(root, head if base in (None, "HEAD", head) else _lasting_name(root, str(base)), dirty)
 
 

@@ -1,6 +1,7 @@
 """Everything that uses the network: pushing, pull requests, and mirrors for other machines."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Literal
 
@@ -90,6 +91,11 @@ def fetch(source: Repository, branch: str, remote: str | None) -> str | None:
 
 
 def open_pull_request(source: Repository, branch: str, base: str, title: str, body: str) -> str:
+    if not shutil.which("gh"):
+        raise Unavailable(
+            f"{branch} was pushed, but opening a pull request needs gh, GitHub's command line. "
+            "Install it and try again, or open one on your remote's site."
+        )
     command = [
         "gh",
         "pr",

@@ -2404,6 +2404,11 @@ export interface components {
             next_start: number | null;
             /** Spare Slots */
             spare_slots: number;
+            /**
+             * Spare Waiting
+             * @description Some task waits for nothing but spare capacity.
+             */
+            spare_waiting: boolean;
             /** Holds */
             holds: components["schemas"]["Hold"][];
             /** Host */

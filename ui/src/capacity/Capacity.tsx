@@ -38,7 +38,7 @@ export function Capacity() {
           {status.next_start && <p>Next start expected {moment(status.next_start)}.</p>}
         </div>
         <Meters plan={status} />
-        {status.state === "chilling" && status.counts.pending > 0 && <StartAll />}
+        {status.state === "chilling" && status.spare_waiting && <StartAll />}
         {status.hosts.length > 1 && <Hosts hosts={status.hosts} />}
       </div>
       {!status.hosts.some(({ up }) => up) && (

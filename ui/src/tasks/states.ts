@@ -24,6 +24,7 @@ export const TONES: Record<State, string> = {
 export const isOpen = ({ state }: TaskRow) => !["done", "failed", "cancelled"].includes(state);
 export const atRest = (task: TaskRow) => !isOpen(task) || task.state === "unfinished";
 export const hasWork = (task: TaskRow) => atRest(task) && task.files_changed > 0 && task.reason !== "merged";
+export const awaitsReview = (task: TaskRow) => hasWork(task) && task.reason !== "pull_request";
 
 export const inLine = (task: TaskRow) => task.state === "pending" && !task.quarantined;
 export const awaitsStart = (task: TaskRow) => inLine(task) && task.start === "manual";

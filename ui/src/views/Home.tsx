@@ -16,7 +16,7 @@ import { AskOf } from "../tasks/AskForm";
 import { gistOf } from "../tasks/Entries";
 import { Paged } from "../tasks/Paged";
 import { Row } from "../tasks/Row";
-import { hasWork } from "../tasks/states";
+import { awaitsReview } from "../tasks/states";
 import { plural } from "../text/words";
 
 const ROWS = 8;
@@ -56,7 +56,7 @@ export function Home() {
                 <Rows
                   states={["done"]}
                   skipped={diffs}
-                  row={(task) => !hasWork(task) && <Row task={task} />}
+                  row={(task) => !awaitsReview(task) && <Row task={task} />}
                 />
               </Section>
             )}

@@ -74,58 +74,66 @@ def retry(caller: Who, id: str) -> Json:
 @router.post("/tasks/{id}/begin", response_model=shapes.Task)
 def begin(caller: Who, id: str, body: Note) -> Json:
     """Claims a pending task for a person or an outside agent. No runner touches it."""
-    return task_json(caller.queue, caller.queue.begin(caller.id(id), caller.actor, body.note))
+    return task_json(caller.queue, caller.queue.claims.begin(caller.id(id), caller.actor, body.note))
 
 
 @router.post("/tasks/{id}/done", response_model=shapes.Task)
 def done(caller: Who, id: str, body: Note) -> Json:
     """Ends a claim."""
-    return task_json(caller.queue, caller.queue.conclude(caller.id(id), "finish", caller.actor, body.note))
+    return task_json(
+        caller.queue, caller.queue.claims.conclude(caller.id(id), "finish", caller.actor, body.note)
+    )
 
 
 @router.post("/tasks/{id}/fail", response_model=shapes.Task)
 def fail(caller: Who, id: str, body: bodies.Failure | None = None) -> Json:
     """Ends a claim."""
     detail = body.detail if body and body.detail else "Failed"
-    return task_json(caller.queue, caller.queue.conclude(caller.id(id), "fail", caller.actor, detail=detail))
+    return task_json(
+        caller.queue, caller.queue.claims.conclude(caller.id(id), "fail", caller.actor, detail=detail)
+    )
 
 
 @router.post("/tasks/{id}/stall", response_model=shapes.Task)
 def stall(caller: Who, id: str, body: bodies.Stall) -> Json:
     """Ends a claim as unfinished. A checkpoint's detail is a question to answer."""
     why = {"reason": body.reason, "detail": body.detail or body.reason}
-    return task_json(caller.queue, caller.queue.conclude(caller.id(id), "stall", caller.actor, "", **why))
+    return task_json(
+        caller.queue, caller.queue.claims.conclude(caller.id(id), "stall", caller.actor, "", **why)
+    )
 
 
 @router.post("/tasks/{id}/park", response_model=shapes.Task)
 def park(caller: Who, id: str, body: Note) -> Json:
     """Sets a task that has not started aside, as unfinished. `retry` brings it back."""
-    return task_json(caller.queue, caller.queue.park(caller.id(id), caller.actor, body.note))
+    return task_json(caller.queue, caller.queue.claims.park(caller.id(id), caller.actor, body.note))
 
 
 @router.post("/tasks/{id}/override", response_model=shapes.Task)
 def override(caller: Who, id: str, body: bodies.Override) -> Json:
     """Sets the state of an open task by hand. The note is required, and goes in its history."""
-    return task_json(caller.queue, caller.queue.override(caller.id(id), body.state, body.note, caller.actor))
+    return task_json(
+        caller.queue, caller.queue.claims.override(caller.id(id), body.state, body.note, caller.actor)
+    )
 
 
 @router.post("/tasks/{id}/archive", response_model=shapes.Task)
 def archive(caller: Who, id: str) -> Json:
     """Hides a task from lists, and cancels it if it is open."""
-    return task_json(caller.queue, caller.queue.archive(caller.id(id), caller.actor))
+    return task_json(caller.queue, caller.queue.filing.archive(caller.id(id), caller.actor))
 
 
 @router.post("/tasks/{id}/unarchive", response_model=shapes.Task)
 def unarchive(caller: Who, id: str) -> Json:
-    return task_json(caller.queue, caller.queue.unarchive(caller.id(id), caller.actor))
+    return task_json(caller.queue, caller.queue.filing.unarchive(caller.id(id), caller.actor))
 
 
 @router.post("/tasks/{id}/quarantine", response_model=shapes.Task)
 def quarantine(caller: Who, id: str, body: Note) -> Json:
     """Stops the task's run and keeps anyone from taking it, until it is restored."""
-    return task_json(caller.queue, caller.queue.quarantine(caller.id(id), caller.actor, body.note))
+    return task_json(caller.queue, caller.queue.filing.quarantine(caller.id(id), caller.actor, body.note))
 
 
 @router.post("/tasks/{id}/restore", response_model=shapes.Task)
 def restore(caller: Who, id: str, body: Note) -> Json:
-    return task_json(caller.queue, caller.queue.restore(caller.id(id), caller.actor, body.note))
+    return task_json(caller.queue, caller.queue.filing.restore(caller.id(id), caller.actor, body.note))

@@ -46,6 +46,8 @@ class Status(Plan):
     reason: str
     next_start: float | None
     spare_slots: int
+    spare_waiting: bool
+    """Some task waits for nothing but spare capacity."""
     holds: list[Hold]
     host: str
     runner_up: bool

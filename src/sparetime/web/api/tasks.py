@@ -44,7 +44,7 @@ def edit_task(caller: Who, id: str, body: bodies.Changes) -> Json:
 @router.delete("/tasks/{id}", response_model=shapes.Ok)
 def remove_task(caller: Who, id: str) -> Json:
     """Deletes the task and its transcript, stopping its agent first. Its branch stays."""
-    caller.queue.remove(caller.id(id), caller.actor)
+    caller.queue.filing.remove(caller.id(id), caller.actor)
     return {"ok": True}
 
 
