@@ -12,6 +12,7 @@ import pytest
 
 from sparetime.confine.shell import OUTPUT_BYTES, Ran, run_confined
 from sparetime.errors import Unavailable
+from sparetime.workspace.placeholders import clear_placeholders
 from tests.confine.world import plant
 
 CLAUDE = Path(claude_agent_sdk.__file__).parent / "_bundled/claude"
@@ -46,6 +47,7 @@ def test_a_check_is_confined_as_the_agents_shell_is(world):
     assert [path.name for path in world.outside.iterdir()] == ["kept"]
     assert (world.registry.visits, world.stranger.visits, world.api.visits) == (["/"], [], [])
     assert world.sh("git log --format=%s", world.work) == "start\n"
+    clear_placeholders(world.work)
     assert world.sh("git status --porcelain", world.work) == "?? inside\n"
     assert world.model.requests == []
 
@@ -109,6 +111,7 @@ def test_cancelling_ends_every_process(world, unconfined):
     asyncio.run(cancel_once_started())
     psutil.wait_procs(marked(mark), timeout=2)
     assert marked(mark) == []
+    clear_placeholders(world.work)
     assert world.sh("git status --porcelain", world.work) == "?? started\n"
 
 

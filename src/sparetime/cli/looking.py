@@ -115,7 +115,7 @@ def show(id: str, as_json: bool) -> None:
             ("Branch", (task.branch and not task.dry_run and f"{task.branch}, from {task.base}") or None),
             ("From agent", task.source),
             ("For agent", task.agent and f"{task.agent}{f', as {task.type}' if task.type else ''}"),
-            ("Approval", handoff.approval),
+            ("Approval", handoff.approval if handoff.approval != task.detail else None),
             ("Changes", changes(task)),
             ("Level", f"{' '.join([task.level, *changed])}, mode {task.mode}"),
             ("Start", f"{task.start}, priority {task.priority}, on {task.host}"),
