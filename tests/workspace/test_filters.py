@@ -1,6 +1,7 @@
 """Git LFS, git-crypt and the user's own filters, with the real programs."""
 
 import hashlib
+import os
 import shutil
 
 import pytest
@@ -138,6 +139,7 @@ def test_in_a_locked_repository_a_secret_waits_in_the_workspace_for_the_key(proj
     agent.write({"a.txt": "no secret"})
     assert workspace.save("Work")
     agent.commit({"secrets/new": "new-secret"})
+    os.utime(agent.path / "secrets/new", (1, 1))  # or git would read so recent a file again by itself
     with pytest.raises(Conflict, match=r"must run on secrets/new.*git-crypt unlock"):
         workspace.save("Work")
     project.git("crypt", "unlock", tmp_path / "key")

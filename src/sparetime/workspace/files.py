@@ -101,8 +101,7 @@ class Files:
         self.git.run("read-tree", "--reset", tracked)
         self.git.drop_entries(line.included)
         self._stage_submodules(message)
-        stage(self.git, self.root, never=set(line.included))
-        tree = self._keep_untouched(tracked, self.git.text("write-tree"))
+        tree = self._keep_untouched(tracked, self._staged())
         commits = [commit for commit in (own, head) if commit]
         if self._would_leak(commits, tree):
             commits = []
@@ -113,6 +112,19 @@ class Files:
         if readable:
             line.spare_refs = self._unmerged(refs)
         return line.saved
+
+    def _staged(self) -> str:
+        """The tree of the files. Changed ones pass their filter again, which may not have run last time."""
+        never, running = set(self.line.included), self.store.filters.names
+        stage(self.git, self.root, never=never)
+        tree = self.git.text("write-tree")
+        steps = steps_between(self.store, self.line.saved, tree) if running else {}
+        written = {path: new for path, (_, new) in steps.items() if new.startswith(REGULAR)}
+        if not (filtered := filter_names(self.git, written)):
+            return tree
+        self.git.set_entries({path: written[path] for path in filtered})  # so that git reads them anew
+        stage(self.git, self.root, never=never)
+        return self.git.text("write-tree")
 
     def _keep_untouched(self, tracked: str, tree: str) -> str:
         """Undo what git's conversions made of files that are still as they were laid out, byte for byte.
