@@ -136,6 +136,7 @@ def test_an_agent_is_told_its_name_the_other_agents_and_what_a_task_will_miss(as
     mistyped = research.submit_task(target_agent="develper", task_type="fix", summary="s", description="d")
     assert "develper to claim it" in mistyped["waiting_for"]
     assert "auditor, developer" in mistyped["waiting_for"]
+    assert queue.waiting_for(queue.tasks.get(mistyped["task_id"])).startswith("Someone to claim it")
 
     assert "warning" not in research.queue_task(prompt="Test it", title=None, priority=None)
     (shop / "README.md").write_text("Not committed")

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sparetime.errors import Invalid
-from sparetime.tasks.admission import OBSTACLE, Waiting
+from sparetime.tasks.admission import OBSTACLE
 from sparetime.tasks.records import STATES, Task
+from sparetime.tasks.waiting import Waiting
 
 if TYPE_CHECKING:
     from sparetime.tasks.queue import Queue

@@ -31,7 +31,7 @@ export function Conversation({ task, raw }: { task: Task; raw: boolean }) {
         <div class="conversation">
           <Problem error={error} />
           {earlier && <More key={entries?.[0]?.id} text="Show earlier" eager onMore={loadEarlier} />}
-          {earlier === false && <Handoff id={id} />}
+          {earlier === false && <Handoff task={task} />}
           {entries?.length === 0 && (
             <div class="entry">
               <Prompt text={task.prompt} />

@@ -1,4 +1,4 @@
-import type { Shapes } from "../api/types";
+import type { Shapes, Task } from "../api/types";
 import { Exact } from "../components/Exact";
 import { Facts } from "../components/Facts";
 import { Fold } from "../components/Fold";
@@ -16,8 +16,8 @@ export function useHandoff(id: string) {
 }
 
 /** What an agent said when it handed the task over, and what has been added since. */
-export function Handoff({ id }: { id: string }) {
-  const handoff = useHandoff(id);
+export function Handoff({ task }: { task: Task }) {
+  const handoff = useHandoff(task.id);
   if (!handoff) return null;
   const { handed_over, references, amendments, children } = handoff;
   if (!handed_over && !handoff.target && !amendments.length && !children.length) return null;
@@ -31,7 +31,7 @@ export function Handoff({ id }: { id: string }) {
           Risk: handed_over && <span class={RISK_TONES[handoff.risk]}>{label(handoff.risk)}</span>,
           Workflow: handed_over && handoff.workflow_mode,
           "Agents see": handed_over && handoff.status,
-          Approval: handoff.approval,
+          Approval: handoff.approval !== task.detail && handoff.approval,
           "Came from": handoff.parent && <TaskLinks ids={[handoff.parent]} />,
           "Led to": children.length && <TaskLinks ids={children} />,
         }}
