@@ -293,5 +293,8 @@ def test_run_once_on_a_terminal_asks_before_spending_the_reserve(world):
     spare, now = world.add(world.folder(), "work"), world.add(world.folder(), "work", "--now")
     assert "[y/N]" in world.terminal("run", "--once", typed="n\n")
     assert (world.task(spare).state, world.task(now).state) == ("pending", "done")
+    world.cli("edit", spare, "--due", "tomorrow")
+    assert "[y/N]" not in world.terminal("run", "--once", typed="n\n")
+    world.cli("edit", spare, "--due", "now")
     world.terminal("run", "--once", typed="y\n")
     assert world.task(spare).state == "done"

@@ -94,7 +94,7 @@ def _dispatch(argv: Sequence[str]) -> int:
     if not module:
         from difflib import get_close_matches
 
-        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, commands(), n=1))
+        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, commands(), 1, 0.7))
         raise Invalid(f"There is no command {name[:40]!r}.{hint} See `sparetime --help`.")
     command = _load(module, name)
     parser = parser_of(name, command)

@@ -10,6 +10,7 @@ from typing import Any
 
 from sparetime.agent.usage import from_status_line
 from sparetime.cli.command import JSON, argument, command, flag
+from sparetime.cli.outcome import changes
 from sparetime.cli.output import fields, fit, paint, print_json, report, say, table
 from sparetime.errors import SparetimeError
 from sparetime.tasks import overview
@@ -130,13 +131,12 @@ def digest(since: str | None, as_json: bool) -> None:
         if told[name]:
             print(f"\n{paint(f'{heading} ({len(told[name])})', 'bold')}")
         for task in told[name]:
-            size = f"+{task['lines_added']} -{task['lines_removed']} in {task['files_changed']} file(s)"
             why = (
                 task["ask"]["summary"]
                 if task["ask"]
                 else task["detail"] or "awaits approval" * (name == "needs_you")
             )
-            notes = [size * bool(task["files_changed"]), span(task["seconds_used"]) * (name == "done"), why]
+            notes = [changes(task), span(task["seconds_used"]) * (name == "done"), why]
             say(f"  {task['id']:>4}  {fit(task['title'], 60)}  ({fit('; '.join(filter(None, notes)), 160)})")
     if not (told["needs_you"] or told["done"] or told["failed"]):
         say("\nNothing has finished, and nothing needs you.")

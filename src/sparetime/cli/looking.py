@@ -69,7 +69,7 @@ def ls(
         say("No task matches." if narrowed else "Queue is empty.")
     elif sys.stdout.isatty():
         cells = [
-            [str(r.id), r.state, str(r.priority), os.path.basename(r.dir), r.title, _note(r)] for r in rows
+            [str(r.id), r.state, str(r.priority), os.path.basename(r.dir), r.title, _told(r)] for r in rows
         ]
         table(["ID", "STATUS", "PRI", "PROJECT", "TITLE", "NOTE"], cells)
     else:
@@ -90,6 +90,12 @@ _COLUMNS = ("ID", "STATUS", "LEVEL", "PRI", "DIR", "NOTE")
 
 def _note(row: Row) -> str:
     return f"waits for: {row.waiting_for}" if row.waiting_for else row.reason or ""
+
+
+def _told(row: Row) -> str:
+    """The note for a person, who also wants to know what a task needs of them."""
+    needy = row.state in ("proposed", "unfinished", "failed")
+    return ": ".join(filter(None, (_note(row), row.detail if needy else None)))
 
 
 @command(ID, JSON)
@@ -116,7 +122,7 @@ def show(id: str, as_json: bool) -> None:
             ("From agent", task.source),
             ("For agent", task.agent and f"{task.agent}{f', as {task.type}' if task.type else ''}"),
             ("Approval", handoff.approval if handoff.approval != task.detail else None),
-            ("Changes", changes(task)),
+            ("Changes", changes(shown)),
             ("Level", f"{' '.join([task.level, *changed])}, mode {task.mode}"),
             ("Start", f"{task.start}, priority {task.priority}, on {task.host}"),
             ("Due", task.due_at and describe(task.due_at, now)),

@@ -1,5 +1,8 @@
 """How a command that moves a task ends: with the task as it stands, or once it has come to rest."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from sparetime.cli.output import STATE_STYLES, hint, paint, print_json, safe, say
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Task
@@ -29,7 +32,7 @@ def outcome(queue: Queue, task: Task, as_json: bool) -> int:
         print(f"Task {task.id} is {paint(task.state, STATE_STYLES[task.state])}{safe(reason)}.")
         for text in (
             task.detail if task.state != "done" else task.result,
-            changes(task),
+            changes(task._asdict()),
             next_step(queue, task),
         ):
             if text:
@@ -37,11 +40,10 @@ def outcome(queue: Queue, task: Task, as_json: bool) -> int:
     return 0 if task.state == "done" or task.reason == "dry_run_complete" else 1
 
 
-def changes(task: Task) -> str | None:
-    if not task.files_changed:
+def changes(task: Mapping[str, Any]) -> str | None:
+    if not (files := task["files_changed"]):
         return None
-    files = f"{task.files_changed} file{'s' * (task.files_changed != 1)}"
-    return f"{files} changed, +{task.lines_added} -{task.lines_removed}"
+    return f"{files} file{'s' * (files != 1)} changed, +{task['lines_added']} -{task['lines_removed']}"
 
 
 def next_step(queue: Queue, task: Task) -> str | None:

@@ -39,8 +39,9 @@ def _may_spend_reserve(queue: Queue) -> bool:
     outlook = look(queue, queue.site)
     if not sys.stdin.isatty() or queue.config.billing == "api":
         return True
-    # One that is not ready yet may be before the run is over.
-    if not any(row.start == "spare" for row in queue.listing.line(Filter(), None, whole=False)):
+    # One that waits for another task may be ready before the run is over.
+    line = queue.listing.line(Filter(), None, whole=False)
+    if not any(row.start == "spare" and not row.not_before for row in line):
         return False
     return confirm(f"{outlook.reason} Run every spare task now, even on the capacity kept for you?")
 

@@ -86,11 +86,17 @@ def _event_text(event: Event) -> str:
 def _entry_text(entry: Entry) -> str:
     data = entry.data
     match entry.kind:
+        case "tool" if data["name"] == "AskUserQuestion":  # the ask has a line of its own
+            return ""
         case "tool":
             main = next((data["input"][key] for key in MAIN_INPUTS if key in data["input"]), None)
-            return f"{data['name']}: {main or json.dumps(data['input'], ensure_ascii=False)}"
+            name = data["name"].removeprefix("mcp__sparetime__")
+            return f"{name}: {main or json.dumps(data['input'], ensure_ascii=False)}"
         case "check" | "setup":
-            return f"{entry.kind} `{data['command']}` exited with {data['exit_code']}: {data['text'][-500:]}"
+            output = data["text"].strip()[-500:]
+            return (
+                f"{entry.kind} `{data['command']}` exited with {data['exit_code']}{output and ': '}{output}"
+            )
         case "tool_result":
             return f"{'error' if data['is_error'] else 'output'}: {data['text']}"
         case "thinking" | "compact":
