@@ -8,7 +8,7 @@ import pytest
 from sparetime.capacity.windows import Window
 from sparetime.errors import Conflict, Forbidden, Invalid, NotFound, Unavailable
 from sparetime.tasks.admission import Offer
-from sparetime.tasks.drafts import Draft
+from sparetime.tasks.drafts import Draft, title_of
 from sparetime.tasks.listing import Filter
 from sparetime.tasks.outlook import look
 from sparetime.tasks.records import RUNNER, Actor
@@ -245,3 +245,10 @@ def test_a_retry_keeps_to_a_due_time_that_is_still_ahead(queue, add):
     queue.cancel(id)
     queue.retry(id)
     assert "due time" in waiting_for(queue, id)
+
+
+def test_a_title_keeps_the_joiners_in_emoji_and_words_but_no_control_character():
+    assert (
+        title_of("Fix \U0001f469\u200d\U0001f52c\x1b\u202eicon\nMore")
+        == "Fix \U0001f469\u200d\U0001f52c icon"
+    )

@@ -13,6 +13,7 @@ from sparetime.tasks.due import parse_due
 from sparetime.tasks.records import ANY_HOST, EFFORTS, MODES, STARTS, names
 
 MAX_TEXT_BYTES = 10_000_000
+JOINERS = "\u200c\u200d"  # invisible, but part of emoji and of Persian and Indic words
 MAX_TITLE = 200
 MAX_LIST = 1000
 UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -139,7 +140,7 @@ def title_of(text: str) -> str:
     """The first line, as printable text of a bounded length."""
     line = text.lstrip("\ufeff").lstrip()[: 4 * MAX_TITLE].partition("\n")[0]
     if not line.isprintable():
-        line = "".join(char if char.isprintable() else " " for char in line)
+        line = "".join(char if char.isprintable() or char in JOINERS else " " for char in line)
     title = " ".join(line.split())
     return title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…"
 
