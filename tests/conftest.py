@@ -1,12 +1,16 @@
 """Fixtures for tests that go through the front door. See tests/world.py."""
 
 import os
+import signal
 
 import pytest
 
 from sparetime.demo.scripted_model import ScriptedModel
 from tests.postgres import Cluster
 from tests.world import World
+
+# A shell's background job ignores Ctrl-C, and so would every command that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

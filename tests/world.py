@@ -25,10 +25,11 @@ SPARETIME = Path(sys.executable).with_name("sparetime")
 
 def until(condition, timeout=45):
     """Waits for `condition()` to be true, and returns its value."""
-    deadline = time.monotonic() + timeout
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"Still false after {timeout} s: {condition.__code__}"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < timeout, f"Still false after {timeout} s: {condition.__code__}"
+        time.sleep(min(0.02 + waited / 50, 0.1))
     return value
 
 

@@ -117,7 +117,7 @@ def test_a_limit_with_twenty_tasks_queued_fails_none(world):
     assert {task["state"] for task in world.json("ls")} == {"pending"}
     assert len(world.model.requests) <= 2
     assert [event.kind for event in world.store.history.since(0)].count("hold") == 1
-    set_plan(world, five_hour=0.0)
+    world.stub("succeed()")
     world.cli("resume", "--force")
     world.cli("run", "--once")
     assert {(world.task(id).state, world.task(id).attempts) for id in range(1, 21)} == {("done", 0)}

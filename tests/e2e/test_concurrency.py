@@ -10,17 +10,18 @@ from tests.world import until
 ADDER = """
 import gc, sys
 from sparetime.cli import main
-for number in range(125):
+for number in range(int(sys.argv[3])):
     assert main(["add", sys.argv[1], f"{sys.argv[2]}-{number}"]) == 0
     gc.collect()  # which closes its connection, as the end of a process would
 """
 
 
-def test_a_thousand_adds_from_eight_processes_lose_none(any_world):
+def test_adds_from_eight_processes_lose_none(any_world):
     world, quiet = any_world, subprocess.DEVNULL
+    each = 20 if world.store.db.shared else 125  # every add connects anew, which PostgreSQL makes dear
     adders = [
         subprocess.Popen(
-            [sys.executable, "-c", ADDER, world.folder(), str(name)],
+            [sys.executable, "-c", ADDER, world.folder(), str(name), str(each)],
             env=world.env,
             stdout=quiet,
             stderr=quiet,
@@ -29,10 +30,12 @@ def test_a_thousand_adds_from_eight_processes_lose_none(any_world):
     ]
     assert [adder.wait() for adder in adders] == [0] * 8
     tasks = world.json("ls", "--all")
-    assert len({task["id"] for task in tasks}) == len({task["uuid"] for task in tasks}) == len(tasks) == 1000
+    assert (
+        len({task["id"] for task in tasks}) == len({task["uuid"] for task in tasks}) == len(tasks) == 8 * each
+    )
     for name in range(8):
         own = [task["prompt"] for task in tasks if task["prompt"].startswith(f"{name}-")]
-        assert own == [f"{name}-{number}" for number in range(125)]
+        assert own == [f"{name}-{number}" for number in range(each)]
 
 
 def test_two_runners_never_start_a_task_twice_nor_touch_a_claimed_one(any_world):
