@@ -57,7 +57,7 @@ def beside_the_peer():
     yield row("Create over HTTP to agent process started", "create", 0.5)
     yield row("One project's list (500 rows)", "list", 0.05)
     yield Row("A change to its watcher", ours["watch"], theirs_small, f"{PEER} at {FEW}", 0.5)
-    yield row("A new transcript to its watcher", "transcript", 0.5)
+    yield Row("A new transcript to its watcher", ours["transcript"], 500, "limit", 1)
     yield row("First index of 10,000 transcripts, to the whole list", "index", 0.5)
     yield row("The same, counted from launch", "index_from_launch", 1)
     yield row("Slowest answer meanwhile", "slowest_answer", 1)
@@ -136,7 +136,7 @@ def _measure(kind):
             return found | {
                 "list": median_ms(server.list_app, 7),
                 "watch": _watch(server),
-                "transcript": _new_transcript(server),
+                "transcript": _new_transcript(server) if kind is Ours else None,  # the peer never tells
                 "create": _create(server),
             }
 
