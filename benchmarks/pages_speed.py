@@ -24,7 +24,8 @@ from tests.world import until
 
 PEER = "fused-render"
 MANY, FEW = 10_000, 100
-IDLE_SECONDS = 20
+IDLE_SECONDS = 10
+ROUNDS = 3  # a start can be timed only once in each
 # Its own process tree too, so that the peer's detached hosts end with it.
 APART = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
 
@@ -136,7 +137,7 @@ def _measure(kind):
             return found | {
                 "list": median_ms(server.list_app, 7),
                 "watch": _watch(server),
-                "transcript": _new_transcript(server) if kind is Ours else None,  # the peer never tells
+                "transcript": _new_transcript(server) if kind is Ours else 0,  # the peer never tells
                 "create": _create(server),
             }
 
@@ -223,6 +224,11 @@ def _small_watch():
             return _watch(server)
 
 
+def _medians(rounds):
+    return {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
+
+
 if __name__ == "__main__":
     Peer.program = sys.argv[1]
-    print(json.dumps([_measure(Ours), _measure(Peer), _small_watch()]))
+    ours, theirs = zip(*[(_measure(Ours), _measure(Peer)) for _ in range(ROUNDS)], strict=True)
+    print(json.dumps([_medians(ours), _medians(theirs), _small_watch()]))
