@@ -8,7 +8,7 @@ from sparetime.tasks.listing import Filter
 from sparetime.tasks.messages import Message
 from sparetime.tasks.queue import Queue
 
-BATCH = 250
+BATCH = 100
 # A task that was called off before it began has no row, and nor has a deleted one until it is reopened.
 VISIBLE = (
     "NOT (state = 'cancelled' AND started_at IS NULL)"
