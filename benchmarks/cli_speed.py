@@ -1,6 +1,6 @@
 """The command line and the runner beside their peers, with 10,000 stored tasks; and as the queue grows.
 
-python -m benchmarks.cli_speed
+python -m benchmarks cli
 """
 
 import statistics
@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 from benchmarks.fill import fill
 from benchmarks.peers import claude_code_queue, pueue
-from benchmarks.rig import Row, machine, medians_ms, process, show
+from benchmarks.rig import Row, machine, medians_ms, process
 from sparetime.tasks.drafts import Draft
 from tests.world import SPARETIME, until
 
@@ -107,7 +107,3 @@ def rows():
     yield from commands()
     yield from growth()
     yield from starts()
-
-
-if __name__ == "__main__":
-    show(rows())

@@ -4,7 +4,7 @@ import statistics
 import time
 
 from benchmarks.fill import fill
-from benchmarks.rig import Row, machine, show
+from benchmarks.rig import Row, machine
 from tests.browser import chromium, watched_page
 from tests.served import Served
 from tests.ui.dashboard import Dashboard
@@ -97,7 +97,3 @@ def rows():
         for tasks, entries in SIZES.items():
             for name, figure, limit, unit in measure(browser, tasks, entries):
                 yield Row(f"{name}, {tasks:,} tasks", figure, limit, "limit", 1, unit)
-
-
-if __name__ == "__main__":
-    show(rows())

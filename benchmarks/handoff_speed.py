@@ -1,4 +1,4 @@
-"""Importing, the MCP tools, the plugin's routes and the way to the tab: `python -m benchmarks.handoff_speed`.
+"""Importing, the MCP tools, the plugin's routes and the way to the tab: `python -m benchmarks handoff`.
 
 The figure for the tab itself needs the CloudCLI that scripts/test-cloudcli installs.
 """
@@ -13,7 +13,7 @@ from datetime import timedelta
 from websockets.sync.client import connect
 
 from benchmarks.fill import fill
-from benchmarks.rig import SIZES, Row, machine, median_ms, medians_ms, show
+from benchmarks.rig import SIZES, Row, machine, median_ms, medians_ms
 from sparetime.tasks.drafts import Draft
 from tests.browser import chromium
 from tests.handoff.cloudcli_host import ENTRY, cloudcli, host_page
@@ -169,7 +169,3 @@ def rows():
     yield from importing()
     yield from growth()
     yield from to_the_tab()
-
-
-if __name__ == "__main__":
-    show(rows())

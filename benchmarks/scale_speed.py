@@ -1,6 +1,6 @@
 """Every other command as the queue grows, and on the shapes of data that are hardest for it.
 
-python -m benchmarks.scale_speed
+python -m benchmarks scale
 """
 
 import subprocess
@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 from benchmarks.cli_speed import ours
 from benchmarks.fill import fill
-from benchmarks.rig import SIZES, Row, machine, medians_ms, show
+from benchmarks.rig import SIZES, Row, machine, medians_ms
 from sparetime.tasks.admission import Offer
 from tests.world import git
 
@@ -127,7 +127,3 @@ def big_repository():
 def rows():
     for part in (every_command, blocked_backlogs, long_transcript, big_repository):
         yield from part()
-
-
-if __name__ == "__main__":
-    show(rows())

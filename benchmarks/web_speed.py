@@ -1,4 +1,4 @@
-"""The HTTP API's speed, memory and idle CPU at three sizes: `python -m benchmarks.web_speed`."""
+"""The HTTP API's speed, memory and idle CPU at three sizes: `python -m benchmarks web`."""
 
 import json
 import time
@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import psutil
 
 from benchmarks.fill import fill, project
-from benchmarks.rig import SIZES, Row, machine, median_ms, medians_ms, show
+from benchmarks.rig import SIZES, Row, machine, median_ms, medians_ms
 from tests.served import Served, messages
 
 FLAT = 1.5
@@ -120,7 +120,3 @@ def rows():
             yield from flat(f"/api/{path}", [client.getter(path) for client in clients])
         yield from flat("A change to its watcher", [watcher(client, stack) for client in clients], WATCHER_MS)
         yield from at_rest(clients)
-
-
-if __name__ == "__main__":
-    show(rows())
