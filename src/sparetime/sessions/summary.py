@@ -12,6 +12,7 @@ from sparetime.tasks.runs import Run
 
 RECENT = 3
 LONGEST_TEXT = 2000
+LONGEST_REPLY = 500  # every row of a list carries it, and the transcript has the rest
 BEGINNING = 200
 # From the weakest claim to the strongest.
 TITLE_SOURCES = ("", "command", "message", "ai", "renamed")
@@ -91,7 +92,7 @@ class Summary(Struct, gc=False):
                 self.opening = _storable(data["text"])
                 self._offer_title("message", self.opening)
         elif kind in ("text", "error"):
-            self.reply = _storable(data["text"])
+            self.reply = _storable(data["text"][:LONGEST_REPLY])
             self._end_turn("done" if kind == "text" else "error")
         elif "interrupted" in data:
             self._end_turn("cancelled")

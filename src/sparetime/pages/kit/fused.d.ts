@@ -28,7 +28,7 @@ export interface Task {
   outcome: "" | "done" | "failed" | "cancelled" | "unfinished";
   /** Why it ended or paused as it did, in a sentence. */
   detail: string;
-  /** The agent's last message in full, once the turn has ended. */
+  /** The agent's last message in full, once the turn has ended. From a terminal, its first 500 characters. */
   result: string;
   cost_usd: number;
   priority: number;
