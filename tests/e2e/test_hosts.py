@@ -5,6 +5,7 @@ import pytest
 from sparetime.capacity.windows import Window
 from tests.fleet import Relay, hosts, weather_the_storm
 from tests.postgres import Cluster
+from tests.served import Served
 from tests.world import bash, git, say, script, until, write
 
 
@@ -30,10 +31,17 @@ def test_a_task_waits_for_its_host_and_is_steered_from_another(tmp_path, cluster
         away.rename(shop)
         laptop.cli("answer", id, "--allow")
         until(lambda: len(laptop.entries(id, "tool_result")) == 2)
+        with Served(laptop) as served:
+            assert [(task["host"], task["state"]) for task in served.get("/api/tasks")["tasks"]] == [
+                ("ash", "running")
+            ]
+            assert "tool_result" in served.http.get(f"/api/tasks/{id}/conversation").text
         assert "ash: up, 1 of 2 slots in use" in laptop.cli("status").stdout
         assert laptop.json("cancel", id)["state"] == "cancelled"
         assert laptop.json("send", id, script(bash("echo 2 >> a")), "--wait")["state"] == "done"
         assert "+1\n+2" in laptop.cli("diff", id).stdout
+        with Served(laptop) as served:
+            assert r"+1\n+2" in served.http.get(f"/api/tasks/{id}/diff").text
 
         child = laptop.do(shop, script(bash("cp a b")), "--depends-on", id)
         assert (child["host"], git(shop, "show", "sparetime/2:b")) == ("laptop", "1\n2")
