@@ -5,6 +5,11 @@ from tests.pages.terminal import converse, interactive, transcript_of
 from tests.world import bash, say, script, until
 
 
+def allow_bash(folder):
+    (folder / ".claude").mkdir()
+    (folder / ".claude/settings.json").write_text('{"permissions": {"allow": ["Bash"]}}')
+
+
 def test_a_new_transcript_reaches_a_watcher_as_a_task_with_its_conversation(tab):
     tab.js("window.rows = []; t.watch((all) => { rows = all })")
     prompt = script(bash("echo looked"), say("Seen it"), about="Look around")
@@ -38,8 +43,7 @@ def test_a_new_transcript_reaches_a_watcher_as_a_task_with_its_conversation(tab)
 
 def test_a_follow_up_waits_for_the_terminal_to_close_and_then_asks(tab):
     world = tab.world
-    (tab.folder / ".claude").mkdir()
-    (tab.folder / ".claude/settings.json").write_text('{"permissions": {"allow": ["Bash"]}}')
+    allow_bash(tab.folder)
     with interactive(world, tab.folder, held("gate")) as terminal:
         session = terminal.session_id
         assert tab.reaches(session, "in_progress")["entrypoint"] == "cli"
@@ -75,8 +79,7 @@ def test_a_follow_up_waits_for_the_terminal_to_close_and_then_asks(tab):
 
 def test_a_follow_up_sent_in_mid_turn_leaves_the_terminal_alone_until_it_closes(tab):
     world = tab.world
-    (tab.folder / ".claude").mkdir()
-    (tab.folder / ".claude/settings.json").write_text('{"permissions": {"allow": ["Bash"]}}')
+    allow_bash(tab.folder)
     with interactive(world, tab.folder, held("turn")) as terminal:
         session = terminal.session_id
         tab.reaches(session, "in_progress")
