@@ -76,6 +76,7 @@ class Gauge:
         if queue_wide(queue.holds.on(queue.site)) or not queue.admission.first("spare"):
             return
         latest = queue.readings().latest()
+        now = queue.now()  # after it, or a window that has just reset would slip past the margin below
         age = now - latest.at if latest.five_hour and latest.seven_day else float("inf")
         memo = f"gauge:{queue.config.login}"
         due, pause = queue.memos.get(memo, (0, FIRST_RETRY))
