@@ -11,7 +11,7 @@ from benchmarks.fill import fill
 from benchmarks.peers import claude_code_queue, pueue
 from benchmarks.rig import Row, machine, medians_ms, process
 from sparetime.tasks.drafts import Draft
-from tests.world import SPARETIME, until
+from tests.support.world import SPARETIME, until
 
 STORED = 10_000
 HANDOVERS = 12

@@ -5,8 +5,8 @@ import time
 
 from benchmarks.fill import fill
 from benchmarks.rig import Row, machine
-from tests.browser import chromium, watched_page
-from tests.served import Served
+from tests.support.browser import chromium, watched_page
+from tests.support.served import Served
 from tests.ui.dashboard import Dashboard
 
 SIZES = {100: 50, 100_000: 5000}  # tasks, and entries in the first one's transcript

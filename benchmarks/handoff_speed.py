@@ -15,9 +15,9 @@ from websockets.sync.client import connect
 from benchmarks.fill import fill
 from benchmarks.rig import SIZES, Row, machine, median_ms, medians_ms
 from sparetime.tasks.drafts import Draft
-from tests.browser import chromium
-from tests.handoff.cloudcli_host import ENTRY, cloudcli, host_page
-from tests.handoff.kit import CREATED, client, document, name_agents, over_stdio, plugin_backend, save
+from tests.agent_tasks.cloudcli_host import ENTRY, cloudcli, host_page
+from tests.agent_tasks.kit import CREATED, client, document, name_agents, over_stdio, plugin_backend, save
+from tests.support.browser import chromium
 
 FILES = 10_000
 IMPORT_MS = 5000

@@ -15,7 +15,7 @@ from urllib.parse import quote, urlencode
 import psutil
 from websockets.sync.client import connect
 
-from tests.world import SPARETIME
+from tests.support.world import SPARETIME
 
 FOLDERS = 20
 TURNS = 5

@@ -20,7 +20,7 @@ from benchmarks.fill import fill
 from benchmarks.pages_peer import FOLDERS, Ours, Peer
 from benchmarks.rig import SIZES, Row, machine, median_ms, python_peer
 from benchmarks.web_speed import flat
-from tests.world import until
+from tests.support.world import until
 
 PEER = "fused-render"
 MANY, FEW = 10_000, 100

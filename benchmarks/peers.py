@@ -6,7 +6,7 @@ import subprocess
 from contextlib import contextmanager
 
 from benchmarks.rig import PEERS, process, python_peer
-from tests.world import until
+from tests.support.world import until
 
 FILL_CLAUDE_CODE_QUEUE = """
 import sys

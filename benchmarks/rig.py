@@ -13,7 +13,7 @@ from typing import NamedTuple
 import platformdirs
 
 from sparetime.demo.scripted_model import ScriptedModel
-from tests.world import World
+from tests.support.world import World
 
 PEERS = platformdirs.user_cache_path("sparetime-benchmarks")
 SIZES = (100, 10_000, 100_000)

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from benchmarks.fill import fill
 from benchmarks.rig import SIZES, machine
 from benchmarks.web_speed import Client, flat
-from tests.served import Served
+from tests.support.served import Served
 
 # {own} waits for another host, and {ran} has changed a file on its branch.
 READS = (

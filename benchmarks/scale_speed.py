@@ -11,7 +11,7 @@ from benchmarks.cli_speed import ours
 from benchmarks.fill import fill
 from benchmarks.rig import SIZES, Row, machine, medians_ms
 from sparetime.tasks.admission import Offer
-from tests.world import git
+from tests.support.world import git
 
 # Each group leaves its task as it found it, so that it can be repeated. N is that task.
 COMMANDS = (

@@ -10,7 +10,7 @@ import psutil
 
 from benchmarks.fill import fill, project
 from benchmarks.rig import SIZES, Row, machine, median_ms, medians_ms
-from tests.served import Served, messages
+from tests.support.served import Served, messages
 
 FLAT = 1.5
 IDLE_SECONDS = 10

@@ -1,4 +1,4 @@
-"""Fixtures for tests that go through the front door. See tests/world.py."""
+"""Fixtures for tests that go through the front door. See tests/support/world.py."""
 
 import os
 import signal
@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from sparetime.demo.scripted_model import ScriptedModel
-from tests.postgres import Cluster
-from tests.world import World
+from tests.support.postgres import Cluster
+from tests.support.world import World
 
 # A shell's background job ignores Ctrl-C, and so would every command that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)

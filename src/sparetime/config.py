@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sparetime.errors import Invalid
-from sparetime.levels import LEVELS, capabilities
+from sparetime.sandbox.levels import LEVELS, capabilities
 
 
 class Agent(NamedTuple):

@@ -11,7 +11,7 @@ import pytest
 from sparetime import __version__
 from sparetime.cli import commands
 from sparetime.tasks.drafts import Draft
-from tests.world import SPARETIME, until
+from tests.support.world import SPARETIME, until
 
 
 def test_a_task_done_by_hand_prints_what_queue_worker_did(any_world):

@@ -6,7 +6,7 @@ import pytest
 
 from sparetime.context.compiler import FILE_BUDGET, PARENT_BUDGET, Assignment, ParentResult, compile_context
 from sparetime.context.scaffold import scaffold
-from sparetime.levels import CAPABILITIES, LEVELS
+from sparetime.sandbox.levels import CAPABILITIES, LEVELS
 
 
 def context(dir, level="craftsman", prompt="Fix it", **more):

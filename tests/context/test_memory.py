@@ -9,7 +9,7 @@ from sparetime.context.compiler import Assignment, compile_context
 from sparetime.context.memory import Episode, Report, remember
 from sparetime.context.proposals import accept, reject, waiting
 from sparetime.errors import Forbidden, Invalid, NotFound
-from sparetime.levels import LEVELS
+from sparetime.sandbox.levels import LEVELS
 
 NOW = time.mktime((2027, 1, 2, 12, 0, 0, 0, 0, -1))
 EPISODE = Episode("7", "Check signup", "done", None, None, 3.5, "craftsman", 900, ("a.py", "b.py"), ("abc1",))

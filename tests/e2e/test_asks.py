@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.world import bash, call, git, say, script, until, write
+from tests.support.world import bash, call, git, say, script, until, write
 
 QUESTION = call(
     "AskUserQuestion",

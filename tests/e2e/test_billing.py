@@ -4,7 +4,7 @@ import json
 import time
 from itertools import pairwise
 
-from tests.world import bash, script, until
+from tests.support.world import bash, script, until
 
 API = 'billing = "api"\ndaily_budget_usd = {}'
 LOGGED_OUT = """

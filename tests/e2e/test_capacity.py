@@ -7,7 +7,7 @@ import pytest
 
 from sparetime.capacity.windows import Window
 from sparetime.tasks.drafts import Draft
-from tests.world import bash, say, script, until
+from tests.support.world import bash, say, script, until
 
 HOUR, DAY = 3600, 86400
 

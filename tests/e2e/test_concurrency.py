@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 
 from sparetime.tasks.drafts import Draft
-from tests.world import until
+from tests.support.world import until
 
 ADDER = """
 import gc, sys

@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from tests.world import bash, git, report, say, script, until, write
+from tests.support.world import bash, git, report, say, script, until, write
 
 
 def test_any_text_reaches_the_agent_unchanged(world):
@@ -98,9 +98,9 @@ def test_a_message_outlasts_a_timeout(world):
     world.store.tasks.update(int(id), seconds_used=56)
     world.runner()
     until(lambda: world.entries(id, "text"))
-    world.store.send(id, "Before the bell")
+    world.store.send(id, "Before the wakeup")
     assert world.reaches(id, "unfinished").reason == "timeout"
-    assert world.json("retry", id, "--wait")["result"] == "Before the bell"
+    assert world.json("retry", id, "--wait")["result"] == "Before the wakeup"
 
 
 def test_a_follow_up_from_anywhere_brings_the_workspace_back(world):

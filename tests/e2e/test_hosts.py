@@ -3,10 +3,10 @@
 import pytest
 
 from sparetime.capacity.windows import Window
-from tests.fleet import Relay, hosts, weather_the_storm
-from tests.postgres import Cluster
-from tests.served import Served
-from tests.world import bash, git, say, script, until, write
+from tests.long.fleet import Relay, hosts, weather_the_storm
+from tests.support.postgres import Cluster
+from tests.support.served import Served
+from tests.support.world import bash, git, say, script, until, write
 
 
 @pytest.mark.timeout(400)

@@ -1,4 +1,4 @@
-from tests.world import bash, git, report, say, script, write
+from tests.support.world import bash, git, report, say, script, write
 
 
 def test_a_task_is_done_on_its_own_branch_then_reviewed_and_merged(any_world):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.postgres import free_port
-from tests.world import bash, git, report, say, script, write
+from tests.support.postgres import free_port
+from tests.support.world import bash, git, report, say, script, write
 
 
 def test_errors_and_bad_reports_are_not_done_and_block_their_dependants(world):

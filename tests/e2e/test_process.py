@@ -10,13 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from sparetime.agent.conversation import converse
-from sparetime.agent.endings import FINISHED
-from sparetime.agent.live import Crew, LiveRun
+from sparetime.claude.endings import FINISHED
+from sparetime.claude.session.conversation import converse
+from sparetime.claude.session.live_run import LiveRun, RunnerContext
 from sparetime.runner.awake import on_mains
 from sparetime.tasks.admission import Offer
 from sparetime.tasks.drafts import Draft
-from tests.world import bash, call, git, say, script, until, write
+from tests.support.world import bash, call, git, say, script, until, write
 
 STUBBORN = """
     import signal, subprocess
@@ -158,10 +158,10 @@ def test_a_restart_ends_agents_that_even_the_warden_left_and_no_other_process(wo
     runner, bystander = world.runner(), world.start("logs", "--follow")
     id = world.add(world.folder(), "work", "--now")
     until(lambda: world.entries(id, "text"))
-    (warden,) = [
-        each for each in psutil.Process(runner.pid).children() if "warden" in " ".join(each.cmdline())
+    (watchdog,) = [
+        each for each in psutil.Process(runner.pid).children() if "watchdog" in " ".join(each.cmdline())
     ]
-    warden.kill()
+    watchdog.kill()
     runner.kill()
     runner.wait()
     assert world.agents()
@@ -268,7 +268,9 @@ def test_a_sleep_of_the_machine_is_neither_a_hang_nor_time_used(world, clock):
     run = queue.admission.admit(Offer("test"))
     with ThreadPoolExecutor() as pool:
         talking = pool.submit(
-            lambda: converse(LiveRun(Crew(queue=queue, mark=f"{world.root}/", patient=False), run.id))
+            lambda: converse(
+                LiveRun(RunnerContext(queue=queue, mark=f"{world.root}/", patient=False), run.id)
+            )
         )
         until(lambda: world.entries(1, "text"))
         clock.now += 8 * 3600

@@ -1,4 +1,4 @@
-from tests.soak import soak
+from tests.long.soak import soak
 
 
 def test_a_night_of_crashes_loses_nothing(world):

@@ -3,7 +3,7 @@
 import json
 
 from sparetime.tasks.listing import Filter
-from tests.world import bash, git, say, script, snapshot, write
+from tests.support.world import bash, git, say, script, snapshot, write
 
 
 def test_the_checkout_is_untouched_and_work_lands_where_it_started(world):

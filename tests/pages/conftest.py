@@ -3,10 +3,10 @@
 import pytest
 
 from sparetime.demo.scripted_model import ScriptedModel
-from tests.browser import browser, page
 from tests.pages.tab import Tab
-from tests.served import Served
-from tests.world import World
+from tests.support.browser import browser, page
+from tests.support.served import Served
+from tests.support.world import World
 
 __all__ = ["browser", "page"]
 

@@ -1,6 +1,6 @@
 """A page in the browser, driven as its own script would drive it."""
 
-from tests.world import bash, say, script, until
+from tests.support.world import bash, say, script, until
 
 BLANK = "<!doctype html><title>App</title><script>window.early = fused.env</script><body></body>"
 # `t` is fused.tasks; `until(fn)` waits; `refusal(promise)` gives the error that it must reject with.

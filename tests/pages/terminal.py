@@ -8,8 +8,8 @@ import threading
 import uuid
 from contextlib import contextmanager, suppress
 
-from sparetime.agent.binary import find_claude
-from tests.world import until
+from sparetime.claude.binary import find_claude
+from tests.support.world import until
 
 
 def transcript_of(world, session_id):

@@ -5,7 +5,7 @@ import re
 from importlib.resources import files
 
 from tests.pages.tab import LATER
-from tests.world import bash, say, script, until, write
+from tests.support.world import bash, say, script, until, write
 
 DECLARED = (files("sparetime.pages") / "kit/fused.d.ts").read_text()
 CONSTANT = {"prs", "repo", "bot", "entry_origin", "bound_draft", "canvas", "draft", "background_jobs"}

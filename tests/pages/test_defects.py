@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from benchmarks.fill import fill
 from tests.pages.tab import LATER
-from tests.world import say, script
+from tests.support.world import say, script
 
 
 def steps(statuses):

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from tests.browser import accessibility_faults, watched_page
 from tests.pages.tab import LATER, Tab
-from tests.world import say, script, write
+from tests.support.browser import accessibility_faults, watched_page
+from tests.support.world import say, script, write
 
 EMBED = """const frame = document.querySelector("iframe")
   ?? document.body.appendChild(document.createElement("iframe"));

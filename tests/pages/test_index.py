@@ -9,11 +9,11 @@ import pytest
 
 from sparetime.demo.scripted_model import ScriptedModel
 from sparetime.pages.rows import Rows, any_task
-from sparetime.sessions.conversation import conversation
-from sparetime.sessions.index import Index
+from sparetime.pages.sessions.conversation import conversation
+from sparetime.pages.sessions.index import Index
 from sparetime.tasks import overview
 from tests.pages.terminal import converse, transcript_of
-from tests.world import World, bash, say, script
+from tests.support.world import World, bash, say, script
 
 NOISE = [
     b"not JSON\n",

@@ -4,7 +4,7 @@ import socket
 from urllib.parse import urlsplit
 
 from tests.pages.tab import LATER, Tab, held
-from tests.world import bash, call, say, script, until, write
+from tests.support.world import bash, call, say, script, until, write
 
 
 def fetched(tab, url, **init):

@@ -2,7 +2,7 @@
 
 from tests.pages.tab import held
 from tests.pages.terminal import converse, interactive, transcript_of
-from tests.world import bash, say, script, until
+from tests.support.world import bash, say, script, until
 
 
 def allow_bash(folder):

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.browser import browser, page  # noqa: F401
+from tests.support.browser import browser, page  # noqa: F401
 from tests.ui.dashboard import Dashboard, serving
 
 

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from sparetime.demo.scripted_model import ScriptedModel
-from tests.served import Served
-from tests.world import World
+from tests.support.served import Served
+from tests.support.world import World
 
 PHONE = {"width": 375, "height": 740}
 

@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import accessibility_faults
-from tests.handoff.kit import in_process, name_agents
+from tests.agent_tasks.kit import in_process, name_agents
 from tests.pages.terminal import converse, transcript_of
-from tests.world import say, script, until
+from tests.support.browser import accessibility_faults
+from tests.support.world import say, script, until
 
 
 def test_an_agents_task_shows_its_handoff_and_is_amended_and_parked(world, dashboard, page):

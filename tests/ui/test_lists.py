@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from sparetime.tasks.drafts import Draft
-from tests.world import until
+from tests.support.world import until
 
 
 def add(world, title, folder="notes", tags=(), **columns):

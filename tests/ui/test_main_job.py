@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.world import bash, call, git, report, say, script, write
 from tests.ui.dashboard import PHONE
-from tests.world import bash, call, git, report, say, script, write
 
 
 def test_a_task_is_added_watched_answered_followed_up_reviewed_and_merged(world, dashboard, page):

@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from sparetime.demo.sample import seed
 from sparetime.demo.scripted_model import UNSCRIPTED
-from tests.browser import accessibility_faults
+from tests.support.browser import accessibility_faults
+from tests.support.world import until
 from tests.ui.dashboard import PHONE, Dashboard, serving
-from tests.world import until
 
 # Each with something that is there once it has loaded.
 VIEWS = [

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from sparetime.context.scaffold import scaffold
 from sparetime.tasks.drafts import Draft
-from tests.world import bash, report, say, script, write
+from tests.support.world import bash, report, say, script, write
 
 # It has no slash and no comma, so that it can be a file's name and a tag too.
 MARKUP = "<img src=x class=planted onerror=alert(1)>"

@@ -1,9 +1,9 @@
 import pytest
 
 from sparetime.demo.scripted_model import ScriptedModel
-from tests.served import Served
+from tests.support.served import Served
+from tests.support.world import World
 from tests.web.mounted import Mounted, hold_to_its_model
-from tests.world import World
 
 
 @pytest.fixture(scope="package")

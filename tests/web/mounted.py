@@ -11,17 +11,17 @@ from fastapi import FastAPI
 from pydantic import TypeAdapter
 
 from sparetime.web import api
-from sparetime.web.guard import Guard
-from sparetime.web.ports import Port, bind
-from sparetime.web.ringing import ringing
-from tests.served import Api
+from sparetime.web.http.guard import Guard
+from sparetime.web.http.ports import Port, bind
+from sparetime.web.http.store_wakeup import store_wakeup
+from tests.support.served import Api
 
 ROUTES = [route for router in api.EVERYTHING for route in router.routes]
 adapter = cache(TypeAdapter)
 
 
 class Mounted(Api):
-    """One app for many tests: set `caller`, and `app.state.bell` if the queue changes."""
+    """One app for many tests: set `caller`, and `app.state.wakeup` if the queue changes."""
 
     def __init__(self):
         self.caller, self.app, bound = None, FastAPI(openapi_url=None), bind("127.0.0.1", 0)
@@ -34,7 +34,7 @@ class Mounted(Api):
 
     @contextmanager
     def on(self, queue):
-        with ringing(queue) as self.app.state.bell:
+        with store_wakeup(queue) as self.app.state.wakeup:
             self.caller, self.queue = api.Caller(queue), queue
             yield self
 

@@ -2,7 +2,7 @@
 
 import os
 
-from sparetime.web.files import MAX_ENTRIES, MAX_IMAGE_BYTES, MAX_TEXT_BYTES
+from sparetime.web.api.file_browser import MAX_ENTRIES, MAX_IMAGE_BYTES, MAX_TEXT_BYTES
 
 
 def test_only_the_folders_of_tasks_are_shown(lite, notes):

@@ -9,15 +9,15 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from starlette.routing import Route
 
-from sparetime.bell import Bell
+from sparetime.wakeup import Wakeup
 from sparetime.web.address import Address
-from sparetime.web.exposure import Exposure
-from sparetime.web.guard import MAX_BODY_BYTES
-from sparetime.web.lockout import Lockout
-from sparetime.web.logins import LINK_SECONDS, SESSION_SECONDS, Logins, login_link
+from sparetime.web.auth.exposure import Exposure
+from sparetime.web.auth.lockout import Lockout
+from sparetime.web.auth.logins import LINK_SECONDS, SESSION_SECONDS, Logins, login_link
+from sparetime.web.http.guard import MAX_BODY_BYTES
 from sparetime.web.server import assemble
-from tests.browser import chromium
-from tests.served import Served, messages
+from tests.support.browser import chromium
+from tests.support.served import Served, messages
 from tests.web.mounted import filled, operations
 
 
@@ -48,7 +48,7 @@ def other_port():
 
 async def routes_of_the_server(queue):
     """With those that other parts attach, whether the OpenAPI description has them or not."""
-    site = assemble(queue, Bell(), Address("http://127.0.0.1:1", "token"), Exposure())
+    site = assemble(queue, Wakeup(), Address("http://127.0.0.1:1", "token"), Exposure())
     over_http = (
         each for each in iter_route_contexts(site.app.routes) if isinstance(each.original_route, Route)
     )

@@ -5,8 +5,8 @@ import stat
 
 import psutil
 
-from tests.served import Served
-from tests.world import bash, script, until
+from tests.support.served import Served
+from tests.support.world import bash, script, until
 
 
 def test_it_listens_on_loopback_alone_and_keeps_agents_from_its_port(served):

@@ -7,8 +7,8 @@ from itertools import islice
 import psutil
 
 from sparetime.tasks.records import OPERATOR
-from sparetime.web import ringing
-from tests.served import Served, messages
+from sparetime.web.http import store_wakeup
+from tests.support.served import Served, messages
 
 
 def label(message):
@@ -45,7 +45,7 @@ def test_a_reader_that_keeps_reconnecting_misses_nothing_and_has_nothing_twice(a
 
 
 def test_a_write_by_the_command_line_wakes_the_stream_with_no_poll(mounted, any_world, notes, monkeypatch):
-    monkeypatch.setattr(ringing, "POLL_SECONDS", 3600)
+    monkeypatch.setattr(store_wakeup, "POLL_SECONDS", 3600)
     with mounted.on(any_world.store), mounted.stream() as news:
         assert not next(news)["resumed"]
         any_world.add(notes, "From the shell")

@@ -5,7 +5,7 @@ import time
 from sparetime.capacity.windows import Window
 from sparetime.tasks.drafts import MAX_TEXT_BYTES, Draft
 from sparetime.web.api.bodies import NewTask
-from tests.world import bash, say, script, write
+from tests.support.world import bash, say, script, write
 
 MARKUP = "<img src=x onerror=alert(1)> '; DROP TABLE tasks; -- \u2028 %s :id é"
 

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from sparetime.workspace.branch import Branch
+from sparetime.workspace.branch.workspace import Branch
 
 
 class Folder:

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from sparetime.errors import Conflict, Unavailable
-from sparetime.workspace.remote import mirror, remote_url
+from sparetime.workspace.git.remote import mirror, remote_url
 
 POINTER, CIPHERTEXT = "version https://git-lfs", "\0GITCRYPT"
 OLD, NEW = "old\n" * 10, "new\n" * 1000

@@ -151,7 +151,7 @@ def test_shallow_and_sha256_repositories_work(project, folder, task):
 WORK = """
 import sys
 from pathlib import Path
-from sparetime.workspace.branch import Branch
+from sparetime.workspace.branch.workspace import Branch
 workspace = Branch(Path(sys.argv[1]), sys.argv[2], "origin/main", Path(sys.argv[3]), "")
 workspace.open()
 (workspace.root / "a.txt").write_text(workspace.name)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from sparetime.errors import Invalid
-from sparetime.workspace.origin import Origin, find_origin, repository_root
+from sparetime.workspace.git.origin import Origin, find_origin, repository_root
 
 
 def test_a_plain_folder_needs_no_git(folder, monkeypatch):
@@ -64,6 +64,7 @@ def test_an_inherited_git_dir_is_ignored(project, monkeypatch):
 
 
 def test_it_imports_nothing_heavy():
-    code = "import sys; s = set(sys.modules); import sparetime.workspace.origin; print(*set(sys.modules) - s)"
+    origin = "sparetime.workspace.git.origin"
+    code = f"import sys; s = set(sys.modules); import {origin}; print(*set(sys.modules) - s)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"subprocess", "dataclasses", "tempfile"}.isdisjoint(loaded)

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from sparetime.errors import Conflict, Invalid, Unavailable
-from sparetime.workspace.remote import mirror, remote_url
+from sparetime.workspace.git.remote import mirror, remote_url
 
 
 @pytest.fixture

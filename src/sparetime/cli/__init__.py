@@ -16,19 +16,19 @@ from sparetime.errors import Invalid, SparetimeError
 
 # Each module, with its heading in the help and its commands.
 GROUPS = {
-    "adding": ("Queue work", "add edit"),
-    "looking": ("Look", "ls show next logs"),
-    "steering": ("Steer", "start approve send answer wait cancel retry attach rules"),
-    "reviewing": ("Review", "diff merge pr discard"),
-    "filing": ("Tidy up", "archive unarchive quarantine restore remove"),
-    "claiming": ("Do a task by hand", "begin done fail stall"),
+    "add": ("Queue work", "add edit"),
+    "show": ("Look", "ls show next logs"),
+    "steer": ("Steer", "start approve send answer wait cancel retry attach rules"),
+    "review": ("Review", "diff merge pr discard"),
+    "archive": ("Tidy up", "archive unarchive quarantine restore remove"),
+    "claim": ("Do a task by hand", "begin done fail stall"),
     "projects": ("Give a project context", "init context compile"),
-    "capacity": ("Watch the queue and the plan", "status usage digest statusline pause resume"),
-    "serving": ("Open the dashboard", "serve token"),
+    "status": ("Watch the queue and the plan", "status usage digest statusline pause resume"),
+    "serve": ("Open the dashboard", "serve token"),
     "agents": ("Work with other agents", "mcp import export plugin"),
     "pages": ("Let a web page drive tasks", "page"),
     "hosts": ("Share the queue between machines", "move transfer"),
-    "running": ("Run", "run service doctor demo completion"),
+    "run": ("Run", "run service doctor demo completion"),
 }
 
 
@@ -104,7 +104,7 @@ def _dispatch(argv: Sequence[str]) -> int:
 
 
 def _load(module: str, name: str) -> Command:
-    members = vars(import_module(f"sparetime.cli.{module}"))
+    members = vars(import_module(f"sparetime.cli.commands.{module}"))
     command: Command = members.get(f"{name}_") or members[name]
     return command
 

@@ -94,7 +94,7 @@ def running(dispatcher: "Dispatcher") -> Iterator[Future[None]]:
 
 
 def announce(queue: Queue) -> None:
-    from sparetime.confine.probe import sandbox_problem
+    from sparetime.sandbox.probe import sandbox_problem
 
     hint(f"Running on {queue.host} with {queue.config.slots} slots. The queue is in {queue.db.location}.")
     if problem := sandbox_problem(queue.env):

@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 from sparetime.cli import main
+from sparetime.cli.commands.serve import serve_queue
 from sparetime.cli.output import hint, paint, say
-from sparetime.cli.serving import serve_queue
-from sparetime.confine.probe import sandbox_problem
 from sparetime.demo.stage import staged
 from sparetime.errors import Unavailable
+from sparetime.sandbox.probe import sandbox_problem
 
 INTRODUCTION = """\
 This is a demo. Claude Code is the real one, but the model is scripted: its replies are written in advance.

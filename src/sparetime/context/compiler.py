@@ -18,7 +18,7 @@ from sparetime.context.layout import (
     locate,
     readable,
 )
-from sparetime.levels import CAPABILITIES
+from sparetime.sandbox.levels import CAPABILITIES
 
 DAYTIME_ID = "[daytime-session]"
 FILE_BUDGET = 24_000

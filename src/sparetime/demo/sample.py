@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from sparetime.confine.probe import sandbox_problem
 from sparetime.context.scaffold import scaffold
 from sparetime.demo.sample_project import FILES
 from sparetime.demo.sample_tasks import PROPOSAL, SAMPLES
 from sparetime.demo.sample_usage import add_history
 from sparetime.errors import Invalid
+from sparetime.sandbox.probe import sandbox_problem
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.queue import Queue
-from sparetime.workspace.git import execute
+from sparetime.workspace.git.command import execute
 
 PLAN = ("five_hour", "five_hour_reset", "seven_day", "seven_day_reset")
 

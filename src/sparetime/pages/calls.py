@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from sparetime.errors import Conflict, Forbidden, Invalid, NotFound
 from sparetime.pages import history, marks
 from sparetime.pages.apps import App, entry_of
-from sparetime.pages.ceiling import LEVEL, MODES, lower_for_page
 from sparetime.pages.line import DUE
+from sparetime.pages.rights import LEVEL, MODES, lower_for_page
 from sparetime.pages.rows import STATES_OF, Row, Rows, any_task
+from sparetime.pages.sessions.conversation import conversation, whole_summary
 from sparetime.pages.shapes import PageMessage
-from sparetime.sessions.conversation import conversation, whole_summary
 from sparetime.tasks import drafts
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.folders import lock_for

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
+from sparetime.claude.terminals import open_sessions
 from sparetime.tasks.admission import CONDITIONS, LINE
 from sparetime.tasks.outlook import queue_wide
 from sparetime.tasks.queue import Queue
-from sparetime.tasks.terminals import open_sessions
 
 # Tasks further back than this are queued too, with no number.
 LONGEST = 1000

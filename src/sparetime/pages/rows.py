@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from msgspec.json import encode
 
+from sparetime.claude.transcripts.summary import Summary
 from sparetime.pages.line import LONGEST, Place, places
 from sparetime.pages.shapes import PageTask
 from sparetime.pages.stored import BATCH, FollowUps, Stored, stored_tasks, visible
 from sparetime.pages.thread import WAITING, Thread
-from sparetime.sessions.summary import Summary
 from sparetime.tasks.asks import Ask
 from sparetime.tasks.drafts import MAX_TITLE, title_of
 from sparetime.tasks.listing import Filter, is_inside

@@ -3,9 +3,9 @@
 from msgspec import Struct
 from msgspec.json import decode
 
+from sparetime.claude.transcripts.summary import Summary
 from sparetime.pages.shapes import PageMessage
 from sparetime.pages.stored import FollowUps, Stored
-from sparetime.sessions.summary import Summary
 from sparetime.tasks.messages import Message
 
 TURN_BY_STATE = {"done": "done", "failed": "error", "cancelled": "cancelled"}

@@ -1,6 +1,6 @@
 """Notices the user at work, from the times of their Claude Code transcripts. It opens none of them."""
 
-from sparetime.sessions.files import session_of, transcript_files, transcripts_folder
+from sparetime.claude.transcripts.locations import session_of, transcript_files, transcripts_folder
 from sparetime.tasks.queue import Queue
 
 RECENT_SECONDS = 3600

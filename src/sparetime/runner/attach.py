@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sparetime.agent.binary import child_env, find_claude
+from sparetime.claude.binary import child_env, find_claude
 from sparetime.errors import Conflict
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import OPERATOR, Task

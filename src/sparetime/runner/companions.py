@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sparetime.handoff.upkeep import upkeep
-from sparetime.sessions.tracker import tracking
+from sparetime.agent_tasks.upkeep import upkeep
+from sparetime.pages.sessions.tracker import tracking
 from sparetime.tasks.queue import Queue
 
 

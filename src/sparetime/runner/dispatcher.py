@@ -4,18 +4,17 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 
-from sparetime.agent.live import Crew
 from sparetime.background import repeating, surviving
-from sparetime.bell import Bell
+from sparetime.claude.session.live_run import RunnerContext
 from sparetime.config import load_config
-from sparetime.confine.probe import sandbox_problem
 from sparetime.runner.awake import Awake, on_mains
 from sparetime.runner.companions import companions
-from sparetime.runner.gauge import Gauge
+from sparetime.runner.identity import take_seat, vacant
 from sparetime.runner.notifier import Notifier
-from sparetime.runner.seat import take_seat, vacant
 from sparetime.runner.settle import SECOND_LOGIN_TRY_SECONDS, release
+from sparetime.runner.usage_monitor import UsageMonitor
 from sparetime.runner.workflow import Workflows
+from sparetime.sandbox.probe import sandbox_problem
 from sparetime.tasks.admission import Offer
 from sparetime.tasks.fleet import mark_silent_hosts
 from sparetime.tasks.moves import AT_REST
@@ -23,6 +22,7 @@ from sparetime.tasks.outlook import look, queue_wide
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.runners import HEARTBEAT_SECONDS, Runner
 from sparetime.tasks.runs import Run, Superseded
+from sparetime.wakeup import Wakeup
 
 POLL_SECONDS = 2.0
 STAY_AWAKE_FOR_SECONDS = 6 * 3600
@@ -34,7 +34,7 @@ class Dispatcher:
     def __init__(
         self, queue: Queue, *, once: bool = False, on_reserve: bool = False, only: int | None = None
     ) -> None:
-        self.bell = Bell()
+        self.wakeup = Wakeup()
         """Rung at every write to the store, by any process."""
         self.ready = threading.Event()
         self.queue = queue
@@ -55,11 +55,15 @@ class Dispatcher:
         with ExitStack() as stack:
             seat = stack.enter_context(take_seat(queue))
             self._offer = Offer(seat.name, self._only, self._on_reserve)
-            crew = Crew(
-                queue=queue, mark=seat.mark, patient=self._serving, bell=self.bell, stopping=self._stopping
+            runner = RunnerContext(
+                queue=queue,
+                mark=seat.mark,
+                patient=self._serving,
+                wakeup=self.wakeup,
+                stopping=self._stopping,
             )
-            self._gauge, notifier = Gauge(crew), Notifier(queue)
-            self._workflows = Workflows(crew, seat.name)
+            self._usage, notifier = UsageMonitor(runner), Notifier(queue)
+            self._workflows = Workflows(runner, seat.name)
             listener = queue.db.listen()
             stack.callback(listener.close)
             stack.enter_context(self._workflows.launched())
@@ -68,11 +72,11 @@ class Dispatcher:
             sandbox_problem(queue.env)  # its trial is remembered, so the first start need not wait for it
             self._tend()
             if self._once:
-                self._gauge.review_login()
+                self._usage.review_login()
             else:
                 stack.enter_context(
                     repeating(
-                        queue.db, self._gauge.review_login, self._gauge.refresh_reading, every=POLL_SECONDS
+                        queue.db, self._usage.review_login, self._usage.refresh_reading, every=POLL_SECONDS
                     )
                 )
             stack.enter_context(repeating(queue.db, notifier.catch_up, every=POLL_SECONDS))
@@ -86,16 +90,16 @@ class Dispatcher:
                 if nap is None:
                     return
                 listener.wait(nap)
-                self.bell.ring()
+                self.wakeup.notify()
 
     def _dispatch(self) -> float | None:
         """Starts what can start. Returns how long to wait for news, or None when it is time to leave."""
         queue = self.queue
         if self._stopping.is_set():
             return 0.1 if self._mine() else None
-        self._gauge.review_holds()
+        self._usage.review_holds()
         if not self._on_reserve and queue.admission.first("spare"):
-            self._gauge.look_for_user()
+            self._usage.look_for_user()
         while run := queue.admission.admit(self._offer):
             self._workflows.start(run)
             self._awake.want(queue.config.keep_awake)
@@ -131,7 +135,7 @@ class Dispatcher:
         mark_silent_hosts(queue)
         self._workflows.prune()
         if queue.runs.live():
-            self._gauge.look_for_user()
+            self._usage.look_for_user()
         self._awake.want(queue.config.keep_awake and self._work_is_near())
         surviving(self._reload_config, None)
 

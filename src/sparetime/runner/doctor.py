@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sparetime.agent.binary import (
+from sparetime.claude.binary import (
     OLDEST_VERSION,
     PAID_ACCESS,
     NoBinary,
@@ -17,11 +17,11 @@ from sparetime.agent.binary import (
     paid_source,
     version,
 )
-from sparetime.agent.live import Crew
-from sparetime.agent.probe import sound
-from sparetime.confine.probe import sandbox_problem
+from sparetime.claude.probe import probe
+from sparetime.claude.session.live_run import RunnerContext
 from sparetime.errors import SparetimeError
 from sparetime.runner.disk import disk_problem
+from sparetime.sandbox.probe import sandbox_problem
 from sparetime.store import schema
 from sparetime.tasks.queue import Queue
 
@@ -60,8 +60,8 @@ def _binary(env: Mapping[str, str]) -> Finding:
 
 def _account(queue: Queue) -> list[Finding]:
     """Makes no model request, so an expired login shows only when work meets it."""
-    crew = Crew(queue=queue, mark=f"doctor-{os.getpid()}/", patient=False)
-    account = asyncio.run(sound(queue, crew.env("probe"), request=False)).account
+    runner = RunnerContext(queue=queue, mark=f"doctor-{os.getpid()}/", patient=False)
+    account = asyncio.run(probe(queue, runner.env("probe"), request=False)).account
     if account is None:
         return [Finding("login", False, "Claude Code did not answer. Run `claude` to see why.")]
     paid = paid_source(account)

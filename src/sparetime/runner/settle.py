@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from sparetime.agent.endings import ASKED, CANCELLED, FINISHED, GONE, OVER_BUDGET, Ending, text_of
-from sparetime.agent.live import LiveRun
+from sparetime.claude.endings import ASKED, CANCELLED, FINISHED, GONE, OVER_BUDGET, Ending, text_of
+from sparetime.claude.session.live_run import LiveRun
 from sparetime.errors import SparetimeError, StoreDown
 from sparetime.tasks.asks import STALL_REASONS
 from sparetime.tasks.episodes import remember_outcome, report_of

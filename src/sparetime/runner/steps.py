@@ -6,14 +6,14 @@ import logging
 import os
 from collections.abc import Callable
 
-from sparetime.agent.binary import NoBinary, find_claude
-from sparetime.agent.endings import AGAIN, ASKED, FINISHED, GONE, Ending, text_of
-from sparetime.agent.live import Crew, LiveRun
-from sparetime.agent.prompts import COMMAND
-from sparetime.agent.strays import MARK, end_marked
-from sparetime.confine.shell import Ran, run_confined
+from sparetime.claude.binary import NoBinary, find_claude
+from sparetime.claude.confinement.shell import Ran, run_confined
+from sparetime.claude.endings import AGAIN, ASKED, FINISHED, GONE, Ending, text_of
+from sparetime.claude.session.live_run import LiveRun, RunnerContext
+from sparetime.claude.session.prompts import COMMAND
 from sparetime.context.project import project_settings
 from sparetime.errors import Conflict, SparetimeError, StoreDown
+from sparetime.processes import MARK, end_marked
 from sparetime.runner.disk import disk_problem
 from sparetime.tasks.episodes import report_of
 from sparetime.tasks.records import ANY_HOST, RUNNER
@@ -24,27 +24,27 @@ log = logging.getLogger(__name__)
 CHECK_ROUNDS = 2
 
 
-def guarded(crew: Crew, run_id: int, step: Callable[[LiveRun], Ending]) -> Ending:
+def guarded(runner: RunnerContext, run_id: int, step: Callable[[LiveRun], Ending]) -> Ending:
     """A run's boundary: whatever goes wrong in a step becomes its ending, and a lost store is waited for."""
     while True:
         try:
-            return step(LiveRun(crew, run_id))
+            return step(LiveRun(runner, run_id))
         except Superseded:
             return GONE
         except StoreDown as error:
             log.warning("Run %s waits for the store. %s", run_id, error)
-            if crew.stopping.wait(2):
+            if runner.stopping.wait(2):
                 return GONE
         except NoBinary as error:
             return Ending("pause", "binary", str(error))
         except Exception as error:
-            if (full := disk_problem(crew.queue.home)) or getattr(error, "errno", None) == errno.ENOSPC:
+            if (full := disk_problem(runner.queue.home)) or getattr(error, "errno", None) == errno.ENOSPC:
                 return Ending("pause", "disk", full or f"A disk is full: {error}")
             if not isinstance(error, SparetimeError):
                 log.exception("Run %s met an unexpected error.", run_id)
             return Ending("fail", "error", text_of(error) or repr(error))
         finally:
-            crew.queue.db.close()  # the thread is the workflow engine's, and may never come back
+            runner.queue.db.close()  # the thread is the workflow engine's, and may never come back
 
 
 def prepare(live: LiveRun) -> Ending:

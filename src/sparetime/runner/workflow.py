@@ -9,9 +9,9 @@ from pathlib import Path
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
 
-from sparetime.agent.conversation import converse
-from sparetime.agent.endings import AGAIN, FINISHED, GONE, Ending
-from sparetime.agent.live import Crew, LiveRun
+from sparetime.claude.endings import AGAIN, FINISHED, GONE, Ending
+from sparetime.claude.session.conversation import converse
+from sparetime.claude.session.live_run import LiveRun, RunnerContext
 from sparetime.runner.settle import give_up, settle
 from sparetime.runner.steps import check, guarded, prepare
 from sparetime.tasks.runs import Run
@@ -22,8 +22,8 @@ ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 class Workflows:
-    def __init__(self, crew: Crew, seat: str) -> None:
-        self._crew = crew
+    def __init__(self, runner: RunnerContext, seat: str) -> None:
+        self._runner = runner
         self._seat = seat
         # DBOS hands a recovered workflow to any executor of its version, and a run's files are only here.
         self._version = f"{VERSION}@{seat}"
@@ -43,7 +43,7 @@ class Workflows:
         self._ended_since_pruning = True
 
     def _step(self, run_id: int, name: str, work: Callable[[LiveRun], Ending]) -> Ending:
-        return Ending._make(DBOS.run_step({"name": name}, lambda: list(guarded(self._crew, run_id, work))))
+        return Ending._make(DBOS.run_step({"name": name}, lambda: list(guarded(self._runner, run_id, work))))
 
     def start(self, run: Run) -> None:
         with SetWorkflowID(_workflow_id(run)):
@@ -74,7 +74,7 @@ class Workflows:
 
     @contextmanager
     def launched(self) -> Iterator[None]:
-        queue = self._crew.queue
+        queue = self._runner.queue
         config: DBOSConfig = {
             "name": "sparetime",
             "system_database_url": queue.env.get("SPARETIME_DATABASE_URL")

@@ -3,11 +3,11 @@
 import uuid
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from sparetime.claude.terminals import open_sessions
 from sparetime.tasks.intake import book_next
 from sparetime.tasks.outlook import look, queue_wide
 from sparetime.tasks.records import ANY_HOST, RUNNER, Actor, Task
 from sparetime.tasks.runs import Run
-from sparetime.tasks.terminals import open_sessions
 
 if TYPE_CHECKING:
     from sparetime.tasks.queue import Queue

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from sparetime.config import Config
 from sparetime.errors import Invalid
-from sparetime.levels import capabilities, known_capabilities
-from sparetime.tasks.due import parse_due
+from sparetime.sandbox.levels import capabilities, known_capabilities
+from sparetime.scheduling.due import parse_due
 from sparetime.tasks.records import ANY_HOST, EFFORTS, MODES, STARTS, names
 
 MAX_TEXT_BYTES = 10_000_000
@@ -95,7 +95,7 @@ def columns(settings: Mapping[str, Any], config: Config, now: float) -> dict[str
 
 def placement(dir: str, base: str | None, in_place: bool, dry_run: bool) -> tuple[dict[str, Any], bool]:
     """The columns that say where a task works, and whether uncommitted edits will be left out."""
-    from sparetime.workspace.origin import find_origin, repository_root
+    from sparetime.workspace.git.origin import find_origin, repository_root
 
     folder = existing_folder(dir)
     if in_place and dry_run:
@@ -158,7 +158,7 @@ def _schedule(settings: Mapping[str, Any], now: float) -> dict[str, Any]:
         due = (parse_due(due, now) if due.strip() else None) if isinstance(due, str) else due
         fields["due_at"] = None if due is None else _within("due", due, 0, 1e11)
     if settings.get("every"):
-        from sparetime.tasks.recurrence import next_after, parse_every
+        from sparetime.scheduling.repeats import next_after, parse_every
 
         recurrence = parse_every(settings["every"])
         first = fields.get("due_at") or next_after(recurrence, now)

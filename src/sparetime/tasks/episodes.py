@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sparetime.context.compiler import Assignment, ParentResult, Request, compile_context
 from sparetime.context.memory import Episode, Report, remember
 from sparetime.errors import SparetimeError
-from sparetime.levels import capabilities
+from sparetime.sandbox.levels import capabilities
 from sparetime.tasks.handoffs import Handoffs
 from sparetime.tasks.records import RUNNER, Task, names
 

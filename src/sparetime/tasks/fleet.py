@@ -21,7 +21,7 @@ def reach(host: str, here: str, repo: str | None, remote: str | None = None) -> 
     if host == here:
         return {}
     if repo and not remote and Path(repo).exists():
-        from sparetime.workspace.remote import remote_url
+        from sparetime.workspace.git.remote import remote_url
 
         remote = remote_url(Path(repo))
     if host == ANY_HOST and not remote:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sparetime.workspace.origin import repository_root
+from sparetime.workspace.git.origin import repository_root
 
 
 def lock_for(folder: str) -> str | None:

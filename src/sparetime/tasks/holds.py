@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from sparetime.scheduling.due import describe
 from sparetime.store.database import Database
-from sparetime.tasks.due import describe
 from sparetime.tasks.history import History
 from sparetime.tasks.records import RUNNER, Actor
 

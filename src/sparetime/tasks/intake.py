@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from sparetime.claude.terminals import TERMINAL
 from sparetime.errors import Conflict, Invalid
 from sparetime.tasks import drafts, fleet
 from sparetime.tasks.drafts import PLACEMENT, Draft
 from sparetime.tasks.records import FINISHED, OPERATOR, RUNNER, Actor, Task, branch_name
 from sparetime.tasks.table import Key
-from sparetime.tasks.terminals import TERMINAL
 
 if TYPE_CHECKING:
     from sparetime.tasks.queue import Queue
@@ -85,7 +85,7 @@ def edit(queue: "Queue", key: Key, changes: dict[str, Any], actor: Actor = OPERA
 
 def book_next(queue: "Queue", task: Task) -> None:
     """Hands a series on as one occurrence starts. Counting from now makes any backlog one catch-up."""
-    from sparetime.tasks.recurrence import Recurrence, next_after
+    from sparetime.scheduling.repeats import Recurrence, next_after
 
     due = next_after(Recurrence(str(task.every), str(task.zone)), max(queue.now(), task.due_at or 0))
     inherited = {name: getattr(task, name) for name in INHERITED}

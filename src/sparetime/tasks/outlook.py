@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sparetime.config import Hours
-from sparetime.tasks.due import describe
+from sparetime.scheduling.due import describe
 from sparetime.tasks.holds import Hold, Site
 
 if TYPE_CHECKING:

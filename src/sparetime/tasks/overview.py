@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from sparetime.capacity.windows import DAY, FRESH_FOR, Window
-from sparetime.confine.probe import sandbox_problem
+from sparetime.sandbox.probe import sandbox_problem
 from sparetime.tasks.listing import Filter
 from sparetime.tasks.outlook import budget_left, look
 from sparetime.tasks.views import task_json

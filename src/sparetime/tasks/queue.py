@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from sparetime.claude.terminals import TERMINAL
 from sparetime.config import load_config
 from sparetime.errors import Conflict, Invalid
 from sparetime.home import Home
@@ -29,7 +30,6 @@ from sparetime.tasks.records import OPERATOR, Actor, Task
 from sparetime.tasks.runners import Runners
 from sparetime.tasks.runs import Runs
 from sparetime.tasks.table import Key, Tasks
-from sparetime.tasks.terminals import TERMINAL
 from sparetime.tasks.transcript import Transcript
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from sparetime.errors import SparetimeError
 from sparetime.tasks.records import RUNNER, Task
-from sparetime.workspace.branch import Branch
+from sparetime.workspace.branch.workspace import Branch
 from sparetime.workspace.copy import Copy
 from sparetime.workspace.folders import delete
+from sparetime.workspace.git.remote import mirror
 from sparetime.workspace.placeholders import clear_litter, note_absent
 from sparetime.workspace.protocol import FileChange, Workspace
-from sparetime.workspace.remote import mirror
 
 if TYPE_CHECKING:
     from sparetime.tasks.queue import Queue

@@ -12,17 +12,17 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from sparetime.bell import Bell
 from sparetime.tasks.queue import Queue
+from sparetime.wakeup import Wakeup
 from sparetime.web import agents, api, pages
 from sparetime.web.address import Address, published
-from sparetime.web.entrance import Entrance
-from sparetime.web.exposure import Exposure
-from sparetime.web.guard import Guard
-from sparetime.web.logins import Logins
-from sparetime.web.ports import bind
-from sparetime.web.ringing import ringing
-from sparetime.web.site import Site
+from sparetime.web.auth.exposure import Exposure
+from sparetime.web.auth.logins import Logins
+from sparetime.web.auth.routes import Auth
+from sparetime.web.http.guard import Guard
+from sparetime.web.http.ports import bind
+from sparetime.web.http.site import Site
+from sparetime.web.http.store_wakeup import store_wakeup
 
 WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
 
@@ -49,7 +49,7 @@ def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
     over: Future[None] = Future()
 
     async def run() -> None:
-        site = assemble(queue, bell, address, exposure)
+        site = assemble(queue, wakeup, address, exposure)
         async with AsyncExitStack() as stack:
             await site.start(stack)
             compressed = GZipMiddleware(site.app, minimum_size=4096, compresslevel=1)
@@ -60,7 +60,7 @@ def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
     with (
         bind(host, port) as bound,
         published(queue.home, _url(host, bound)) as address,
-        ringing(queue) as bell,
+        store_wakeup(queue) as wakeup,
         ThreadPoolExecutor(1, "server") as pool,
     ):
         server = pool.submit(asyncio.run, run())
@@ -74,15 +74,15 @@ def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
             server.result()
 
 
-def assemble(queue: Queue, bell: Bell, address: Address, exposure: Exposure) -> Site:
+def assemble(queue: Queue, wakeup: Wakeup, address: Address, exposure: Exposure) -> Site:
     logins = Logins(queue.home.run / "logins.json", address.token, exposure.password, queue.now)
-    entrance, assets = Entrance(queue, logins), Assets()
+    auth, assets = Auth(queue, logins), Assets()
     app = FastAPI(openapi_url=None)
-    api.mount(app, bell, entrance.authenticate)
-    app.include_router(entrance.router())
+    api.mount(app, wakeup, auth.authenticate)
+    app.include_router(auth.router())
     app.add_route("/", assets.index)
     app.mount("/static", assets)
-    site = Site(queue, bell, app, address)
+    site = Site(queue, wakeup, app, address)
     agents.attach(site)
     pages.attach(site)
     return site

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from sparetime.errors import Conflict, NotFound, Unavailable
 from sparetime.workspace.folders import delete, is_plain_folder, locked, throw_away
+from sparetime.workspace.git.checkout import Update, steps_between
+from sparetime.workspace.git.private_repo import PrivateRepo
+from sparetime.workspace.git.snapshot import stage
 from sparetime.workspace.placeholders import clear_placeholders
 from sparetime.workspace.protocol import FileChange, Merged, Opened
-from sparetime.workspace.snapshot import stage
-from sparetime.workspace.state import Line, State, load_state, save_state
-from sparetime.workspace.store import Store
-from sparetime.workspace.update import Update, steps_between
+from sparetime.workspace.state import RepoState, State, load_state, save_state
 
 NO_BRANCH = "A dry run in a plain folder has no branch to push. Merge it to apply its changes."
 
@@ -52,7 +52,7 @@ class Copy:
                 store.on(self.root).run("read-tree", "--reset", "-u", line.saved)
             else:
                 first = store.commit(tree, [], "Copy the folder")
-                line = Line(first, first)
+                line = RepoState(first, first)
             save_state(self.home, State(line, present=True))
             return Opened(line.start, fresh=True)
 
@@ -103,11 +103,11 @@ class Copy:
         raise Conflict(NO_BRANCH)
 
     @contextmanager
-    def _session(self) -> Iterator[tuple[Store, State | None]]:
+    def _session(self) -> Iterator[tuple[PrivateRepo, State | None]]:
         """Without a state there is nothing in `home` worth keeping."""
         with locked(self.home):
             try:
-                yield Store(self.home.absolute() / "git", None), load_state(self.home)
+                yield PrivateRepo(self.home.absolute() / "git", None), load_state(self.home)
             finally:
                 if not (self.home / "state.json").exists():
                     throw_away(self.home, *self.home.iterdir())
@@ -141,12 +141,12 @@ class Copy:
                 f"{self.folder} cannot be copied: {reason}. Put that right and retry."
             ) from None
 
-    def _snapshot(self, store: Store) -> str:
+    def _snapshot(self, store: PrivateRepo) -> str:
         git = store.on(self.root)
         stage(git, self.root)
         return git.text("write-tree")
 
-    def _record(self, store: Store, state: State | None, message: str) -> str | None:
+    def _record(self, store: PrivateRepo, state: State | None, message: str) -> str | None:
         if state is None:
             return None
         line = state.line

@@ -9,7 +9,7 @@ from sparetime.workspace.folders import read, write
 
 
 @dataclass
-class Line:
+class RepoState:
     """The history of one repository in a workspace: the project, or a submodule."""
 
     start: str
@@ -22,7 +22,7 @@ class Line:
     """Every submodule's path, populated or not."""
     filters: list[str] = field(default_factory=list)
     """The user's filters when the files were laid out."""
-    modules: dict[str, "Line"] = field(default_factory=dict)
+    modules: dict[str, "RepoState"] = field(default_factory=dict)
 
     @property
     def has_spare_refs(self) -> bool:
@@ -31,7 +31,7 @@ class Line:
 
 @dataclass
 class State:
-    line: Line
+    line: RepoState
     present: bool
     """The agent's files are complete."""
 
@@ -48,5 +48,5 @@ def save_state(home: Path, state: State) -> None:
     write(home / "state.json", json.dumps(asdict(state)).encode())
 
 
-def _line(fields: dict[str, Any]) -> Line:
-    return Line(**{**fields, "modules": {path: _line(line) for path, line in fields["modules"].items()}})
+def _line(fields: dict[str, Any]) -> RepoState:
+    return RepoState(**{**fields, "modules": {path: _line(line) for path, line in fields["modules"].items()}})

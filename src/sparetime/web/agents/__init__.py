@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sparetime.web.site import Site
+    from sparetime.web.http.site import Site
 
 
 def attach(site: "Site") -> None:
-    from sparetime.web.agents.doors import open_doors  # the plugin's backend starts without the MCP SDK
+    from sparetime.web.agents.hosting import open_doors  # the plugin's backend starts without the MCP SDK
 
     open_doors(site)

@@ -16,21 +16,21 @@ from urllib.parse import quote, urlsplit
 from fastapi import Request, Response
 from starlette.types import ASGIApp
 
-from sparetime.bell import Bell
+from sparetime.agent_tasks import cloudcli
+from sparetime.agent_tasks.callers import THE_OPERATOR, holder
 from sparetime.config import load_config
 from sparetime.errors import Invalid, SparetimeError
-from sparetime.handoff import cloudcli
-from sparetime.handoff.callers import THE_OPERATOR, holder
 from sparetime.home import Home
 from sparetime.tasks.handoffs import Document
 from sparetime.tasks.queue import Queue
+from sparetime.wakeup import Wakeup
 from sparetime.web import api
-from sparetime.web.agents.notices import Notices, allowed_origins
 from sparetime.web.agents.routes import SECRET_HEADER, Routes, bare_app, refusal
-from sparetime.web.guard import Guard
-from sparetime.web.ports import Port, bind
-from sparetime.web.problems import Unauthorized
-from sparetime.web.ringing import ringing
+from sparetime.web.agents.websocket import Notices, allowed_origins
+from sparetime.web.http.guard import Guard
+from sparetime.web.http.ports import Port, bind
+from sparetime.web.http.problems import Unauthorized
+from sparetime.web.http.store_wakeup import store_wakeup
 
 TOKEN_HEADER = f"x-plugin-secret-{cloudcli.SECRET_NAME}"
 
@@ -59,7 +59,7 @@ class PassingOn(Routes):
             connection.close()
 
 
-def backend(queue: Queue, bell: Bell, token: str) -> ASGIApp:
+def backend(queue: Queue, wakeup: Wakeup, token: str) -> ASGIApp:
     """Any local process can reach the port, but only the host sends the token."""
 
     def admits(request: Request) -> bool:
@@ -76,9 +76,9 @@ def backend(queue: Queue, bell: Bell, token: str) -> ASGIApp:
         return api.Caller(queue)
 
     app = bare_app()
-    api.mount(app, bell, authenticate)
+    api.mount(app, wakeup, authenticate)
     (PassingOn if queue.env.get("TASK_QUEUE_API") else Routes)(queue, admits).add_to(app)
-    Notices(queue, bell).add_to(app, "/{any:path}")
+    Notices(queue, wakeup).add_to(app, "/{any:path}")
     return Guard(app, trusted_origins=allowed_origins(queue.env))
 
 
@@ -103,8 +103,8 @@ def main() -> None:
     try:
         private = cloudcli.read_private(Home.locate(os.environ))
         queue = Queue({**os.environ, **private.env})
-        with ringing(queue) as bell:
-            asyncio.run(serve(backend(queue, bell, private.token)))
+        with store_wakeup(queue) as wakeup:
+            asyncio.run(serve(backend(queue, wakeup, private.token)))
     except SparetimeError as error:
         sys.exit(f"Error: {error}")
 

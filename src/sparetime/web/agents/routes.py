@@ -12,13 +12,13 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from sparetime import __version__
+from sparetime.agent_tasks import mcp_tools, projection
+from sparetime.agent_tasks.actions import TaskActions
+from sparetime.agent_tasks.callers import THE_OPERATOR
+from sparetime.agent_tasks.previews import previews
+from sparetime.agent_tasks.projection import as_json
+from sparetime.agent_tasks.selection import Selection, batches, counts, newest
 from sparetime.errors import Invalid, NotFound, SparetimeError, Unavailable
-from sparetime.handoff import projection, tools
-from sparetime.handoff.callers import THE_OPERATOR
-from sparetime.handoff.desk import Desk
-from sparetime.handoff.previews import previews
-from sparetime.handoff.projection import as_json
-from sparetime.handoff.selection import Selection, batches, counts, newest
 from sparetime.tasks.handoffs import Document
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Task
@@ -27,15 +27,15 @@ SECRET_HEADER = "x-task-queue-secret"
 MAX_BODY_BYTES = 65_536
 MAX_LIMIT = 1000
 UNAUTHORIZED = {"ok": False, "error": "unauthorized"}
-ACTIONS: dict[str, type[tools.Tool]] = {
-    "approve": tools.ApproveTask,
-    "cancel": tools.CancelTask,
-    "status": tools.SetTaskStatus,
-    "quarantine": tools.QuarantineTask,
-    "restore": tools.RestoreTask,
-    "park": tools.ParkTask,
-    "unpark": tools.UnparkTask,
-    "amend": tools.AmendTask,
+ACTIONS: dict[str, type[mcp_tools.Tool]] = {
+    "approve": mcp_tools.ApproveTask,
+    "cancel": mcp_tools.CancelTask,
+    "status": mcp_tools.SetTaskStatus,
+    "quarantine": mcp_tools.QuarantineTask,
+    "restore": mcp_tools.RestoreTask,
+    "park": mcp_tools.ParkTask,
+    "unpark": mcp_tools.UnparkTask,
+    "amend": mcp_tools.AmendTask,
 }
 
 Handler = Callable[[Request, Document], Response]
@@ -64,7 +64,7 @@ def bare_app() -> FastAPI:
 class Routes:
     def __init__(self, queue: Queue, admits: Callable[[Request], bool]) -> None:
         self._queue = queue
-        self._desk = Desk(queue, THE_OPERATOR)
+        self._actions = TaskActions(queue, THE_OPERATOR)
         self._admits = admits
         self._began = time.monotonic()
 
@@ -120,14 +120,14 @@ class Routes:
             return reply(404, {"error": "task not found"})
         if (mode := body.get("mode") or "review") not in ("review", "auto"):
             raise Invalid('mode must be "review" or "auto".')
-        self._desk.start(task.uuid, review=mode == "review")
+        self._actions.start(task.uuid, review=mode == "review")
         return reply(200, {"ok": True})
 
     def control(self, request: Request, body: Document) -> Response:
         if not (tool := ACTIONS.get(request.path_params["action"])):
             return reply(404, {"error": "not found"})
         return reply(
-            200, tool.read(body | {"task_id": request.path_params["id"], "actor": None}).call(self._desk)
+            200, tool.read(body | {"task_id": request.path_params["id"], "actor": None}).call(self._actions)
         )
 
     def _listed(self, request: Request) -> Task | None:

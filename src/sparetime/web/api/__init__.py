@@ -7,11 +7,21 @@ from fastapi import APIRouter, FastAPI, Request
 from fastapi.openapi.utils import get_openapi
 
 from sparetime import __version__
-from sparetime.bell import Bell
-from sparetime.web.api import actions, handoff, lists, projects, review, sessions, stream, tasks, whole
+from sparetime.wakeup import Wakeup
 from sparetime.web.api.caller import Caller
+from sparetime.web.api.routes import (
+    actions,
+    agent_tasks,
+    lists,
+    overview,
+    projects,
+    review,
+    sessions,
+    stream,
+    tasks,
+)
 from sparetime.web.api.routing import Json, api_router
-from sparetime.web.problems import explain_errors
+from sparetime.web.http.problems import explain_errors
 
 __all__ = ["EVERYTHING", "ONE_PROJECT", "Caller", "mount", "specification"]
 
@@ -30,22 +40,22 @@ ONE_PROJECT = (
     review.router,
     stream.router,
     sessions.router,
-    handoff.router,
+    agent_tasks.router,
 )
 """The routes that keep to the caller's project, if it has one. The others refuse such a caller."""
 
-EVERYTHING = (*ONE_PROJECT, whole.router, projects.router, sessions.dashboard_only, described)
+EVERYTHING = (*ONE_PROJECT, overview.router, projects.router, sessions.dashboard_only, described)
 
 
 def mount(
     app: FastAPI,
-    bell: Bell,
+    wakeup: Wakeup,
     authenticate: Callable[[Request], Caller],
     routers: Sequence[APIRouter] = EVERYTHING,
     prefix: str = "/api",
 ) -> None:
     """Once for each app. `authenticate` runs in the event loop, so it must be quick; it raises to refuse."""
-    app.state.bell, app.state.authenticate = bell, authenticate
+    app.state.wakeup, app.state.authenticate = wakeup, authenticate
     explain_errors(app)
     for router in routers:
         app.include_router(router, prefix=prefix)

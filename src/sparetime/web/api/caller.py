@@ -10,7 +10,7 @@ from sparetime.tasks.listing import Filter, is_inside
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import OPERATOR, Actor, Task
 from sparetime.tasks.table import Key
-from sparetime.web.files import resolved
+from sparetime.web.api.file_browser import resolved
 
 
 class Caller(NamedTuple):

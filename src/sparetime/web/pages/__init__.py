@@ -1,7 +1,7 @@
 """Serves pages. Each app has two origins to itself: one for its pages, and one for their `ui()` frame."""
 
+from sparetime.web.http.site import Site
 from sparetime.web.pages.hosting import Hosting
-from sparetime.web.site import Site
 
 
 def attach(site: Site) -> None:

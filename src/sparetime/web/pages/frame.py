@@ -12,12 +12,12 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.staticfiles import StaticFiles
 
-from sparetime.bell import Bell
 from sparetime.errors import NotFound
+from sparetime.wakeup import Wakeup
 from sparetime.web import api
-from sparetime.web.guard import POLICY, STRICT
+from sparetime.web.http.guard import POLICY, STRICT
+from sparetime.web.http.problems import Unauthorized
 from sparetime.web.pages.tenant import NOT_SERVED, STATIC, Tenant, bearer, tenant_of
-from sparetime.web.problems import Unauthorized
 
 HAND_OVER = (
     "const { key, page } = document.currentScript.dataset;"
@@ -34,9 +34,9 @@ SHELL = (
 )
 
 
-def build(bell: Bell) -> FastAPI:
+def build(wakeup: Wakeup) -> FastAPI:
     frames = FastAPI(openapi_url=None)
-    api.mount(frames, bell, _authenticate, api.ONE_PROJECT)
+    api.mount(frames, wakeup, _authenticate, api.ONE_PROJECT)
     frames.add_route("/open/{key}/{path:path}", _enter)
     frames.add_route("/tasks", _shell)
     frames.mount("/static", StaticFiles(directory=STATIC))

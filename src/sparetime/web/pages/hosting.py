@@ -13,12 +13,12 @@ from sparetime.pages.apps import App, Apps, page_file
 from sparetime.web.api.bodies import Body, Text
 from sparetime.web.api.caller import Unlimited
 from sparetime.web.api.routing import Json, api_router
-from sparetime.web.guard import Guard
+from sparetime.web.http.guard import Guard
+from sparetime.web.http.ports import bind
+from sparetime.web.http.problems import explain_errors
+from sparetime.web.http.site import Site
 from sparetime.web.pages import assets, frame, routes, stream
 from sparetime.web.pages.tenant import LOOPBACK, Tenant
-from sparetime.web.ports import bind
-from sparetime.web.problems import explain_errors
-from sparetime.web.site import Site
 
 log = logging.getLogger(__name__)
 
@@ -63,13 +63,13 @@ class Hosting:
             app = self._apps.forget(Path(body.file).resolve())
             if tenant := self._tenants.pop(app.id, None):
                 tenant.forgotten = True
-        self._site.bell.ring()
+        self._site.wakeup.notify()
         return {"app": app.folder}
 
     def _house(self, app: App) -> Tenant:
         if tenant := self._tenants.get(app.id):
             tenant.app = app
-            self._site.bell.ring()  # so that open streams meet the new grant
+            self._site.wakeup.notify()  # so that open streams meet the new grant
             return tenant
         pages, frames = _bind(app, app.page_port), _bind(app, app.frame_port)
         self._apps.keep_ports(app, pages.getsockname()[1], frames.getsockname()[1])
@@ -81,7 +81,7 @@ class Hosting:
     @cached_property
     def _pages(self) -> FastAPI:
         pages = FastAPI(openapi_url=None)
-        pages.state.bell, pages.state.authenticate = self._site.bell, routes.authenticate
+        pages.state.wakeup, pages.state.authenticate = self._site.wakeup, routes.authenticate
         explain_errors(pages)
         pages.include_router(routes.router, prefix="/_sparetime")
         pages.router.add_websocket_route("/_sparetime/stream", stream.serve)
@@ -91,7 +91,7 @@ class Hosting:
 
     @cached_property
     def _frames(self) -> FastAPI:
-        return frame.build(self._site.bell)
+        return frame.build(self._site.wakeup)
 
 
 def _bind(app: App, port: int) -> socket.socket:

@@ -14,8 +14,8 @@ from sparetime.pages.calls import Calls, Spec
 from sparetime.pages.rows import Row
 from sparetime.web.api.bodies import Names
 from sparetime.web.api.routing import Json, api_router
+from sparetime.web.http.problems import Unauthorized
 from sparetime.web.pages.tenant import bearer, tenant_of
-from sparetime.web.problems import Unauthorized
 
 # A long list is sent as it is made, so that it is never in memory whole.
 ROWS_PER_WRITE = 100

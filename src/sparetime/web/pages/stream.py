@@ -31,9 +31,9 @@ class Wish(BaseModel):
 
 
 class Stream:
-    def __init__(self, socket: WebSocket, rung: asyncio.Event) -> None:
+    def __init__(self, socket: WebSocket, woken: asyncio.Event) -> None:
         self._socket = socket
-        self._rung = rung
+        self._rung = woken
         self._wish = Wish()
 
     async def run(self) -> None:
@@ -68,9 +68,9 @@ async def serve(socket: WebSocket) -> None:
         return
     await socket.accept()
     # Starlette and uvicorn raise RuntimeError for a frame to a document that has just left.
-    with suppress(WebSocketDisconnect, RuntimeError), socket.app.state.bell.heard() as rung:
+    with suppress(WebSocketDisconnect, RuntimeError), socket.app.state.wakeup.subscribe() as woken:
         try:
-            await Stream(socket, rung).run()
+            await Stream(socket, woken).run()
         except ValidationError:
             await socket.close(REFUSED, f"A document may watch {MOST_VIEWS} tasks and scopes at most.")
         except SparetimeError as error:

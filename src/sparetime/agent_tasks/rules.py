@@ -1,0 +1,147 @@
+"""Where an agent's task runs, at what level, and whether the operator must approve it first."""
+
+from pathlib import Path
+
+from sparetime.agent_tasks.callers import Caller
+from sparetime.agent_tasks.folders import unlisted_folder
+from sparetime.agent_tasks.shape import ANYONE
+from sparetime.config import Agent
+from sparetime.errors import Forbidden
+from sparetime.sandbox.levels import capabilities
+from sparetime.tasks.drafts import Draft
+from sparetime.tasks.episodes import granted
+from sparetime.tasks.handoffs import Handoffs
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import Task, names
+
+USUAL_LEVEL = "craftsman"
+MAX_DEPTH = 3
+MAX_CHILDREN = 5
+
+
+def level_of(queue: Queue, agent: str) -> str:
+    return queue.config.agents.get(agent, Agent(None, USUAL_LEVEL)).level
+
+
+def folder_of(queue: Queue, agent: str) -> Path:
+    """The agent's folder, which may not exist."""
+    if (named := queue.config.agents.get(agent)) and named.dir:
+        return named.dir
+    return unlisted_folder(queue.env, agent)
+
+
+def target_named(queue: Queue, name: str) -> str | None:
+    """None for anyone. People and models write `Developer` for the config's `developer`."""
+    agents = queue.config.agents
+    if name.lower() == ANYONE:
+        return None
+    return name if name in agents else next((each for each in agents if each.lower() == name.lower()), name)
+
+
+def roster(queue: Queue) -> str:
+    return f"The named agents are: {', '.join(sorted(queue.config.agents))}." if queue.config.agents else ""
+
+
+def own_draft(queue: Queue, caller: Caller, prompt: str) -> Draft:
+    """A task in the caller's own folder, with the caller's own rights."""
+    if not caller.task_id:
+        return Draft(
+            str(caller.cwd or folder_of(queue, caller.name)), prompt, level=level_of(queue, caller.name)
+        )
+    return _draft_like(queue.tasks.get(caller.task_id), prompt)
+
+
+def draft_for(queue: Queue, caller: Caller, target: str | None, prompt: str) -> Draft:
+    """A task for the target agent. With no target, it stays with the caller."""
+    own = own_draft(queue, caller, prompt)
+    if not target:
+        return own
+    folder, level = folder_of(queue, target), level_of(queue, target)
+    return Draft(str(folder), prompt, level=level, mode=own.mode, max_usd=own.max_usd)
+
+
+def needs_approval(
+    queue: Queue, caller: Caller, draft: Draft, target: str | None, asked: bool = False, risk: str = "low"
+) -> str | None:
+    """Why the task must wait for the operator, or None if it is approved at once."""
+    if asked:
+        return f"{caller.name} asked for approval."
+    if risk == "high":
+        return "Its risk is high."
+    if caller.is_operator:
+        return None
+    run = queue.tasks.get(caller.task_id) if caller.task_id else None
+    if run and (run.dry_run or run.planning):
+        return f"It comes from {'a dry run' if run.dry_run else 'a plan that is not approved'}."
+    if draft.start == "now":
+        return "It would run now, without waiting for spare capacity."
+    wanted = capabilities(queue.config.levels, draft.level, draft.add_caps, draft.remove_caps)
+    if beyond := wanted - _rights(queue, caller, run):
+        return f"It may do more than {caller.name} may: {', '.join(sorted(beyond))}."
+    if Path(draft.dir).resolve() not in _folders(queue, caller, run, target):
+        return f"It works outside the folder of {caller.name}."
+    if (other := queue.tasks.find(draft.session_id or "")) and not _may_continue(caller, other, draft):
+        return f"It continues the conversation of task {other.id}."
+    return None
+
+
+def amendment_needs_approval(queue: Queue, caller: Caller, task: Task) -> str | None:
+    """An agent's new words need approval if the old ones did, or if a new task like this one would."""
+    if caller.is_operator:
+        return None
+    if Handoffs(queue.db).get(task.id).approval or task.start == "now":
+        return "It was amended after its approval."
+    why = needs_approval(queue, caller, _draft_like(task, task.prompt), task.agent)
+    return why and f"{caller.name} amended it. {why}"
+
+
+def depth_of_child(queue: Queue, parent_id: int) -> int:
+    """Refuses a run that has queued its share, so that agents cannot feed themselves forever."""
+    handoffs = Handoffs(queue.db)
+    advice = "Put what is left under `attention` in your report."
+    if (depth := handoffs.get(parent_id).depth + 1) > MAX_DEPTH:
+        raise Forbidden(
+            f"Tasks that tasks queue may go {MAX_DEPTH} deep, and this one is at the limit. {advice}"
+        )
+    if len(handoffs.children(parent_id)) >= MAX_CHILDREN:
+        raise Forbidden(f"A task may queue {MAX_CHILDREN} others, and this one is at the limit. {advice}")
+    return depth
+
+
+def _draft_like(task: Task, prompt: str) -> Draft:
+    return Draft(
+        task.dir,
+        prompt,
+        level=task.level,
+        add_caps=names(task.add_caps),
+        remove_caps=names(task.remove_caps),
+        mode="ask" if task.mode == "ask" else "auto",
+        model=task.model,
+        max_minutes=task.max_minutes,
+        max_usd=task.max_usd,
+        in_place=task.in_place,
+    )
+
+
+def _may_continue(caller: Caller, other: Task, draft: Draft) -> bool:
+    """A conversation of the user's or the caller's, in this project; or the one that it calls from."""
+    if not other.terminal and other.source != caller.name:
+        return False
+    return other.dir == draft.dir or draft.session_id == caller.session_id
+
+
+def _rights(queue: Queue, caller: Caller, run: Task | None) -> frozenset[str]:
+    levels = queue.config.levels
+    held = _implied(granted(queue, run) if run else levels[level_of(queue, caller.name)])
+    return held if caller.proven else held & _implied(levels[USUAL_LEVEL])
+
+
+def _implied(held: frozenset[str]) -> frozenset[str]:
+    return held | {"run_shell_readonly"} if "run_shell" in held else held
+
+
+def _folders(queue: Queue, caller: Caller, run: Task | None, target: str | None) -> set[Path]:
+    """Agents may hand each other work. A run that is no named agent keeps to its own folder."""
+    agents = [] if run and not run.agent else [caller.name, target]
+    own = [caller.cwd, *(folder_of(queue, name) for name in agents if name)]
+    return {folder.resolve() for folder in own if folder}

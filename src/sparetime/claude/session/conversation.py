@@ -1,0 +1,292 @@
+"""One Claude Code process on one task, from its start to the moment that nothing of it is left."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ClaudeSDKError, HookMatcher
+
+from sparetime.claude.binary import billing_problem
+from sparetime.claude.endings import AGAIN, ASKED, FINISHED, LOST, Ending, crashed, judge, text_of
+from sparetime.claude.limits import Limits
+from sparetime.claude.process import ClaudeProcess, Frame
+from sparetime.claude.session import launch, tools
+from sparetime.claude.session.live_run import SHUTDOWN, LiveRun
+from sparetime.claude.session.permissions import Permissions
+from sparetime.claude.session.prompts import Prompt, Prompts
+from sparetime.claude.session.recorder import Recorder
+from sparetime.tasks.records import RUNNER
+
+# How long a shutdown waits for a tool call to end, and an interrupt for its result.
+TOOL_GRACE_SECONDS = 10
+INTERRUPT_GRACE_SECONDS = 2
+# A hook that times out counts as no objection, so ours outlasts any wait for an answer.
+NEVER_SECONDS = 7 * 86400
+
+
+def converse(live: LiveRun) -> Ending:
+    if live.queue.asks.waiting(live.task.id):
+        return ASKED
+    if ending := live.should_pause():
+        return ending
+    _use_session_id_once(live)
+    prompts = Prompts(live)
+    if not (first := prompts.first()):
+        return FINISHED
+    ending = asyncio.run(Conversation(live, prompts).hold(None if first is True else first))
+    if ending == LOST and live.task.resumable:
+        note = "Claude Code no longer has the conversation, so a new one starts with the task and a summary."
+        live.update(session_id=str(uuid.uuid4()), resumable=False, briefed=False, session_usd=0)
+        live.queue.history.record(live.task.id, RUNNER, "note", note)
+        return AGAIN
+    return ending
+
+
+def _use_session_id_once(live: LiveRun) -> None:
+    """After a crash between a start and its first reply, Claude Code would refuse the id as taken."""
+    if live.task.resumable:
+        return
+    tried = live.home / "scratch" / "session"
+    if tried.exists() and tried.read_text() == live.task.session_id:
+        live.task = live.task._replace(session_id=str(uuid.uuid4()))
+        live.update(session_id=live.task.session_id)
+    tried.parent.mkdir(parents=True, exist_ok=True)
+    tried.write_text(str(live.task.session_id))
+
+
+class Conversation:
+    def __init__(self, live: LiveRun, prompts: Prompts) -> None:
+        self._live = live
+        self._prompts = prompts
+        bounds = live.bounds(live.task.planning)
+        self._permissions = Permissions(live, bounds, prompts)
+        self._recorder = Recorder(live)
+        self._limits = Limits(live.queue, "run")
+        command, env = launch.command(live, bounds), launch.environment(live, bounds)
+        self._process = ClaudeProcess(command, bounds.cwd, env, self._hear)
+        self._my_start = live.runner.start_lock.enter()
+        self._model: str | None = None
+        self._heard_at = time.monotonic()
+        self._connected = False
+        self._delegated = False
+        self._started = False
+        self._replied = False  # in this turn
+        self._finished_a_turn = False
+        self._error: str | None = None
+        self._result: Frame | None = None
+        self._result_seen = asyncio.Event()
+        self._pause: Ending | None = None  # we stopped the turn after a tool call
+        self._halt: Ending | None = None  # what it said means that it must stop at once
+        self._fault: Exception | None = None  # raised while storing a frame
+        self._shutdown_at: float | None = None
+
+    async def hold(self, first: Prompt | None) -> Ending:
+        client, interrupted = None, None
+        try:
+            await self._process.connect()
+            client = ClaudeSDKClient(self._options(), self._process)
+            interrupted = await self._live.watch(self._talk(client, first), self._look_in)
+            if interrupted:
+                self._process.request("interrupt")
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(
+                        self._result_seen.wait(), INTERRUPT_GRACE_SECONDS if self._started else 0
+                    )
+        finally:
+            self._my_start.set()
+            await (self._process.close(0.2) if interrupted else self._process.close())
+            if client:
+                await client.disconnect()
+        if self._fault:
+            raise self._fault
+        ending = self._ending(interrupted or self._halt)
+        self._live.update(**({"mid_turn": False} if ending == FINISHED else {}))
+        return ending
+
+    def _options(self) -> ClaudeAgentOptions:
+        after = [HookMatcher(hooks=[self._after_tool])]
+        return ClaudeAgentOptions(
+            hooks={
+                "PreToolUse": [HookMatcher(hooks=[self._permissions.before_tool], timeout=NEVER_SECONDS)],
+                "PostToolUse": after,
+                "PostToolUseFailure": after,
+            },
+            can_use_tool=self._permissions.can_use_tool,
+            mcp_servers={"sparetime": tools.server(self._live)},
+            verbatim_prompts=True,  # else `@path` in a prompt would read a file past the gate
+            wait_for_background_agents=True,
+        )
+
+    async def _talk(self, client: ClaudeSDKClient, prompt: Prompt | None) -> None:
+        try:
+            await client.connect()
+            self._connected = True
+            while not self._halt:
+                await self._turn(client, prompt)
+                if self._ending(self._halt) != FINISHED or not self._process.is_ready():
+                    return
+                self._live.update(mid_turn=False)
+                prompt = None
+                if self._prompts.in_flight:  # Claude Code holds it for a turn of its own
+                    self._replied = False
+                elif self._live.should_pause(self._model) or not (prompt := self._prompts.next_turn()):
+                    return
+        except ConnectionError:
+            pass  # it has gone, and what it said last is judged
+        except ClaudeSDKError as error:
+            self._process.noise += f"\n{error}"
+
+    async def _turn(self, client: ClaudeSDKClient, prompt: Prompt | None) -> None:
+        if prompt:
+            self._result, self._replied = None, False
+            self._result_seen.clear()
+            await client.query(_as_stream(prompt))
+        async for _ in client.receive_response():  # `_hear` has had each message already
+            pass
+
+    async def _after_tool(self, hook: Any, *_: Any) -> Any:
+        """Before the next request to the model: the place to pause cleanly, or to pass on new messages."""
+        self._pause = self._pause or self._live.should_pause(self._model)
+        if self._pause:
+            return {"continue_": False, "stopReason": self._pause.detail}
+        if not (hook.get("agent_id") or self._permissions.parked or self._permissions.asking):
+            for prompt in self._prompts.mid_turn():
+                self._process.say(_frame(prompt))
+        return {}
+
+    def _look_in(self) -> Ending | None:
+        """Says whether to interrupt."""
+        if self._fault:
+            raise self._fault
+        if ending := self._halt or self._live.must_stop() or self._silence():
+            return None if ending == SHUTDOWN and self._tool_may_finish() else ending
+        if self._result and not self._connected:  # it has had its say without ever answering the SDK
+            return self._ending(None)
+        return None
+
+    def _tool_may_finish(self) -> bool:
+        self._shutdown_at = self._shutdown_at or time.monotonic()
+        return (
+            bool(self._recorder.tools_running) and time.monotonic() - self._shutdown_at < TOOL_GRACE_SECONDS
+        )
+
+    def _silence(self) -> Ending | None:
+        config = self._live.queue.config
+        limit = config.silence_seconds if self._started else config.startup_seconds
+        if self._permissions.asking:
+            self._heard_at = time.monotonic()
+        if time.monotonic() - self._heard_at <= limit:
+            return None
+        what = "printed nothing for" if self._started else "did not start within"
+        return Ending("fail", "silent", f"Claude Code {what} {limit:g} seconds.")
+
+    def _ending(self, interrupted: Ending | None) -> Ending:
+        own = judge(self._result, self._error) if self._result else None
+        # An agent may say that it has finished while a subagent of its own was cut short.
+        if interrupted and (own != FINISHED or interrupted.move == "cancel" or self._delegated):
+            return interrupted
+        if self._permissions.parked:
+            return ASKED
+        if self._pause and own and (own == FINISHED or own.reason == "uncertain"):
+            return self._pause
+        if not own and self._finished_a_turn and not self._replied:
+            return FINISHED  # it left before reading the next message, which stays stored
+        return own or crashed(self._process.exit_code, self._process.noise)
+
+    def _hear(self, frame: Frame) -> None:
+        self._heard_at = time.monotonic()
+        try:
+            match frame["type"]:
+                case "control_response":
+                    self._check_billing((frame["response"].get("response") or {}).get("account") or {})
+                case "system":
+                    self._on_system(frame)
+                case "user" if frame.get("isReplay"):
+                    self._replied = True
+                    self._prompts.arrived(frame.get("uuid"))
+                case "user":
+                    self._recorder.tool_results(frame)
+                case "assistant":
+                    self._on_reply(frame)
+                case "rate_limit_event":
+                    self._stop_for(self._limits.hear(frame.get("rate_limit_info") or {}))
+                case "result":
+                    self._on_result(frame)
+        except Exception as error:  # a callback has no caller to raise to
+            self._fault = self._fault or error
+            self._live.runner.wakeup.notify()
+
+    def _on_system(self, frame: Frame) -> None:
+        self._recorder.system(frame)
+        self._delegated = self._delegated or frame.get("subtype") == "task_started"
+        if frame.get("subtype") != "init":
+            return
+        self._started, self._model = True, frame.get("model")
+        self._check_billing(frame)
+        if self._live.runner.start_lock.warm:
+            self._my_start.set()
+        queue = self._live.queue
+        if self._model and not self._live.task.model and self._model != queue.admission.usual_model():
+            queue.memos.set(f"model:{queue.host}", self._model)
+
+    def _on_reply(self, frame: Frame) -> None:
+        self._started = True
+        self._acknowledge()
+        if frame.get("parent_tool_use_id"):
+            self._delegated = True
+        else:
+            self._error, self._result = frame.get("error"), None
+            self._result_seen.clear()
+        self._live.runner.start_lock.login_worked(not frame.get("error"))
+        self._my_start.set()
+        self._recorder.reply(frame)
+        if not frame.get("error"):
+            self._limits.confirm()
+
+    def _on_result(self, frame: Frame) -> None:
+        self._result, ending = frame, judge(frame, self._error)
+        self._result_seen.set()
+        with self._live.queue.db.write():
+            if ending == FINISHED:
+                self._acknowledge()
+                self._finished_a_turn = True
+                self._live.update(result=text_of(frame.get("result") or "") or None)
+            self._recorder.result(frame)
+            self._permissions.note_denials(frame.get("permission_denials") or [])
+            parked, deferred = self._permissions.parked, frame.get("deferred_tool_use") or {}
+            if parked and parked.call_id:  # a turn after the one that put the call off drops it
+                self._live.queue.asks.set_deferred(parked.id, parked.call_id == deferred.get("id"))
+
+    def _acknowledge(self) -> None:
+        """A reply proves that the prompt which began its turn arrived, even if that was not echoed."""
+        if not self._replied:
+            self._replied = True
+            self._prompts.arrived()
+
+    def _check_billing(self, account: Frame) -> None:
+        if problem := billing_problem(account, self._live.queue.config.billing):
+            self._stop_for(Ending("pause", "billing", problem))
+
+    def _stop_for(self, ending: Ending | None) -> None:
+        if ending and not self._halt:
+            self._halt = ending
+            self._process.request("interrupt")
+            self._live.runner.wakeup.notify()
+
+
+def _frame(prompt: Prompt) -> Frame:
+    message = {"role": "user", "content": prompt.text}
+    return {
+        "type": "user",
+        "uuid": prompt.uuid,
+        "message": message,
+        "parent_tool_use_id": None,
+        "client_composed": True,
+    }
+
+
+async def _as_stream(prompt: Prompt) -> AsyncIterator[Frame]:
+    yield _frame(prompt)

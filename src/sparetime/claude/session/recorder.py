@@ -1,0 +1,87 @@
+"""Stores what Claude Code says as it streams: the transcript, tokens and cost."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sparetime.claude.process import Frame
+from sparetime.claude.session.live_run import LiveRun
+
+# Claude Code's own transcript keeps the rest.
+LONGEST_TOOL_OUTPUT = 200_000
+COUNTED = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
+
+
+class Recorder:
+    def __init__(self, live: LiveRun) -> None:
+        self._live = live
+        self._replies: dict[str, int] = {}  # tokens by reply in this turn; a reply comes in several frames
+        self.tools_running: set[str] = set()
+
+    def reply(self, frame: Frame) -> None:
+        message, origin = frame.get("message") or {}, {"parent": frame.get("parent_tool_use_id")}
+        with self._live.queue.db.write():
+            for block in _blocks(message):
+                kind = block.get("type")
+                if kind == "tool_use":
+                    self.tools_running.add(block["id"])
+                    self._live.note(
+                        "tool", id=block["id"], name=block["name"], input=block["input"], **origin
+                    )
+                elif kind in ("text", "thinking") and block.get(kind):
+                    kind_shown = "error" if frame.get("error") else kind
+                    self._live.note(kind_shown, text=block[kind], uuid=frame.get("uuid"), **origin)
+            tokens, reply = _tokens(message.get("usage")), str(message.get("id"))
+            self._spend(max(0, tokens - self._replies.get(reply, 0)))
+            self._replies[reply] = max(tokens, self._replies.get(reply, 0))
+
+    def tool_results(self, frame: Frame) -> None:
+        for block in _blocks(frame.get("message") or {}):
+            if block.get("type") == "tool_result":
+                self.tools_running.discard(block["tool_use_id"])
+                text = "\n".join(part.get("text", f"[{part.get('type')}]") for part in _blocks(block))
+                if (over := len(text) - LONGEST_TOOL_OUTPUT) > 0:
+                    text = f"{text[:LONGEST_TOOL_OUTPUT]}\n[{over:,} more characters]"
+                self._live.note(
+                    "tool_result",
+                    id=block["tool_use_id"],
+                    text=text,
+                    is_error=bool(block.get("is_error")),
+                    parent=frame.get("parent_tool_use_id"),
+                )
+
+    def system(self, frame: Frame) -> None:
+        if frame.get("subtype") == "api_retry":
+            self._live.note(
+                "notice", text=f"The request failed ({frame.get('error')}); Claude Code tries again."
+            )
+        elif frame.get("subtype") == "compact_boundary":
+            about = frame.get("compact_metadata") or {}
+            self._live.note("compact", trigger=about.get("trigger"), pre_tokens=about.get("pre_tokens"))
+
+    def result(self, frame: Frame) -> None:
+        """A turn's totals settle what its replies could only estimate."""
+        self._spend(
+            max(0, _tokens(frame.get("usage")) - sum(self._replies.values())), frame.get("total_cost_usd")
+        )
+        self._replies.clear()
+
+    def _spend(self, tokens: int, session_usd: float | None = None) -> None:
+        queue = self._live.queue
+        with queue.runs.owning(self._live.run.id) as run:
+            task = queue.tasks.get(run.task_id)
+            total = session_usd or task.session_usd
+            # The total runs on across resumes, but starts again after a kill that left it unsaved.
+            usd = total - task.session_usd if total >= task.session_usd else total
+            self._live.update(
+                tokens=task.tokens + tokens, cost_usd=round(task.cost_usd + usd, 6), session_usd=total
+            )
+            queue.runs.update(run.id, tokens=run.tokens + tokens, cost_usd=run.cost_usd + usd)
+
+
+def _blocks(message: Mapping[str, Any]) -> list[dict[str, Any]]:
+    content = message.get("content") or []
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def _tokens(usage: Mapping[str, Any] | None) -> int:
+    return sum(int((usage or {}).get(name) or 0) for name in COUNTED)

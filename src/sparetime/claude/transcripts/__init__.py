@@ -1,0 +1,1 @@
+"""Reads the transcript files that Claude Code keeps."""

@@ -1,0 +1,120 @@
+"""Commands that put work in the queue, or change it."""
+
+from argparse import SUPPRESS, BooleanOptionalAction
+from typing import Any
+
+from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command
+from sparetime.cli.outcome import conclude
+from sparetime.cli.output import hint, say
+from sparetime.cli.stdin import given
+from sparetime.scheduling.due import describe
+from sparetime.tasks.drafts import Draft
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import Task, names
+
+
+def _setting(names: str, help: str, **options: Any) -> Argument:
+    """One that is left out is not passed at all, so `Draft` alone holds the defaults."""
+    return argument(names, help, default=SUPPRESS, **options)
+
+
+def _list(flags: str, help: str, dest: str) -> Argument:
+    return _setting(flags, help, dest=dest, type=names, action="extend", metavar="A,B")
+
+
+def _start(name: str, help: str) -> Argument:
+    return _setting(f"--{name}", help, dest="start", action="store_const", const=name)
+
+
+SETTINGS = (
+    _setting("--title", "default: the prompt's first line"),
+    _setting("-l --level", "observer, craftsman (default), committer, deployer, or one of your own"),
+    _list("--allow", "capabilities to add to the level", "add_caps"),
+    _list("--deny", "capabilities to take from the level", "remove_caps"),
+    _setting("-p --priority", "1 (first) to 5; default 3", type=int, metavar="N"),
+    _start("now", "start at once, without waiting for spare capacity"),
+    _start("manual", "wait for `sparetime start`"),
+    _start("spare", "wait for spare capacity (default)"),
+    _setting("--due", 'not before this: "tonight", "in 2h", "friday 9am", or ISO 8601', metavar="WHEN"),
+    _setting("--every", 'repeat: a cron expression, or a phrase such as "weekday at 9"', metavar="WHEN"),
+    _list("--depends-on", "tasks that must be done first; this one starts from their results", "depends_on"),
+    _list("--tag", "labels", "tags"),
+    _setting(
+        "--mode", "auto (default): ask only beyond the level; ask: before every change; plan: plan first"
+    ),
+    _setting("--model", "as for claude --model"),
+    _setting("--effort", "low, medium, high, xhigh or max"),
+    _setting(
+        "--check",
+        'must pass for the task to be done; default: the project\'s; "" for none',
+        metavar="COMMAND",
+    ),
+    _setting("--max-minutes", "time budget; default 120", type=int, metavar="N"),
+    _setting("--max-usd", "budget in dollars, at API prices", type=float, metavar="N"),
+    _setting(
+        "--retries",
+        "tries after any failure; default: 2 after a crash or server error",
+        type=int,
+        metavar="N",
+    ),
+    _setting(
+        "--base", "the branch to start from and merge into; default: the one checked out", metavar="REF"
+    ),
+    _setting("--in-place", "work in the folder itself, not on a branch", action=BooleanOptionalAction),
+    _setting("--dry-run", "work on a copy and change nothing; see the diff", action=BooleanOptionalAction),
+    _setting("--host", "the machine to run on, or any; default: this one", metavar="NAME"),
+)
+
+
+@command(
+    argument("dir", "the project's folder"),
+    argument("prompt", "what to do, or - to read it from standard input"),
+    *SETTINGS,
+    _setting("--session-id", "continue this Claude Code conversation", metavar="UUID"),
+    WAIT,
+    JSON,
+)
+def add(prompt: str, wait: bool, as_json: bool, **settings: Any) -> int:
+    """Add a task.
+
+    In a git repository it works on a private copy, and its result goes to the branch sparetime/ID.
+    """
+    queue = Queue()
+    task, edits_left_out, _ = queue.add(Draft(prompt=given(prompt, "prompt"), **settings))
+    if not as_json:
+        say(f"Added task {task.id}")
+        _echo(queue, task)
+    if edits_left_out:
+        hint(f"Uncommitted edits in {task.repo} are left out: it starts from the tip of {task.base}.")
+    return conclude(queue, task, wait, as_json)
+
+
+@command(
+    ID,
+    _setting("--prompt", "a new prompt, or - to read it from standard input"),
+    _setting("--dir", "another folder"),
+    *SETTINGS,
+    JSON,
+)
+def edit(id: str, as_json: bool, **changes: Any) -> int:
+    """Change a task's settings.
+
+    An empty value, as in --due "", clears a setting.
+    """
+    queue = Queue()
+    if "prompt" in changes:
+        changes["prompt"] = given(changes["prompt"], "prompt")
+    task = queue.edit(id, changes)
+    if not as_json:
+        say(f"Edited task {task.id}")
+        _echo(queue, task)
+    return conclude(queue, task, False, as_json)
+
+
+def _echo(queue: Queue, task: Task) -> None:
+    say(f"  level: {task.level}  |  priority: {task.priority}  |  dir: {task.dir}")
+    if task.branch and not task.dry_run:
+        say(f"  branch: {task.branch}, from {task.base}")
+    if task.due_at:
+        every = f", then every `{task.every}` in {task.zone}" if task.every else ""
+        say(f"  due: {describe(task.due_at, queue.now())}{every}")

@@ -1,0 +1,216 @@
+"""Commands that show tasks."""
+
+import json
+import os
+import sys
+import time
+
+from sparetime.cli.command import ID, JSON, argument, command, flag
+from sparetime.cli.outcome import changes, next_step
+from sparetime.cli.output import fields, fit, hint, paint, print_json, safe, say, table
+from sparetime.scheduling.due import describe, span
+from sparetime.tasks.handoffs import Handoffs
+from sparetime.tasks.listing import Filter, Row
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import STATES, names
+from sparetime.tasks.views import row_json, task_json
+
+PAGE = 50
+LONGEST_SHOWN = 4000
+
+
+@command(
+    argument(
+        "--status --state", f"only these: {', '.join(STATES)}", dest="states", default="", metavar="A,B"
+    ),
+    argument("--dir", "only tasks in or below this folder"),
+    argument("--tag", "only tasks with this tag"),
+    argument("--agent", "only tasks for this agent"),
+    argument("--search", "only tasks with these words in their title or prompt", metavar="WORDS"),
+    flag("--archived", "only archived tasks"),
+    flag("--quarantined", "only quarantined tasks"),
+    flag("--sessions", "only conversations that you began in Claude Code itself"),
+    flag("--all", f"every task, not only {PAGE} of each state", dest="everything"),
+    JSON,
+)
+def ls(
+    states: str,
+    dir: str | None,
+    tag: str | None,
+    agent: str | None,
+    search: str | None,
+    archived: bool,
+    quarantined: bool,
+    sessions: bool,
+    everything: bool,
+    as_json: bool,
+) -> None:
+    """List tasks, and what each one waits for."""
+    wanted = Filter(
+        states=names(states.lower()),
+        project=dir and os.path.realpath(os.path.expanduser(dir)),
+        agent=agent,
+        tag=tag,
+        text=search,
+        archived=archived,
+        quarantined=quarantined or None,
+        terminal=sessions,
+    )
+    queue = Queue()
+    if sessions:
+        from sparetime.pages.sessions.index import Index
+
+        Index(queue).catch_up()
+    rows, cut = queue.listing.by_state(wanted, None if everything else PAGE)
+    if as_json:
+        print_json([row_json(row) for row in rows])
+    elif not rows:
+        narrowed = wanted._replace(states=()) != Filter()
+        say("No task matches." if narrowed else "Queue is empty.")
+    elif sys.stdout.isatty():
+        cells = [
+            [str(r.id), r.state, str(r.priority), os.path.basename(r.dir), r.title, _told(r)] for r in rows
+        ]
+        table(["ID", "STATUS", "PRI", "PROJECT", "TITLE", "NOTE"], cells)
+    else:
+        plain = [
+            (r.id, r.state, r.level, r.priority, r.dir[-23:], f"{_note(r)}  [{r.title}]".lstrip())
+            for r in rows
+        ]
+        header, *lines = (
+            "{:<36}  {:<12}  {:<12}  {:<5}  {:<25}  {}".format(*each) for each in (_COLUMNS, *plain)
+        )
+        print("\n".join([header, "-" * 100, *map(safe, lines)]))
+    if cut:
+        hint(f"Only {PAGE} tasks of each state are shown. --all shows the rest.")
+
+
+_COLUMNS = ("ID", "STATUS", "LEVEL", "PRI", "DIR", "NOTE")
+
+
+def _note(row: Row) -> str:
+    return f"waits for: {row.waiting_for}" if row.waiting_for else row.reason or ""
+
+
+def _told(row: Row) -> str:
+    """The note for a person, who also wants to know what a task needs of them."""
+    needy = row.state in ("proposed", "unfinished", "failed")
+    return ": ".join(filter(None, (_note(row), row.detail if needy else None)))
+
+
+@command(ID, JSON)
+def show(id: str, as_json: bool) -> None:
+    """Show a task: its state, what it asks, its result and its history."""
+    queue = Queue()
+    task, now = queue.tasks.get(id), queue.now()
+    shown = task_json(queue, task)
+    if as_json:
+        return print_json(shown)
+    marks = [task.reason, task.claimed_by and f"claimed by {task.claimed_by}"]
+    marks += [mark for mark in ("archived", "quarantined", "dry_run") if shown[mark]]
+    changed = [f"+{name}" for name in shown["add_caps"]] + [f"-{name}" for name in shown["remove_caps"]]
+    handoff = Handoffs(queue.db).get(task.id)
+    spent = f"{span(task.seconds_used)}, {task.tokens:,} tokens, ${task.cost_usd:.2f} at API prices"
+    print(paint(safe(f"Task {task.id}: {task.title}"), "bold"))
+    fields(
+        [
+            ("State", ", ".join([task.state, *filter(None, marks)])),
+            ("Why", task.detail),
+            ("Waiting for", shown["waiting_for"]),
+            ("Dir", task.dir + " (in place)" * task.in_place),
+            ("Branch", (task.branch and not task.dry_run and f"{task.branch}, from {task.base}") or None),
+            ("From agent", task.source),
+            ("For agent", task.agent and f"{task.agent}{f', as {task.type}' if task.type else ''}"),
+            ("Approval", handoff.approval if handoff.approval != task.detail else None),
+            ("Changes", changes(shown)),
+            ("Level", f"{' '.join([task.level, *changed])}, mode {task.mode}"),
+            ("Start", f"{task.start}, priority {task.priority}, on {task.host}"),
+            ("Due", task.due_at and describe(task.due_at, now)),
+            ("Every", task.every and f"{task.every} in {task.zone}"),
+            ("Depends on", ", ".join(shown["depends_on"]) or None),
+            ("Tags", ", ".join(shown["tags"]) or None),
+            ("Model", " ".join(filter(None, (task.model, task.effort))) or None),
+            ("Check", task.check_command),
+            ("Used", task.started_at and spent),
+            ("Session", task.session_id),
+        ]
+    )
+    ask = shown["ask"] or {}
+    history = [
+        time.strftime("%d %b %H:%M", time.localtime(event.at))
+        + f"  {event.kind:10} {fit(' '.join(event.note.split()), 120)}"
+        for event in queue.history.of_task(task.id)[-20:]
+    ]
+    # What awaits approval is shown whole: a yes covers all of it.
+    _section("Prompt", task.prompt if task.state == "proposed" else fit(task.prompt, LONGEST_SHOWN))
+    _section("Context refs", "\n".join(map(str, handoff.payload.get("context_refs") or ())))
+    _section(
+        "Amendments", "\n".join(f"- {each.get('text')}" for each in handoff.payload.get("amendments") or ())
+    )
+    _section("Result", task.result and fit(task.result, LONGEST_SHOWN))
+    _section(
+        "Needs your attention",
+        "\n".join(f"- {line}" for line in (shown["report"] or {}).get("attention", ())),
+    )
+    _section("History", "\n".join(history))
+    _section(f"Open {ask.get('kind')}", ask and f"{ask['reason']}\n\n{ask['text']}".strip())
+    if step := next_step(queue, task):
+        say(f"\n{step}")
+    return None
+
+
+def _section(heading: str, text: object) -> None:
+    if text:
+        print(f"\n{paint(heading, 'bold')}")
+        say("\n".join(f"  {line}".rstrip() for line in str(text).split("\n")))
+
+
+@command(flag("--json-out --json", "print JSON", dest="as_json"))
+def next_(as_json: bool) -> int:
+    """Show the task that would start next, without claiming it."""
+    queue = Queue()
+    task = queue.admission.peek()
+    if as_json:
+        print_json(task and task_json(queue, task) | {"budget": {"max_minutes": task.max_minutes}})
+    elif task:
+        labelled = {"ID": task.id, "Dir": task.dir, "Level": task.level, "Priority": task.priority}
+        fields([*labelled.items(), ("Dry-run", bool(task.dry_run)), ("Prompt", task.prompt[:200])])
+    else:
+        say("No tasks ready.")
+    return 0 if task else 1
+
+
+@command(
+    argument("id", "the same as --task", nargs="?"),
+    argument("--task", "only this task's lines; all of them, unless --date is given", metavar="ID"),
+    argument("--date", "default: today", metavar="YYYY-MM-DD"),
+    flag("-f --follow", "keep printing; with a task, until it is finished or needs you"),
+    JSON,
+)
+def logs(id: str | None, task: str | None, date: str | None, follow: bool, as_json: bool) -> None:
+    """Print what the queue and its agents did."""
+    from sparetime.cli import progress
+    from sparetime.tasks import log
+    from sparetime.tasks.moves import AT_REST
+
+    def record(line: log.Line) -> dict[str, object]:
+        return line._asdict() | {"task_id": line.task_id and str(line.task_id)}
+
+    def write(line: log.Line) -> None:
+        print(json.dumps(record(line)) if as_json else safe(str(line)), flush=follow)
+
+    queue, key = Queue(), id or task
+    task_id = queue.tasks.get(key).id if key else None
+    with queue.db.snapshot():  # so that no line falls between the past and the tail
+        tail, lines = log.Tail(queue, task_id), log.of_day(queue, date, task_id)
+    if as_json and not follow:
+        return print_json([record(line) for line in lines])
+    for line in lines:
+        write(line)
+    if follow:
+        progress.follow(
+            queue, tail, lambda: not task_id or queue.tasks.get(task_id).state not in AT_REST, write
+        )
+    elif not lines:
+        say(f"No log for {date or time.strftime('%Y-%m-%d')}")
+    return None

@@ -1,0 +1,192 @@
+"""Commands about the whole queue and the plan."""
+
+import json
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+from sparetime.claude.usage import from_status_line
+from sparetime.cli.command import JSON, argument, command, flag
+from sparetime.cli.outcome import changes
+from sparetime.cli.output import fields, fit, paint, print_json, report, say, table
+from sparetime.errors import SparetimeError
+from sparetime.scheduling.due import describe, parse_past, span
+from sparetime.tasks import overview
+from sparetime.tasks.listing import Filter
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.readings import SECOND_HAND
+
+FOLDERS = ("pending", "running", "done", "unfinished", "failed")
+LONGEST_STATUS_INPUT = 1_000_000
+
+
+@command(JSON)
+def status(as_json: bool) -> None:
+    """Count the tasks, and say whether work runs, why, and when it is expected to."""
+    queue = Queue()
+    seen, now = overview.status(queue), queue.now()
+    if as_json:
+        return print_json(seen)
+    for state in (*FOLDERS, *(state for state in ("proposed", "cancelled") if seen["counts"][state])):
+        say(f"  {state:<12} {seen['counts'][state]}")
+    hosts = [
+        f"{host['name']}: "
+        + (
+            f"up, {host['running']} of {host['slots']} slots in use"
+            if host["up"]
+            else f"silent since {describe(host['seen_at'], now)}"
+        )
+        for host in seen["hosts"]
+        if host["up"] or host["name"] != queue.host
+    ]
+    if not seen["runner_up"]:
+        hosts.insert(0, "none is up here. Start one with `sparetime run`.")
+    print()
+    fields(
+        [
+            ("Queue", f"{seen['state']}. {seen['reason']}"),
+            ("Next start", seen["next_start"] and describe(seen["next_start"], now)),
+            *(("Also held", hold["detail"]) for hold in seen["holds"] if hold["detail"] != seen["reason"]),
+            *_plan(seen, now),
+            ("Runner", "\n".join(hosts)),
+            ("Sandbox", seen["sandbox_problem"]),
+        ]
+    )
+    return None
+
+
+def _plan(seen: dict[str, Any], now: float) -> list[tuple[str, object]]:
+    if seen["billing"] == "api":
+        return [("Budget", f"${seen['budget_left_usd']:.2f} left today")]
+    return [("Five hours", _window(seen["five_hour"], now)), ("Week", _window(seen["seven_day"], now))]
+
+
+def _window(window: dict[str, Any] | None, now: float) -> str:
+    if not window:
+        return "unknown"
+    kept = (
+        f", {min(window['reserve'], max(0, 1 - window['used'])):.0%} kept for you"
+        if window.get("reserve")
+        else ""
+    )
+    reset = f"resets {describe(window['resets_at'], now)}" if window["resets_at"] else "no window is open"
+    return f"{window['used']:.0%} used{kept}; {reset}"
+
+
+@command(argument("--days", "how much history; default 7", type=float, default=7, metavar="N"), JSON)
+def usage(days: float, as_json: bool) -> None:
+    """Show both plan windows, the reserve, and who used what."""
+    queue = Queue()
+    seen, now = overview.usage(queue, days), queue.now()
+    if as_json:
+        return print_json(seen)
+    fields(
+        [
+            *_plan(seen, now),
+            *((f"Week, {family}", _window(window, now)) for family, window in seen["models"].items()),
+            ("Last reading", describe(seen["read_at"], now) if seen["read_at"] else "none yet"),
+        ]
+    )
+    by_day = defaultdict(list)
+    for reading in seen["history"]:
+        by_day[time.strftime("%a %d %b", time.localtime(reading["at"]))].append(reading)
+    if by_day:
+        print()
+        table(
+            ["DAY", "YOU", "AGENTS", "WEEK AT", "FIVE-HOUR PEAK"],
+            [[day, *_day(each)] for day, each in by_day.items()],
+        )
+    return None
+
+
+def _day(readings: list[dict[str, Any]]) -> list[str]:
+    weekly, short = (
+        [each[name] for each in readings if each[name] is not None] for name in ("seven_day", "five_hour")
+    )
+    shares = [f"{sum(each[name] for each in readings):.1%}" for name in ("by_user", "by_agents")]
+    return [
+        *shares,
+        f"{weekly[-1]:.0%}" if weekly else "unknown",
+        f"{max(short):.0%}" if short else "unknown",
+    ]
+
+
+@command(
+    argument(
+        "--since", 'from this time, such as "yesterday 18:00", and leave the mark where it is', metavar="WHEN"
+    ),
+    JSON,
+)
+def digest(since: str | None, as_json: bool) -> None:
+    """Tell what happened since you last looked."""
+    queue = Queue()
+    told = overview.digest(queue, parse_past(since, queue.now()) if since else None, mark_seen=not since)
+    if as_json:
+        return print_json(told)
+    say(f"Since {describe(told['since'], queue.now())}" if told["since"] else "Since the beginning")
+    for heading, name in (("Needs you", "needs_you"), ("Done", "done"), ("Failed", "failed")):
+        if told[name]:
+            print(f"\n{paint(f'{heading} ({len(told[name])})', 'bold')}")
+        for task in told[name]:
+            why = (
+                task["ask"]["summary"]
+                if task["ask"]
+                else task["detail"] or "awaits approval" * (name == "needs_you")
+            )
+            notes = [changes(task), span(task["seconds_used"]) * (name == "done"), why]
+            say(f"  {task['id']:>4}  {fit(task['title'], 60)}  ({fit('; '.join(filter(None, notes)), 160)})")
+    if not (told["needs_you"] or told["done"] or told["failed"]):
+        say("\nNothing has finished, and nothing needs you.")
+    say(
+        f"\nAgents used {told['week_used_by_agents']:.1%} of a week ({told['tokens']:,} tokens,"
+        f" ${told['cost_usd']:.2f} at API prices). {told['counts']['pending']} pending,"
+        f" {told['counts']['running']} running."
+    )
+    return None
+
+
+@command(argument("--wrap", "your own status line command, whose output comes first", metavar="COMMAND"))
+def statusline(wrap: str | None) -> None:
+    """Be Claude Code's status line: record plan usage for free, and show the queue.
+
+    In Claude Code's settings: "statusLine": {"type": "command", "command": "sparetime statusline"}
+    """
+    given = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(LONGEST_STATUS_INPUT)
+    own = (
+        subprocess.run(wrap, shell=True, input=given, stdout=subprocess.PIPE).stdout.rstrip() if wrap else b""
+    )
+    try:
+        queue = Queue()
+        with suppress(ValueError, RecursionError):
+            queue.readings().record(SECOND_HAND, *from_status_line(json.loads(given)))
+        counts = queue.listing.counts(Filter(("proposed", "pending", "running", "unfinished")))
+        parts = {
+            "running": counts["running"],
+            "pending": counts["pending"],
+            "for you": counts["unfinished"] + counts["proposed"],
+        }
+        summary = ", ".join(f"{count} {label}" for label, count in parts.items() if count) or "idle"
+        summary += " (held)" * bool(queue.holds.on(queue.site))
+    except SparetimeError:
+        summary = "see `sparetime doctor`"
+    sys.stdout.buffer.write(b" | ".join(filter(None, (own, f"sparetime: {summary}\n".encode()))))
+
+
+@command(JSON)
+def pause(as_json: bool) -> None:
+    """Hold the queue. Running agents stop after their current tool call, and keep their place."""
+    queue = Queue()
+    queue.pause()
+    report(overview.status(queue), "Paused. `sparetime resume` lets the queue go on.", as_json)
+
+
+@command(flag("--force", "also lift a hold at a limit, as after a change of plan"), JSON)
+def resume(force: bool, as_json: bool) -> None:
+    """Let the queue go on."""
+    queue = Queue()
+    queue.resume(force=force)
+    still = "".join(f"\nStill held: {hold.explain(queue.now())}" for hold in queue.holds.on(queue.site))
+    report(overview.status(queue), f"Resumed.{still}", as_json)

@@ -1,0 +1,138 @@
+"""Commands that move a task along."""
+
+from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command, flag
+from sparetime.cli.outcome import conclude, outcome
+from sparetime.cli.output import print_json, report, say, table
+from sparetime.cli.stdin import given
+from sparetime.cli.worker_errors import in_folder_words
+from sparetime.errors import Invalid
+from sparetime.tasks.queue import Queue
+from sparetime.tasks.records import OPERATOR, Task
+from sparetime.tasks.runs import STOP_WAIT_SECONDS
+
+
+def _decision(name: str, help: str) -> Argument:
+    return argument(f"--{name}", help, dest="decisions", action="append_const", const=name, default=[])
+
+
+NOW = flag("--now", "go on at once, without waiting for spare capacity; --wait implies it")
+
+
+def _hurried(queue: Queue, task: Task, now: bool) -> Task:
+    return queue.start(task.id) if now and (task.state, task.start) == ("pending", "spare") else task
+
+
+def _moved(queue: Queue, task: Task, text: str, wait: bool, as_json: bool) -> int:
+    if not as_json:
+        say(text)
+    return conclude(queue, task, wait, as_json)
+
+
+@command(ID, WAIT, JSON)
+def start(id: str, wait: bool, as_json: bool) -> int:
+    """Run a pending task now, without waiting for spare capacity or its due time."""
+    queue = Queue()
+    task = queue.start(id)
+    return _moved(queue, task, f"Task {task.id} starts as soon as it can", wait, as_json)
+
+
+@command(ID, WAIT, JSON)
+def approve(id: str, wait: bool, as_json: bool) -> int:
+    """Approve a task that an agent proposed."""
+    queue = Queue()
+    task = queue.approve(id)
+    return _moved(queue, task, f"Approved {task.id}", wait, as_json)
+
+
+@command(ID, argument("text", "the message, or - to read it from standard input"), NOW, WAIT, JSON)
+def send(id: str, text: str, now: bool, wait: bool, as_json: bool) -> int:
+    """Send a follow-up to a running agent, or resume a finished conversation with it."""
+    queue = Queue()
+    task = _hurried(queue, queue.send(id, given(text, "message")), now or wait)
+    parked = "; it is delivered once you have answered the open ask" if queue.asks.waiting(task.id) else ""
+    return _moved(queue, task, f"Sent to task {task.id}{parked}", wait, as_json)
+
+
+@command(
+    ID,
+    argument("text", "the answer to a question, or a note for the agent", nargs="?"),
+    _decision("allow", "allow this call once, or approve the plan"),
+    _decision("always", "allow it in this project from now on; see `sparetime rules`"),
+    _decision("deny", "refuse; a note alone does that too"),
+    NOW,
+    WAIT,
+    JSON,
+)
+def answer(id: str, text: str | None, decisions: list[str], now: bool, wait: bool, as_json: bool) -> int:
+    """Answer a task's open permission, question or plan. The same conversation goes on."""
+    if len(set(decisions)) > 1:
+        raise Invalid("Give only one of --allow, --always and --deny.")
+    queue = Queue()
+    ask = queue.answer(id, next(iter(decisions), None), text and given(text, "answer"))
+    said = "Answered" if ask.kind == "question" else "Allowed" if ask.allowed else "Denied"
+    task = _hurried(queue, queue.tasks.get(id), now or wait)
+    return _moved(queue, task, f"{said}: {ask.summary}", wait, as_json)
+
+
+@command(
+    ID,
+    argument("--timeout", "give up after this long, with exit code 124", type=float, metavar="SECONDS"),
+    JSON,
+)
+def wait(id: str, timeout: float | None, as_json: bool) -> int:
+    """Show a task's progress until it is finished or needs you. Exit code 0 means done."""
+    from sparetime.cli.progress import see_through
+
+    queue = Queue()
+    task = see_through(queue, queue.tasks.get(id), timeout, run=False)
+    code = outcome(queue, task, as_json)
+    return 124 if task.state in ("proposed", "pending", "running") else code
+
+
+@command(ID, argument("--note", "why, for the history", default=""), JSON)
+def cancel(id: str, note: str, as_json: bool) -> int:
+    """Cancel a task. Its agent is stopped, and what it has done so far is kept."""
+    queue = Queue()
+    task = queue.wait(queue.cancel(id, note=note).id, STOP_WAIT_SECONDS)
+    text = f"Task {task.id} is being stopped" if task.state == "running" else f"Cancelled {task.id}"
+    return _moved(queue, task, text, False, as_json)
+
+
+@command(ID, NOW, WAIT, JSON)
+def retry(id: str, now: bool, wait: bool, as_json: bool) -> int:
+    """Queue an unfinished, failed or cancelled task again. It keeps its conversation and its work."""
+    queue = Queue()
+    with in_folder_words():
+        task = _hurried(queue, queue.retry(id), now or wait)
+    answered = any(ask.kind == "question" for ask in queue.asks.unused(task.id))
+    text = f"Moved {task.id} -> pending/" + "\n  (checkpoint_answer preserved)" * answered
+    return _moved(queue, task, text, wait, as_json)
+
+
+@command(ID)
+def attach(id: str) -> int:
+    """Open the task's conversation in an interactive Claude Code, in its workspace.
+
+    Your own permissions apply there, not the task's level. What you change is saved to its branch.
+    """
+    from sparetime.runner.attach import attach
+
+    return attach(Queue(), id)
+
+
+@command(argument("--revoke", "delete this rule", type=int, metavar="RULE"), JSON)
+def rules(revoke: int | None, as_json: bool) -> None:
+    """List or revoke what you allowed with `answer --always`."""
+    queue = Queue()
+    if revoke is not None:
+        queue.rules.revoke(revoke, OPERATOR)
+        report({"revoked": str(revoke)}, f"Revoked rule {revoke}", as_json)
+    elif as_json:
+        print_json([rule._asdict() | {"id": str(rule.id)} for rule in queue.rules.all()])
+    elif found := queue.rules.all():
+        table(
+            ["RULE", "PROJECT", "TOOL", "ALLOWED"],
+            [[str(r.id), r.project, r.tool, r.signature] for r in found],
+        )
+    else:
+        say("There are no rules.")

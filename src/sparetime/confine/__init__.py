@@ -1,1 +1,0 @@
-"""What a level means in practice: the sandbox, the gate on tool calls, and confined commands."""

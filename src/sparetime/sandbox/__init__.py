@@ -1,0 +1,1 @@
+"""Levels, and what each one lets a task touch."""

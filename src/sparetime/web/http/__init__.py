@@ -1,0 +1,1 @@
+"""What every port of the server shares: listening, request checks and error replies."""

@@ -1,0 +1,1 @@
+"""Git itself: running it, and reading and writing repositories without running their scripts."""

@@ -1,0 +1,85 @@
+"""The manual is true: its commands run, its links lead somewhere, and its references are current."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from scripts.references import DOCS, PAGES
+from sparetime.config import load_config
+from tests.support.world import git, script, until, write
+
+ROOT = Path(__file__).parents[2]
+README = (ROOT / "README.md").read_text()
+MANUAL = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+@pytest.mark.parametrize("file", PAGES)
+def test_the_references_are_current(file):
+    assert (DOCS / file).read_text() == PAGES[file](), "Run: .venv/bin/python scripts/references.py"
+
+
+def test_every_link_leads_somewhere():
+    for page in MANUAL:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_every_example_of_a_config_is_accepted(tmp_path):
+    examples = [text for page in MANUAL for text in re.findall(r"```toml\n(.*?)```", page.read_text(), re.S)]
+    for example in examples:
+        if not tomllib.loads(example).keys() <= {"check", "setup"}:
+            (tmp_path / "config.toml").write_text(example)
+            load_config(tmp_path / "config.toml")
+    assert examples
+
+
+def test_the_readmes_commands_work(world):
+    lines = [line for block in re.findall(r"```sh\n(.*?)```", README, re.S) for line in block.splitlines()]
+    commands = [shlex.split(each, comments=True) for line in lines for each in line.split("&&")]
+    demo, tests, *steps, serve = commands
+    assert (tests, {each[0] for each in (demo, *steps, serve)}) == (["scripts/test"], {"scripts/sparetime"})
+    shop = world.repo("home/shop", {".gitignore": "__pycache__\n.pytest_cache\n"})
+    work = script(write("test_signup.py", "def test_signup():\n    assert 1 + 1 == 2\n"))
+
+    for _, *words in steps:
+        world.cli(*(f"{word} {work}" if word == "Validate signup input" else word for word in words))
+
+    assert git(shop, "ls-files") == ".gitignore\ntest_signup.py"
+    assert world.task(2).state == "pending"
+    for words in (demo[1:], [*serve[1:], "--port", "0"]):
+        process = world.start(*words)
+        until(lambda process=process: "http://127.0.0.1:" in process.log.read_text())
+        process.terminate()
+        assert process.wait(60) == 0
+
+
+def test_the_wheel_holds_all_that_the_demo_needs_even_with_no_sandbox(world):
+    wheels, unpacked = world.folder("wheels"), world.folder("unpacked")
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", wheels], cwd=ROOT, check=True
+    )
+    with zipfile.ZipFile(next(wheels.iterdir())) as wheel:
+        wheel.extractall(unpacked)
+        packed = set(wheel.namelist())
+    assert set(git(ROOT / "src", "ls-files").split()) <= packed
+    (world.bin / "git").symlink_to(shutil.which("git"))
+    world.env |= {"PYTHONPATH": str(unpacked), "PATH": str(world.bin), "ANTHROPIC_API_KEY": "the user's"}
+
+    told = world.cli("demo", "--once")
+
+    assert "the model is scripted" in told.stdout
+    assert "Merged task 1 into main" in told.stdout
+    assert "install bubblewrap socat" in told.stderr
+    assert (world.model.requests, list(world.home.iterdir())) == ([], [])
+    assert [path.name for path in world.data.iterdir()] == ["config.toml"]
