@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from sparetime.errors import Invalid
-from sparetime.scheduling.due import describe, parse_due, parse_past, span
+from sparetime.scheduling.due import parse_due, parse_past
+from sparetime.times import describe, span
 
 
 def at(text):

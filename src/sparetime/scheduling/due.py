@@ -1,4 +1,4 @@
-"""Times as people type and read them, in the local zone."""
+"""Reads times as people type them, in the local zone."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from sparetime.errors import Invalid
+from sparetime.times import local
 
 AHEAD, BACK = 1, -1
 NIGHT = time(2, 0)
@@ -47,28 +48,6 @@ def parse_past(text: str, now: float) -> float:
         return at
 
 
-def describe(at: float, now: float) -> str:
-    """Such as "Sat 2 Jan 02:00 (in 5h 10m)"."""
-    moment = _local(at)
-    year = "" if moment.year == _local(now).year else f" {moment.year}"
-    distance = "now" if abs(at - now) < 1 else f"in {span(at - now)}" if at > now else f"{span(now - at)} ago"
-    return f"{moment:%a} {moment.day} {moment:%b}{year} {moment:%H:%M} ({distance})"
-
-
-def span(seconds: float) -> str:
-    """The two largest units, such as "5h 10m"."""
-    minutes, rest = divmod(max(0, round(seconds)), 60)
-    if minutes == 0:
-        return f"{rest}s"
-    if minutes < 60:
-        return f"{minutes}m {rest}s" if rest else f"{minutes}m"
-    hours, minutes = divmod(round(seconds / 60), 60)
-    if hours < 24:
-        return f"{hours}h {minutes}m" if minutes else f"{hours}h"
-    days, hours = divmod(hours, 24)
-    return f"{days}d {hours}h" if hours else f"{days}d"
-
-
 def tidy(text: str) -> str:
     """Lower case, single spaces, and "a.m." as "am"."""
     return re.sub(r"([ap])\.m\.?", r"\1m", " ".join(text.lower().split()))
@@ -99,7 +78,7 @@ def _explained(text: str, examples: str) -> Iterator[None]:
 
 
 def _in_range(at: float) -> float:
-    if not 1970 <= _local(at).year < 3000:
+    if not 1970 <= local(at).year < 3000:
         raise ValueError("the year is out of range")
     return at
 
@@ -211,7 +190,3 @@ def _worded_date(day: str, today: date, way: int) -> date:
 
 def _moment(day: date, hour: time, zone: tzinfo | None) -> float:
     return datetime.combine(day, hour, zone).timestamp()
-
-
-def _local(at: float) -> datetime:
-    return datetime.fromtimestamp(at, UTC).astimezone()

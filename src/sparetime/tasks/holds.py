@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from sparetime.scheduling.due import describe
 from sparetime.store.database import Database
 from sparetime.tasks.history import History
 from sparetime.tasks.records import RUNNER, Actor
+from sparetime.times import describe
 
 # Whom each kind of hold stops: everyone, the hosts that share a login, or one host.
 REACH = {

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sparetime.config import Hours
-from sparetime.scheduling.due import describe
 from sparetime.tasks.holds import Hold, Site
+from sparetime.times import describe
 
 if TYPE_CHECKING:
     from sparetime.tasks.queue import Queue

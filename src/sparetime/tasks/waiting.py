@@ -5,10 +5,10 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from sparetime.claude.terminals import open_sessions
-from sparetime.scheduling.due import describe
 from sparetime.tasks.holds import Site
 from sparetime.tasks.outlook import Outlook, look
 from sparetime.tasks.records import ANY_HOST
+from sparetime.times import describe
 
 if TYPE_CHECKING:
     from sparetime.tasks.listing import Row

@@ -7,10 +7,10 @@ from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command
 from sparetime.cli.outcome import conclude
 from sparetime.cli.output import hint, say
 from sparetime.cli.stdin import given
-from sparetime.scheduling.due import describe
 from sparetime.tasks.drafts import Draft
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import Task, names
+from sparetime.times import describe
 
 
 def _setting(names: str, help: str, **options: Any) -> Argument:

@@ -8,12 +8,12 @@ import time
 from sparetime.cli.command import ID, JSON, argument, command, flag
 from sparetime.cli.outcome import changes, next_step
 from sparetime.cli.output import fields, fit, hint, paint, print_json, safe, say, table
-from sparetime.scheduling.due import describe, span
 from sparetime.tasks.handoffs import Handoffs
 from sparetime.tasks.listing import Filter, Row
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.records import STATES, names
 from sparetime.tasks.views import row_json, task_json
+from sparetime.times import describe, span
 
 PAGE = 50
 LONGEST_SHOWN = 4000

@@ -13,11 +13,12 @@ from sparetime.cli.command import JSON, argument, command, flag
 from sparetime.cli.outcome import changes
 from sparetime.cli.output import fields, fit, paint, print_json, report, say, table
 from sparetime.errors import SparetimeError
-from sparetime.scheduling.due import describe, parse_past, span
+from sparetime.scheduling.due import parse_past
 from sparetime.tasks import overview
 from sparetime.tasks.listing import Filter
 from sparetime.tasks.queue import Queue
 from sparetime.tasks.readings import SECOND_HAND
+from sparetime.times import describe, span
 
 FOLDERS = ("pending", "running", "done", "unfinished", "failed")
 LONGEST_STATUS_INPUT = 1_000_000

@@ -1,0 +1,40 @@
+"""Times in words, and on the local wall clock. They are Unix seconds everywhere else."""
+
+import time
+from datetime import UTC, datetime
+
+
+def describe(at: float, now: float) -> str:
+    """Such as "Sat 2 Jan 02:00 (in 5h 10m)"."""
+    moment = local(at)
+    year = "" if moment.year == local(now).year else f" {moment.year}"
+    distance = "now" if abs(at - now) < 1 else f"in {span(at - now)}" if at > now else f"{span(now - at)} ago"
+    return f"{moment:%a} {moment.day} {moment:%b}{year} {moment:%H:%M} ({distance})"
+
+
+def span(seconds: float) -> str:
+    """The two largest units, such as "5h 10m"."""
+    minutes, rest = divmod(max(0, round(seconds)), 60)
+    if minutes == 0:
+        return f"{rest}s"
+    if minutes < 60:
+        return f"{minutes}m {rest}s" if rest else f"{minutes}m"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if hours < 24:
+        return f"{hours}h {minutes}m" if minutes else f"{hours}h"
+    days, hours = divmod(hours, 24)
+    return f"{days}d {hours}h" if hours else f"{days}d"
+
+
+def local(at: float) -> datetime:
+    return datetime.fromtimestamp(at, UTC).astimezone()
+
+
+def midnight(at: float, days_on: int = 0) -> float:
+    return wall_time(at, days_on, 0)
+
+
+def wall_time(at: float, days_on: int, minute: int) -> float:
+    """When the local clock shows this minute of the day, `days_on` days after the day of `at`."""
+    year, month, day, *_ = time.localtime(at)
+    return time.mktime((year, month, day + days_on, minute // 60, minute % 60, 0, 0, 0, -1))
