@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from sparetime.home import claude_folder, user_home
+from sparetime.home import user_home
 from sparetime.sandbox.probe import sandbox_problem
 
 
@@ -58,10 +58,6 @@ class Bounds:
     @property
     def home(self) -> Path:
         return user_home(self.env)
-
-    @property
-    def claude_home(self) -> Path:
-        return claude_folder(self.env)
 
     @cached_property
     def folders(self) -> list[Path]:

@@ -23,8 +23,8 @@ KEY_PATH_VARIABLES = (
     *("CLOUDSDK_CONFIG", "AZURE_CONFIG_DIR", "KUBECONFIG", "GH_CONFIG_DIR", "GNUPGHOME"),
 )
 
-# What these hold is run or obeyed outside the sandbox, by Claude Code, git or Sparetime.
-CONTROL_NAMES = frozenset({".claude", ".claude.json", ".mcp.json", ".git", ".agent"})
+# What these hold is run or obeyed outside the sandbox, by git or Sparetime.
+CONTROL_NAMES = frozenset({".git", ".agent"})
 MEMORY_FILES = ("memory/semantic.md", "memory/procedural.md", "NOTES.md", "HOWTO.md")
 
 
@@ -41,14 +41,8 @@ def config_home(bounds: Bounds) -> Path:
     return Path(bounds.env.get("XDG_CONFIG_HOME") or bounds.home / ".config")
 
 
-def logins(bounds: Bounds) -> list[Path]:
-    """Where the Claude login and the database's password can be. Settings may hold a key under `env`."""
-    names = (".credentials.json", ".claude.json", "backups", "settings.json")
-    paths = [folder / name for folder in {bounds.claude_home, bounds.home / ".claude"} for name in names]
-    paths += [bounds.home / name for name in (".claude.json", ".claude.json.backup", "Library/Keychains")]
-    paths.append(bounds.home / ".claude-code-ui")  # CloudCLI's login, and our tab's token
-    paths.append(Path(bounds.env.get("PGPASSFILE") or bounds.home / ".pgpass"))
-    return sorted(paths)
+def database_password(bounds: Bounds) -> Path:
+    return Path(bounds.env.get("PGPASSFILE") or bounds.home / ".pgpass")
 
 
 def keys(bounds: Bounds) -> list[Path]:
@@ -91,9 +85,8 @@ def private_entries(bounds: Bounds) -> list[Path]:
     return [path for part in parts for path in part if apart(path)]
 
 
-def controls(bounds: Bounds) -> list[Path]:
+def controls(bounds: Bounds, names: tuple[str, ...]) -> list[Path]:
     """The settings that govern this workspace's next run, wherever their links lead."""
-    names = (".claude", ".claude/settings.json", ".claude/settings.local.json", ".mcp.json")
     paths = (
         folder / name for folder in bounds.folders for name in (*names, ".agent", ".agent/sparetime.toml")
     )

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from sparetime.claude.confinement import own_files
 from sparetime.sandbox import places
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.places import real, within
@@ -40,12 +41,12 @@ def judge_write(bounds: Bounds, path: str) -> Verdict:
     memory = {folder / ".agent" / name for folder in bounds.folders for name in places.MEMORY_FILES}
     if bounds.may("write_agent_direct") and targets <= memory:
         return Verdict("allow")
-    closed = [*places.controls(bounds), real(bounds.claude_home), *_MANAGED]
+    closed = [*places.controls(bounds, own_files.SETTINGS), real(own_files.claude_home(bounds)), *_MANAGED]
     for target in (*targets, Path(os.path.normpath(path))):
         parts = target.relative_to(bounds.root).parts if target.is_relative_to(bounds.root) else target.parts
-        if places.CONTROL_NAMES.intersection(part.casefold().rstrip(". ") for part in parts) or any(
-            within(target, folder) and not bounds.root.is_relative_to(folder) for folder in closed
-        ):
+        if (places.CONTROL_NAMES | own_files.SETTINGS_NAMES).intersection(
+            part.casefold().rstrip(". ") for part in parts
+        ) or any(within(target, folder) and not bounds.root.is_relative_to(folder) for folder in closed):
             return Verdict(
                 "deny", "No agent may change the settings or hooks of Claude Code, git or Sparetime."
             )
@@ -65,7 +66,7 @@ def judge_write(bounds: Bounds, path: str) -> Verdict:
 
 
 def is_plan(bounds: Bounds, path: str) -> bool:
-    plans = real(bounds.claude_home) / "plans"
+    plans = real(own_files.claude_home(bounds)) / "plans"
     return all(target.parent == plans and target.suffix == ".md" for target in _targets(path))
 
 
@@ -84,7 +85,7 @@ def _ours(bounds: Bounds) -> tuple[Path, ...]:
 
 
 def _own_files(bounds: Bounds) -> tuple[Path, ...]:
-    return (*bounds.readable, real(bounds.claude_home) / "plans")
+    return (*bounds.readable, real(own_files.claude_home(bounds)) / "plans")
 
 
 def _targets(path: str) -> set[Path]:
@@ -99,7 +100,11 @@ def _secret(bounds: Bounds, path: str, searching: bool = False) -> str | None:
     shut = {target for target in targets if not any(map(target.is_relative_to, openings))}
     for reason, suspects, secrets in (
         ("Sparetime's own files are closed to agents.", shut, bounds.private),
-        ("The user's logins are closed to agents.", spellings, places.logins(bounds)),
+        (
+            "The user's logins are closed to agents.",
+            spellings,
+            [*own_files.logins(bounds), places.database_password(bounds)],
+        ),
         ("Only a task that may deploy reads the user's SSH and cloud keys.", spellings, places.keys(bounds)),
         ("Other processes and devices are closed to agents.", spellings, _SYSTEM),
     ):

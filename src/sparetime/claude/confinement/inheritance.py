@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sparetime.claude.confinement import own_files
 from sparetime.sandbox.bounds import Bounds, folders_up_to
 from sparetime.sandbox.repository import find_repository
 from sparetime.workspace.placeholders import is_placeholder
@@ -42,7 +43,7 @@ def inherit(bounds: Bounds) -> Inheritance:
     top = repository.top if repository else bounds.root
     folders = folders_up_to(bounds.cwd, top)
     files = {
-        "user": [bounds.claude_home / "settings.json"],
+        "user": [own_files.claude_home(bounds) / "settings.json"],
         "project": [folder / ".claude/settings.json" for folder in folders],
         "local": [folder / ".claude/settings.local.json" for folder in folders],
     }
@@ -64,7 +65,7 @@ def stand_ins(bounds: Bounds, sources: list[str]) -> list[Path]:
     links: dict[str, dict[str, Path]] = {}
     # The user's checkout, not the clone: an agent may have committed to the clone's branch.
     project = bounds.project if bounds.branch else bounds.root
-    for source, config in (("user", bounds.claude_home), ("project", project / ".claude")):
+    for source, config in (("user", own_files.claude_home(bounds)), ("project", project / ".claude")):
         if source not in sources and not (source == "project" and not bounds.branch and _planted(bounds)):
             links[source] = {name: config / name for name in ("skills", "agents", "commands")}
             links[source] |= {f".claude/{name}": config / name for name in ("CLAUDE.md", "rules")}

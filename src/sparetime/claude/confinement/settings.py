@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from sparetime.claude.confinement import own_files
 from sparetime.claude.confinement.inheritance import Json, inherit, merged, stand_ins
 from sparetime.claude.confinement.prelude import write_prelude
 from sparetime.sandbox import places, variables
@@ -22,7 +23,7 @@ WITHHELD_TOOLS = (
 
 def claude_settings(bounds: Bounds) -> Json:
     """The content of `--settings`."""
-    secrets = _existing([*places.logins(bounds), *places.keys(bounds)])
+    secrets = _existing([*own_files.logins(bounds), places.database_password(bounds), *places.keys(bounds)])
     # Claude Code loads a CLAUDE.md by itself, through any link and past the gate. Only a rule stops that.
     unread = [*secrets, *_existing(places.private_entries(bounds))]
     ours = {
@@ -100,14 +101,14 @@ def _writes(bounds: Bounds) -> tuple[list[Path], list[Path]]:
     writable, closed = [places.cache(bounds)], [bounds.scratch / "inherited"]
     if bounds.shell_writes:
         writable.append(bounds.root)
-        closed += places.controls(bounds)
+        closed += places.controls(bounds, own_files.SETTINGS)
         # An absent file can be closed only by a placeholder. Below an absent folder that is an empty
         # folder, which git does not see.
         for folder in bounds.folders:
             absent = (name for name in (".agent", ".claude", ".git") if not (folder / name).exists())
             closed += [folder / name / "settings" for name in absent]
-        if bounds.claude_home.is_relative_to(bounds.root):
-            closed.append(bounds.claude_home)
+        if own_files.claude_home(bounds).is_relative_to(bounds.root):
+            closed.append(own_files.claude_home(bounds))
     else:
         closed.append(bounds.root)
 

@@ -9,6 +9,7 @@ import os
 import shlex
 import signal
 import tempfile
+import uuid
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
@@ -16,9 +17,11 @@ from pathlib import Path
 from typing import IO, Any
 
 import psutil
+from mcp import Client, StdioServerParameters, stdio_client
 
 from sparetime.claude.confinement.settings import claude_env, claude_settings
 from sparetime.errors import Unavailable
+from sparetime.processes import MARK, end_marked
 from sparetime.sandbox import places, variables
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.editable import python_path
@@ -76,13 +79,12 @@ async def run_confined(
             "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
             "BASH_MAX_TIMEOUT_MS": str(limit),
         }
-        arguments = [str(claude), "--settings", str(settings), "--setting-sources=", "mcp", "serve"]
+        arguments = ["--settings", str(settings), "--setting-sources=", "mcp", "serve"]
+        server = StdioServerParameters(
+            command=str(claude), args=arguments, cwd=bounds.cwd, env={**env, **overrides}
+        )
         try:
-            async with (
-                _process(arguments, bounds.cwd, {**env, **overrides}) as server,
-                asyncio.timeout(timeout),
-            ):
-                reply = await _call_bash(server, {"command": line, "timeout": limit})
+            reply = await _call_bash(server, {"command": line, "timeout": limit}, timeout)
         except TimeoutError:
             return Ran(TIMED_OUT, _tail(output), timed_out=True)
         code = status.read(8).strip()
@@ -103,31 +105,26 @@ async def _run_plainly(bounds: Bounds, command: str, env: Mapping[str, str], tim
         return Ran(code if code >= 0 else 128 - code, _tail(output), timed_out=False)
 
 
-async def _call_bash(server: asyncio.subprocess.Process, arguments: dict[str, Any]) -> str:
-    assert server.stdin
-    assert server.stdout
-    hello = {
-        "protocolVersion": "2025-06-18",
-        "capabilities": {},
-        "clientInfo": {"name": "sparetime", "version": "1"},
-    }
-    for message in (
-        {"id": "hello", "method": "initialize", "params": hello},
-        {"method": "notifications/initialized"},
-        {"id": "run", "method": "tools/call", "params": {"name": "Bash", "arguments": arguments}},
-    ):
-        server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-    last = b"Claude Code ended without a word"
-    async for last in server.stdout:
-        with suppress(ValueError, AttributeError):  # standard error shares the pipe
-            if json.loads(last).get("id") == "run":
-                break
-    return last.decode(errors="replace").strip()
+async def _call_bash(server: StdioServerParameters, arguments: dict[str, Any], timeout: float) -> str:
+    """What Claude Code's Bash tool replies, or why it gave no reply."""
+    env = server.env or {}
+    mark = f"{env.get(MARK, '')}command-{uuid.uuid4()}/"
+    marked = server.model_copy(update={"env": env | {MARK: mark}})
+    with open(os.devnull, "w") as unread:
+        async with asyncio.timeout(timeout):
+            try:
+                async with Client(stdio_client(marked, unread), mode="legacy") as client:
+                    try:
+                        return str((await client.call_tool("Bash", arguments)).content)
+                    finally:
+                        end_marked(mark)
+            except Exception as error:
+                return repr(error)
 
 
 @asynccontextmanager
 async def _process(
-    arguments: Sequence[str], cwd: Path, env: Mapping[str, str], output: IO[bytes] | None = None
+    arguments: Sequence[str], cwd: Path, env: Mapping[str, str], output: IO[bytes]
 ) -> AsyncIterator[asyncio.subprocess.Process]:
     """A process that ends with the block, and its descendants with it."""
     try:
@@ -135,11 +132,10 @@ async def _process(
             *arguments,
             cwd=cwd,
             env=env,
-            stdin=asyncio.subprocess.DEVNULL if output else asyncio.subprocess.PIPE,
-            stdout=output or asyncio.subprocess.PIPE,
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=output,
             stderr=asyncio.subprocess.STDOUT,
             start_new_session=True,
-            limit=2**20,
         )
     except OSError as error:
         raise Unavailable(
