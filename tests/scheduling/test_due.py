@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -71,6 +69,33 @@ def new_york():
         ("March 5, 2028, 6pm", "2028-03-05 18:00"),
         ("next week", "2027-01-15 00:00"),
         ("in 2 months", "2027-03-08 00:00"),
+        ("6.03pm", "2027-01-09 18:03"),
+        ("tomorrow 18.30", "2027-01-09 18:30"),
+        ("half past six", "2027-01-09 06:30"),
+        ("a quarter to 7pm", "2027-01-09 18:45"),
+        ("9 o\u2019clock", "2027-01-09 09:00"),
+        ("12 noon", "2027-01-09 12:00"),
+        ("tonight at 11", "2027-01-08 23:00"),
+        ("tonight at 1", "2027-01-09 01:00"),
+        ("tomorrow morning", "2027-01-09 09:00"),
+        ("tomorrow night", "2027-01-10 02:00"),
+        ("monday 8 in the evening", "2027-01-11 20:00"),
+        ("the day after tomorrow", "2027-01-10 00:00"),
+        ("this weekend", "2027-01-09 00:00"),
+        ("next week tuesday at 10", "2027-01-12 10:00"),
+        ("a week from monday", "2027-01-18 00:00"),
+        ("3 days from now at 9", "2027-01-11 09:00"),
+        ("in half an hour", "2027-01-08 21:20"),
+        ("in forty five minutes", "2027-01-08 21:35"),
+        ("an hour and a half", "2027-01-08 22:20"),
+        ("next April 1", "2027-04-01 00:00"),
+        ("next Jan 8", "2028-01-08 00:00"),
+        ("Sept. 5th, 2027", "2027-09-05 00:00"),
+        ("feb 29", "2028-02-29 00:00"),
+        ("2 pm on the 7th", "2027-02-07 14:00"),
+        ("the end of next month", "2027-02-28 00:00"),
+        ("Mon, 11 Jan 2027 09:00:00 GMT", "2027-01-11 04:00"),
+        ("tomorrow 9am america/los_angeles", "2027-01-09 12:00"),
     ],
 )
 def test_a_time_is_read_as_it_was_meant(text, expected):
@@ -89,7 +114,10 @@ def test_a_time_is_read_as_it_was_meant(text, expected):
         ("9", "needs a unit"),
         ("25:00", "not a time of day"),
         ("13pm", "not a time of day"),
-        ("tonight at 11", "add pm"),
+        ("last friday", "in the past"),
+        ("9am and 5pm", "several times"),
+        ("9am Mars/Olympus", "no time zone"),
+        pytest.param("in 2h " * 2_000_000, "limit of 200 characters", id="10 MB"),
         ("2027-02-30", "day"),
         ("feb 30", "no such date"),
         ("march", "one day"),
@@ -130,13 +158,18 @@ def test_a_span_has_at_most_two_units():
     assert list(map(span, seconds)) == ["0s", "45s", "1m 30s", "1h", "2h", "5h 10m", "1d 2h"]
 
 
-def test_common_phrases_load_no_date_library():
-    script = (
-        "import sys; from sparetime.scheduling.due import parse_due\n"
-        "for text in 'tonight', 'in 2h', 'friday 18:00', '2027-03-01T09:00Z': parse_due(text, 1.8e9)\n"
-        "print('dateparser' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+@pytest.mark.parametrize(
+    ("text", "zone", "expected"),
+    [
+        ("tomorrow 9am", "America/Los_Angeles", "2027-01-09T09:00-08:00"),
+        ("tomorrow 9am", "Asia/Kolkata", "2027-01-10T09:00+05:30"),  # it is Saturday there already
+        ("2027-03-01T09:00", "Europe/Paris", "2027-03-01T09:00+01:00"),
+        ("2027-03-01T09:00Z", "Europe/Paris", "2027-03-01T09:00Z"),
+        ("tonight", "europe/paris", "2027-01-10T02:00+01:00"),
+    ],
+)
+def test_a_time_is_read_in_the_zone_of_whoever_typed_it(text, zone, expected):
+    assert parse_due(text, FRIDAY_EVENING, zone) == datetime.fromisoformat(expected).timestamp()
 
 
 @pytest.mark.parametrize(
@@ -152,6 +185,10 @@ def test_common_phrases_load_no_date_library():
         ("friday 22:00", "2027-01-01 22:00"),
         ("24 December", "2026-12-24 00:00"),
         ("8 jan", "2027-01-08 00:00"),
+        ("last night at 11", "2027-01-07 23:00"),
+        ("this morning", "2027-01-08 09:00"),
+        ("last week", "2027-01-01 00:00"),
+        ("2 months ago", "2026-11-08 00:00"),
     ],
 )
 def test_a_time_in_the_past_is_the_latest_such(text, expected):

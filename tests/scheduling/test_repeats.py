@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from sparetime.errors import Invalid
-from sparetime.scheduling.repeats import Recurrence, next_after, parse_every, upcoming
+from sparetime.scheduling.repeats import Recurrence, in_words, next_after, parse_every, upcoming
 
 ZONE = "America/New_York"
 DAY = 86400
@@ -12,6 +12,9 @@ DAY = 86400
 
 def at(text):
     return datetime.fromisoformat(text).replace(tzinfo=ZoneInfo(ZONE)).timestamp()
+
+
+FRIDAY_EVENING = at("2027-01-08 20:50")
 
 
 @pytest.mark.parametrize(
@@ -37,11 +40,50 @@ def at(text):
         ("week", "0 0 * * 1"),
         ("month", "0 0 1 * *"),
         ("3 months at 9", "0 9 1 */3 *"),
+        ("midnight daily", "0 0 * * *"),
+        ("monthly on the 1st", "0 0 1 * *"),
+        ("at 7am every weekday", "0 7 * * 1-5"),
+        ("Mon/Wed/Fri at 6.30pm", "30 18 * * 1,3,5"),
+        ("monday to friday, 9am", "0 9 * * 1-5"),
+        ("every business day except friday at 8", "0 8 * * 1,2,3,4"),
+        ("twice a day at 9am and 5pm", "0 9,17 * * *"),
+        ("3 and 6pm", "0 15,18 * * *"),
+        ("weekday mornings", "0 9 * * 1-5"),
+        ("night at 11", "0 23 * * *"),
+        ("friday nights", "0 2 * * 6"),
+        ("once a week", "0 0 * * 1"),
+        ("on the 1st and 15th of each month at 9am", "0 9 1,15 * *"),
+        ("the last day of the month", "0 0 L * *"),
+        ("first monday of every month at 9", "0 9 * * 1#1"),
+        ("last friday of the month at 17:00", "0 17 * * 5L"),
+        ("every March 5th at noon", "0 12 5 3 *"),
+        ("hourly at :30", "30 * * * *"),
+        ("every hour from 9 to 5 on weekdays", "0 9-17 * * 1-5"),
+        ("15 minutes between 9am and 5pm", "*/15 9-16 * * *"),
+        ("2 hours 22-6", "0 0,2,4,6,22 * * *"),
+        ("2 days", "0 0 * * * every 2 days from 2027-01-09"),
+        ("every third day at 9", "0 9 * * * every 3 days from 2027-01-09"),
+        ("every other monday at 9", "0 9 * * 1 every 2 weeks from 2027-01-11"),
+        ("fortnightly", "0 0 * * 1 every 2 weeks from 2027-01-11"),
     ],
 )
 def test_a_phrase_becomes_cron_in_the_local_zone(monkeypatch, text, cron):
     monkeypatch.setenv("TZ", ZONE)
-    assert parse_every(text) == Recurrence(cron, ZONE)
+    assert parse_every(text, FRIDAY_EVENING) == Recurrence(cron, ZONE)
+    assert parse_every(cron, FRIDAY_EVENING) == Recurrence(cron, ZONE)
+
+
+def test_a_repeat_keeps_the_zone_that_it_names_or_else_its_typists():
+    assert parse_every("weekdays at 9", FRIDAY_EVENING, "asia/tokyo").zone == "Asia/Tokyo"
+    assert parse_every("weekdays at 9 Europe/Paris", FRIDAY_EVENING, "Asia/Tokyo").zone == "Europe/Paris"
+
+
+def test_a_stride_keeps_its_rhythm_whenever_it_is_asked():
+    repeat = parse_every("2 weeks on monday and thursday at 9", FRIDAY_EVENING, ZONE)
+    expected = [at(f"2027-{day} 09:00") for day in ("01-11", "01-14", "01-25", "01-28", "02-08")]
+    assert upcoming(repeat, FRIDAY_EVENING, at("2028-01-01"), 5) == expected
+    assert next_after(repeat, at("2027-03-13")) == at("2027-03-22 09:00")
+    assert in_words(repeat.cron) == "At 09:00 on Monday and Thursday, every 2 weeks"
 
 
 @pytest.mark.parametrize(
@@ -53,12 +95,14 @@ def test_a_phrase_becomes_cron_in_the_local_zone(monkeypatch, text, cron):
         ("90m", "divides an hour"),
         ("5 hours", "divide a day"),
         ("0 hours", "divide a day"),
-        ("2 days", "interval of 2 days"),
-        ("2 weeks", "interval of 2 weeks"),
+        ("0 days", "from 1 to 366"),
+        ("second tuesday", "ambiguous"),
+        ("9:30 and 17:00", "same minute"),
+        ("monthly on the 32nd", "day"),
+        ("0 9 * * 1 every 7 days from 2027-01-05", "never comes"),
         ("hour at 9", "time of day"),
         ("mondey 9am", "'mondey'"),
         ("day at 25:00", "not a time of day"),
-        ("night at 11", "add pm"),
         ("* * * * * *", "5 fields, not 6"),
         ("0 9 * *", "5 fields, not 4"),
         ("61 * * * *", "minute"),
@@ -67,13 +111,13 @@ def test_a_phrase_becomes_cron_in_the_local_zone(monkeypatch, text, cron):
 )
 def test_what_cron_cannot_say_exactly_is_refused(text, cause):
     with pytest.raises(Invalid, match=rf": .*{cause}.*\. Try"):
-        parse_every(text)
+        parse_every(text, FRIDAY_EVENING)
 
 
 def test_a_zone_with_no_name_is_refused(monkeypatch):
     monkeypatch.setenv("TZ", "XYZ-3")
     with pytest.raises(Invalid, match="Set TZ"):
-        parse_every("day")
+        parse_every("day", FRIDAY_EVENING)
 
 
 @pytest.mark.parametrize("cron", ["30 2 * * *", "30 1 * * *"])

@@ -1,72 +1,55 @@
-"""Reads times as people type them, in the local zone."""
+"""Reads a time as people type it, on the wall clock of whoever typed it."""
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from contextlib import contextmanager, suppress
+from datetime import date, datetime, time, timedelta, tzinfo
 
 from sparetime.errors import Invalid
-from sparetime.times import local
+from sparetime.scheduling import words
+from sparetime.scheduling.words import DAWN, ORDINAL, month, weekday
+from sparetime.scheduling.zones import zone_named
 
 AHEAD, BACK = 1, -1
-NIGHT = time(2, 0)
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-CLOCK = r"noon|midnight|\d{1,2}(?::\d\d){0,2} ?[ap]m|\d{1,2}(?::\d\d){0,2}"
+LAST_YEAR = 2999
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
-_AMOUNT = r"(\d+(?:\.\d+)?|an?(?= )) ?(seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w)"
-_CLOCK_LAST = rf"(?P<day>.*?),? ?\b(?P<at>at )?(?<![:./-])(?P<clock>{CLOCK})"
-_CLOCK_FIRST = rf"(?P<at>at )?(?P<clock>{CLOCK}),? (?P<day>.+)"
-_FILLERS = ("the", "of", "st", "nd", "rd", "th")
-_WORDS = (
-    *_FILLERS,
-    *WEEKDAYS,
-    *_MONTHS,
-    *("now", "today", "tonight", "tomorrow", "noon", "midnight", "next", "this", "in", "at", "on"),
+_NEAR_DAYS = {"day before yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "day after tomorrow": 2}
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_AMOUNT = r"(\d+(?:\.\d+)?) ?(seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w)(?![a-z])"
+_ISO = r"\d{4}-\d\d-\d\d[t ]\d[\d:.,]* ?(z|[+-][\d:]+)|\d{4}-?\d\d-?\d\dt[\d:.,z+-]+"
+# Other ways to say what the patterns here read.
+_REWORDINGS = {
+    r"^(by|until|till|before|after|from|since|starting) ": "",
+    r"\btonight\b": "this night",
+    r"\blast night\b": "yesterday night",
+    r"\blast day of\b": "end of",
+    r"\bhalf an hour\b": "30 minutes",
+    r"\b(a )?couple( of)?\b": "2",
+    r"\ba fortnight\b": "2 weeks",
+    r"\ban? (?=second|minute|hour|day|week|month|year)": "1 ",
+    r"\b(\d+) (\w+) and a half\b": r"\1.5 \2",
+    r"\b(\d+) and a half\b": r"\1.5",
+    r"\ba (?=quarter (past|to))": "",
+}
+_KNOWN = (
+    *("now", "today", "tonight", "tomorrow", "yesterday", "next", "this", "last", "in", "on", "the", "of"),
     *("minutes", "hours", "days", "weeks", "months", "years", "minute", "hour", "day", "week", "month"),
-    *("year", "a", "an", "and", "am", "pm"),
+    *("year", "weekend", "a", "an", "and", "from", "ago", "end", "start"),
 )
 
 
-def parse_due(text: str, now: float) -> float:
-    """Unix seconds. A day with no time of day means its start."""
+def parse_due(text: str, now: float, zone: str | None = None) -> float:
+    """Unix seconds. A day with no time of day means its start. Without `zone`, it is this machine's."""
     with _explained(text, 'Try "tonight", "in 2h", "friday 18:00" or "2027-03-01 09:00".'):
-        return _in_range(_parse(tidy(text), now, AHEAD))
+        return _read(text, now, zone_named(zone), AHEAD)
 
 
-def parse_past(text: str, now: float) -> float:
+def parse_past(text: str, now: float, zone: str | None = None) -> float:
     """The same, looking back: "18:00" and "monday" are the latest such."""
     with _explained(text, 'Try "yesterday 18:00", "2h ago", "monday" or "2027-03-01 09:00".'):
-        phrase = tidy(text).removeprefix("last ").removesuffix(" ago")
-        if (at := _in_range(_parse(phrase, now, BACK))) > now:
+        if (at := _read(text, now, zone_named(zone), BACK)) > now:
             raise ValueError("it is still to come")
         return at
-
-
-def tidy(text: str) -> str:
-    """Lower case, single spaces, and "a.m." as "am"."""
-    return re.sub(r"([ap])\.m\.?", r"\1m", " ".join(text.lower().split()))
-
-
-def weekday(word: str) -> int | None:
-    """0 for Monday, from the name or at least its first three letters."""
-    return next((index for index, name in enumerate(WEEKDAYS) if name.startswith(word) and word[2:]), None)
-
-
-def clock(text: str) -> time:
-    """A match of CLOCK as a time of day, on the 24-hour clock unless it says am or pm."""
-    if text in ("noon", "midnight"):
-        return time(12 if text == "noon" else 0)
-    hour, minute, second = [*map(int, re.findall(r"\d+", text)), 0, 0][:3]
-    twelve = text.endswith("m")
-    if not (1 <= hour <= 12 if twelve else hour < 24) or minute > 59 or second > 59:
-        raise ValueError(f"{text} is not a time of day")
-    return time(hour % 12 + 12 * text.endswith("pm") if twelve else hour, minute, second)
 
 
 @contextmanager
@@ -74,70 +57,93 @@ def _explained(text: str, examples: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, OverflowError, OSError) as error:
-        raise Invalid(f"Cannot read {text.strip()!r} as a time: {error}. {examples}") from error
+        reason = error if isinstance(error, ValueError) else "the year is out of range"
+        raise Invalid(f"Cannot read {words.quoted(text)} as a time: {reason}. {examples}") from error
 
 
-def _in_range(at: float) -> float:
-    if not 1970 <= local(at).year < 3000:
+def _read(text: str, now: float, zone: tzinfo | None, way: int) -> float:
+    phrase, named_zone = words.split_zone(words.tidy(text))
+    if way == AHEAD and re.search(r"\b(last(?! day of)|ago)\b", phrase):
+        raise ValueError("it lies in the past")
+    for pattern, plain in _REWORDINGS.items():
+        phrase = re.sub(pattern, plain, phrase)
+    at = _moment(phrase.removesuffix(" ago") if way == BACK else phrase, now, named_zone or zone, way)
+    if not 1970 <= datetime.fromtimestamp(at, zone).year <= LAST_YEAR:
         raise ValueError("the year is out of range")
     return at
 
 
-def _parse(phrase: str, now: float, way: int) -> float:
-    if not phrase:
-        raise ValueError("it is empty")
-    if phrase == "now":
+def _moment(phrase: str, now: float, zone: tzinfo | None, way: int) -> float:
+    if phrase in ("now", "right now", "asap"):
         return now
     if re.fullmatch(r"[\d.,]+", phrase) and phrase.count(".") < 2:
         raise ValueError("a number needs a unit, as in 9h, or minutes, as in 9:00")
-    if re.fullmatch(
-        r"\d{4}-\d\d-\d\d([t ]\d[\d:.,]* ?(z|[+-][\d:]+))?|\d{4}-?\d\d-?\d\dt[\d:.,z+-]+", phrase
-    ):
-        return datetime.fromisoformat(re.sub(r" (?=[z+-])", "", phrase).upper()).timestamp()
-    if re.fullmatch(rf"(in |\+)?({_AMOUNT},? ?(and )?)+(from now)?", phrase):
-        amounts = re.findall(_AMOUNT, phrase)
-        return now + way * sum((1 if n[0] == "a" else float(n)) * _UNITS[unit[0]] for n, unit in amounts)
+    if re.fullmatch(_ISO, phrase):
+        given = datetime.fromisoformat(re.sub(r" (?=[z+-])", "", phrase).upper())
+        return given.replace(tzinfo=given.tzinfo or zone).timestamp()
+    if re.fullmatch(rf"(in |\+)?({_AMOUNT},? ?(and )?)+(from now|later)?", phrase):
+        return now + way * sum(
+            float(count) * _SECONDS[unit[0]] for count, unit in re.findall(_AMOUNT, phrase)
+        )
+    return _on_the_wall_clock(phrase, now, zone, way)
 
-    zone = UTC if phrase.endswith((" utc", " gmt")) else None
-    day, hour = _split_clock(phrase[:-4] if zone else phrase)
-    if day == "tonight":
-        if hour is not None and 6 <= hour.hour <= 12:
-            raise ValueError(f"{hour:%H:%M} is not at night, so add pm")
-        day, hour = "", hour or NIGHT
-    # "friday at midnight" is the end of that day.
-    shift = timedelta(days=1 if day and "midnight" in phrase else 0)
-    moments = [_moment(choice + shift, hour or time(0), zone) for choice in _days(day, now, zone, way)]
+
+def _on_the_wall_clock(phrase: str, now: float, zone: tzinfo | None, way: int) -> float:
+    day, times, part = words.split_times(phrase)
+    if times[1:]:
+        raise ValueError("it names several times of day")
+    hour, day = times[0] if times else time(0), re.sub(r"\b(on|the) ", "", day)
+    small_hours = "midnight" in phrase or (part == "night" and hour.hour < DAWN)
+    if day == "this":
+        day = "" if small_hours else "today"
+    # "friday at midnight" and "friday night" come at the end of that day.
+    shift = timedelta(days=1 if day and small_hours else 0)
+    days = _days(day, datetime.fromtimestamp(now, zone).date(), way)
+    moments = [datetime.combine(each + shift, hour, zone).timestamp() for each in days]
     return next((moment for moment in moments if way * (moment - now) > 0), moments[-1])
 
 
-def _split_clock(phrase: str) -> tuple[str, time | None]:
-    for pattern in (_CLOCK_LAST, _CLOCK_FIRST):
-        found = re.fullmatch(pattern, phrase)
-        # A bare number is an hour only after "at" or a day's name: in "march 5" it is not.
-        if found and (found["at"] or not found["clock"].isdigit() or _is_day_name(found["day"])):
-            return found["day"].removeprefix("on "), clock(found["clock"])
-    return phrase.removeprefix("on "), None
-
-
-def _is_day_name(day: str) -> bool:
-    last = day.rpartition(" ")[2]
-    return last in ("tonight", *_NEAR_DAYS) or weekday(last) is not None
-
-
-def _days(day: str, now: float, zone: tzinfo | None, way: int) -> list[date]:
+def _days(day: str, today: date, way: int) -> list[date]:
     """The dates that `day` can mean, of which the first that lies that way is taken."""
-    today = datetime.fromtimestamp(now, zone).date()
-    if (index := weekday(day.removeprefix("this ").removeprefix("next "))) is not None:
-        nearest = (index - today.weekday()) % (7 * way)
-        offsets = [nearest % 7 or 7] if day.startswith("next ") else [nearest, nearest + 7 * way]
-    elif day in ("", *_NEAR_DAYS):
-        offsets = [_NEAR_DAYS[day]] if day else [0, way]
+    if not day:
+        return [today, today + timedelta(days=way)]
+    if day in _NEAR_DAYS:
+        return [today + timedelta(days=_NEAR_DAYS[day])]
+    if days := _by_weekday(day, today, way):
+        return days
+    if found := _by_distance(day, today, way) or _in_digits(day) or _by_month(day, today, way):
+        return [found]
+    raise words.unreadable(day, _KNOWN, "it does not name one day")
+
+
+def _by_weekday(day: str, today: date, way: int) -> list[date]:
+    """Such as "friday", "next friday" and "friday next week". A weekend begins on Saturday."""
+    week = re.search(r"\b(this|next|last) week\b", day)
+    name = day.replace(week[0], "").removesuffix("of ").strip(", ") if week else day
+    which, _, name = name.replace("weekend", "saturday").rpartition(" ")
+    if (index := weekday(name)) is None or which not in ("", "this", "coming", "this coming", "next", "last"):
+        return []
+    ahead = index - today.weekday()
+    if week:
+        offsets = [ahead + {"last": -7, "this": 0, "next": 7}[week[1]]]
+    elif which in ("next", "last"):
+        offsets = [ahead % 7 or 7] if which == "next" else [ahead % -7 or -7]
     else:
-        return [_numeric_date(day) or _worded_date(day, today, way)]
+        offsets = [ahead % (7 * way), ahead % (7 * way) + 7 * way]
     return [today + timedelta(days=offset) for offset in offsets]
 
 
-def _numeric_date(day: str) -> date | None:
+def _by_distance(day: str, today: date, way: int) -> date | None:
+    """Such as "next week", "in 2 months" and "3 days from monday"."""
+    if found := re.fullmatch(r"(next|last) (week|month|year)", day):
+        return _later(today, 1 if found[1] == "next" else -1, found[2])
+    if found := re.fullmatch(r"(?:in )?(\d+) (day|week|month|year)s?(?: from (\w+))?", day):
+        since = today if found[3] in (None, "now") else _days(found[3], today, way)[0]
+        return _later(since, way * int(found[1]), found[2])
+    return None
+
+
+def _in_digits(day: str) -> date | None:
     found = re.fullmatch(r"(\d+)([./-])(\d+)(?:\2(\d+))?", day)
     if found is None:
         return None
@@ -151,42 +157,53 @@ def _numeric_date(day: str) -> date | None:
     return date(int(last), min(first, second), max(first, second))
 
 
-def _worded_date(day: str, today: date, way: int) -> date:
-    """dateparser makes something of almost any text, so it gets only known words in known shapes."""
-    words = re.findall(r"[^\W\d]+", day)
-    for word in words:
-        if word not in _WORDS and not (word[2:] and any(n.startswith(word) for n in WEEKDAYS + _MONTHS)):
-            from difflib import get_close_matches
+def _by_month(day: str, today: date, way: int) -> date | None:
+    """Such as "sat 9 jan", "next april 1", "15th" and "end of next month"."""
+    if found := re.fullmatch(rf"(?:{ORDINAL}|start|(end))(?: day)? of (this |next )?month", day):
+        first = _later(today.replace(day=1), int(found[3] == "next "), "month")
+        number = _month_end(first).day if found[2] else int(found[1] or 1)
+        return _first_of([(first.year, first.month, number)], None, way)
+    if found := re.fullmatch(ORDINAL, day):
+        months = (_later(today, way * count, "month") for count in range(3))
+        return _first_of([(each.year, each.month, int(found[1])) for each in months], today, way)
+    return _with_month_named(re.findall(r"\d+|[^\W\d]+|[^\s,.]", re.sub(ORDINAL, r"\1", day)), today, way)
 
-            close = get_close_matches(word, _WORDS, n=1, cutoff=0.7)
-            raise ValueError(f"{word!r} is not a known word" + (f" (is it {close[0]!r}?)" if close else ""))
-    relative = re.fullmatch(r"next (week|month|year)|in (\d+|a) (day|week|month|year)s?", day)
-    numbers = sorted(len(number) for number in re.findall(r"\d+", day))
-    names = [word for word in words if word not in _FILLERS and weekday(word) is None]
-    one_month = len(names) == 1 and any(month.startswith(names[0]) for month in _MONTHS if names[0][2:])
-    if not relative and not (one_month and numbers in ([1], [2], [1, 4], [2, 4])):
-        raise ValueError("it does not name one day")
 
-    import dateparser
-
-    # From a moment just outside today's start, either way includes today.
-    base = datetime.combine(today, time(0)) - timedelta(seconds=0 if relative else way)
-    parsed = dateparser.parse(
-        day,
-        languages=["en"],
-        settings={
-            "RELATIVE_BASE": base,
-            "PREFER_DATES_FROM": "future" if way == AHEAD else "past",
-            "REQUIRE_PARTS": ["day", "month"],
-            "TIMEZONE": "UTC",
-        },
+def _with_month_named(tokens: list[str], today: date, way: int) -> date | None:
+    numbers = sorted(filter(str.isdecimal, tokens), key=len)
+    names = [each for each in tokens if each not in (*numbers, "of", "this", "next", "last", "-")]
+    months = [month(name) for name in names if weekday(name) is None]
+    if len(months) != 1 or not months[0] or list(map(len, numbers)) not in ([1], [2], [1, 4], [2, 4]):
+        return None
+    way = AHEAD if "next" in tokens else BACK if "last" in tokens else way
+    since = today + timedelta(days=way if {"next", "last"} & set(tokens) else 0)
+    # February has a 29th in one year out of eight, at least.
+    years = [int(numbers[1])] if numbers[1:] else [today.year + way * count for count in range(9)]
+    found = _first_of(
+        [(year, months[0], int(numbers[0])) for year in years], None if numbers[1:] else since, way
     )
-    if parsed is None or not (relative or parsed.day in map(int, re.findall(r"\d+", day))):
-        raise ValueError("there is no such date")
-    if any(weekday(word) not in (None, parsed.weekday()) for word in words):
-        raise ValueError(f"{parsed:%Y-%m-%d} is a {parsed:%A}")
-    return parsed.date()
+    if any(weekday(name) not in (None, found.weekday()) for name in names):
+        raise ValueError(f"{found:%Y-%m-%d} is a {found:%A}")
+    return found
 
 
-def _moment(day: date, hour: time, zone: tzinfo | None) -> float:
-    return datetime.combine(day, hour, zone).timestamp()
+def _first_of(dates: list[tuple[int, int, int]], since: date | None, way: int) -> date:
+    """The first that exists, and is `since` or lies that way from it."""
+    for year_month_day in dates:
+        with suppress(ValueError):
+            found = date(*year_month_day)
+            if since is None or way * (found - since).days >= 0:
+                return found
+    raise ValueError("there is no such date")
+
+
+def _later(day: date, count: int, unit: str) -> date:
+    if unit in ("day", "week"):
+        return day + timedelta(days=count * (7 if unit == "week" else 1))
+    years, index = divmod(day.month - 1 + count * (12 if unit == "year" else 1), 12)
+    end = _month_end(date(day.year + years, index + 1, 1))
+    return end.replace(day=min(day.day, end.day))
+
+
+def _month_end(first: date) -> date:
+    return (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)

@@ -1,0 +1,33 @@
+"""Time zones by their IANA names, such as Europe/Paris. No zone at all stands for this machine's."""
+
+from datetime import tzinfo
+
+from sparetime.errors import Invalid
+
+LONGEST_NAME = 64
+
+
+def zone_named(name: str | None) -> tzinfo | None:
+    """The name may be in any case. `str()` of the result is its proper spelling."""
+    if not name:
+        return None
+    from zoneinfo import ZoneInfo, available_timezones
+
+    try:
+        return ZoneInfo(name[:LONGEST_NAME])
+    except (KeyError, ValueError, OSError):
+        spellings = {known.lower(): known for known in available_timezones()}
+    if name.lower() not in spellings:
+        raise Invalid(f"There is no time zone {name[:LONGEST_NAME]!r}. Give a name such as Europe/Paris.")
+    return ZoneInfo(spellings[name.lower()])
+
+
+def local_zone_name() -> str:
+    import tzlocal
+
+    try:
+        # tzlocal keeps its first answer, and a long-lived server may have travelled since.
+        tzlocal.reload_localzone()
+        return str(zone_named(tzlocal.get_localzone_name() or "UTC"))
+    except (KeyError, ValueError, Invalid) as error:
+        raise Invalid("This machine's time zone has no name. Set TZ to one, such as Europe/Paris.") from error
