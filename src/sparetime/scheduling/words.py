@@ -31,10 +31,21 @@ CLOCK = (
 _CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
 _SPELLINGS = {
     **{word: str(number) for number, word in enumerate(_CARDINALS.split(), start=1)},
-    "fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50",
-    "first": "1st", "third": "3rd", "fourth": "4th", "fifth": "5th",
+    "fifteen": "15",
+    "twenty": "20",
+    "thirty": "30",
+    "forty": "40",
+    "fifty": "50",
+    "first": "1st",
+    "third": "3rd",
+    "fourth": "4th",
+    "fifth": "5th",
     **dict.fromkeys(("tmrw", "tmr", "tmw"), "tomorrow"),
-    "tonite": "tonight", "midday": "noon", "weds": "wednesday", "&": "and", "@": "at",
+    "tonite": "tonight",
+    "midday": "noon",
+    "weds": "wednesday",
+    "&": "and",
+    "@": "at",
 }
 
 

@@ -16,7 +16,10 @@ INJECTED = re.compile(
     r"\s*<(system-reminder|ide_\w+|local-command-\w+|command-\w+|bash-\w+|task-notification)>.*?</\1>\s*",
     re.DOTALL,
 )
-COMMAND = re.compile(r"<command-name>([^<]*)</command-name>")
+# A slash command that is sent to the model opens so. One that Claude Code runs by itself opens with its name.
+PROMPT_COMMAND = "<command-message>"
+# In JSON: an escaped backslash, a whole surrogate pair, or half of one.
+ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 INTERRUPTED = "[Request interrupted by user"
 
 
@@ -31,22 +34,35 @@ class Reader:
         with open(self._path, "rb", buffering=65536) as file:
             file.seek(self.offset)
             for line in file:
-                if not line.endswith(b"\n"):
+                record = _decoded(line)
+                if record is None and not line.endswith(b"\n"):
                     return
                 self.offset += len(line)
-                try:
-                    record = decode(line)
-                except (ValueError, RecursionError):
-                    continue
-                if isinstance(record, dict) and not record.get("isSidechain"):
+                if record and not record.get("isSidechain"):
                     yield record
+
+
+def _decoded(line: bytes) -> Record | None:
+    """Claude Code cuts long texts in mid-character. Such a character is replaced, and its line is kept."""
+    try:
+        record = decode(line)
+    except (ValueError, RecursionError):
+        text = ESCAPES.sub(
+            lambda found: "\ufffd" if found[1] else found[0], line.decode("utf-8-sig", "replace")
+        )
+        try:
+            record = decode(text)
+        except (ValueError, RecursionError):
+            return None
+    return record if isinstance(record, dict) else None
 
 
 def time_of(record: Record) -> float | None:
     try:
-        return datetime.fromisoformat(record["timestamp"]).timestamp()
-    except (KeyError, TypeError, ValueError, OverflowError):
+        written = datetime.fromisoformat(record["timestamp"])
+    except (KeyError, TypeError, ValueError):
         return None
+    return written.timestamp() if 1970 < written.year < 3000 else None
 
 
 def said_in(record: Record) -> Sequence[Said]:
@@ -81,15 +97,25 @@ def _from_user(record: Record, message: object) -> Sequence[Said]:
         if results := [_result(block) for block in blocks if block.get("type") == "tool_result"]:
             return results
         typed = _text(blocks)
-    text = typed
-    while injected := INJECTED.match(text):
-        text = text[injected.end() :]
+    start = 0
+    while injected := INJECTED.match(typed, start):
+        start = injected.end()
+    text = typed[start:]
     if text.startswith(INTERRUPTED):
         return [("notice", {"text": "Interrupted by you", "interrupted": True})]
     if text.strip():
         return [("prompt", {"text": text, "uuid": _uuid(record)})]
-    command = COMMAND.search(typed)
-    return [("notice", {"text": command[1], "command": True})] if command else ()
+    if name := _inside("command-name", typed):
+        command = f"{name} {_inside('command-args', typed)}".rstrip()
+        if typed.lstrip().startswith(PROMPT_COMMAND):
+            return [("prompt", {"text": command, "uuid": _uuid(record), "command": True})]
+        return [("notice", {"text": command, "command": True})]
+    shell = _inside("bash-input", typed)
+    return [("notice", {"text": f"!{shell}", "command": True})] if shell else ()
+
+
+def _inside(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
 
 
 def _result(block: Record) -> Said:

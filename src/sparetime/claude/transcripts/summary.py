@@ -1,5 +1,6 @@
 """What lists need to know of a transcript, kept small so that it can be brought up to date line by line."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -19,6 +20,13 @@ TITLE_SOURCES = ("", "command", "message", "ai", "renamed")
 TITLE_FIELDS = {"ai-title": ("ai", "aiTitle"), "custom-title": ("renamed", "customTitle")}
 # How the context opens with which Sparetime starts a conversation.
 OUR_OPENING = "<!-- Sparetime context |"
+# Lines that would give many sessions the same title: how Claude Code hands an approved plan to a new
+# conversation, a heading that any plan has, a tag, a code fence and a rule.
+SAYS_NOTHING = re.compile(
+    r"implement the following plan:?|((implementation )?plan|context|overview|summary|goal|problem|task):?"
+    r"|<[^>]*>|```\w*|[-=*_`#]*",
+    re.IGNORECASE,
+)
 
 
 class Typed(Struct, array_like=True, gc=False):
@@ -59,6 +67,11 @@ class Summary(Struct, gc=False):
         return self.prompts[-1].turn if self.prompts else ""
 
     @property
+    def has_begun(self) -> bool:
+        """False for a session with only commands such as `/clear` in it, which is no task."""
+        return bool(self.cwd and (self.count or self.reply))
+
+    @property
     def ours(self) -> bool:
         return self.opening.startswith(OUR_OPENING)
 
@@ -69,7 +82,7 @@ class Summary(Struct, gc=False):
                 self._take_note(record)
             elif (at := time_of(record)) and not (runs and during(runs, at)):
                 if not self.cwd and isinstance(cwd := record.get("cwd"), str):
-                    self.cwd, self.entrypoint = _storable(cwd), str(record.get("entrypoint", ""))
+                    self.cwd, self.entrypoint = _storable(cwd), _storable(str(record.get("entrypoint", "")))
                     self.first_at = self.last_at = at
                 for kind, data in said_in(record):
                     self._take_said(at, kind, data)
@@ -88,9 +101,10 @@ class Summary(Struct, gc=False):
         if kind == "prompt":
             self.prompts.append(Typed(at, data["uuid"], data["text"]))
             self.count, self.reply = self.count + 1, ""
-            if not self.opening:
-                self.opening = _storable(data["text"])
-                self._offer_title("message", self.opening)
+            # A command with no arguments, such as /init, says less than the prompt that follows it.
+            if not self.opening or (self.title_source == "command" and " " not in self.title):
+                self._offer_title("command" if "command" in data else "message", _headline(data["text"]))
+            self.opening = self.opening or _storable(data["text"])
         elif kind in ("text", "error"):
             self.reply = _storable(data["text"][:LONGEST_REPLY])
             self._end_turn("done" if kind == "text" else "error")
@@ -114,6 +128,16 @@ _DECODER = Decoder(Summary)
 
 def during(runs: Sequence[Run], at: float) -> bool:
     return any(run.started_at <= at <= (run.ended_at or at) for run in runs)
+
+
+def _headline(prompt: str) -> str:
+    """The first line that says what the prompt is about, without the marks of a heading."""
+    lines = _storable(prompt).strip().splitlines()
+    plain = (
+        re.sub(r"^#+ +((implementation )?plan ?[:\u2014-] +)?", "", each.strip(), flags=re.I)
+        for each in lines
+    )
+    return next((line for line in plain if not SAYS_NOTHING.fullmatch(line)), lines[0] if lines else "")
 
 
 def _storable(text: str) -> str:
