@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from benchmarks.fill import fill
 from benchmarks.peers import claude_code_queue, pueue
 from benchmarks.rig import Row, machine, medians_ms, process
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 from tests.support.world import SPARETIME, until
 
 STORED = 10_000
@@ -23,7 +23,7 @@ def ours(world, *words):
 
 def filled(stack, count):
     world = stack.enter_context(machine())
-    fill(world.store, count)
+    fill(world.core, count)
     world.add(world.folder(), "The task that `next` finds")
     return world
 
@@ -92,8 +92,12 @@ def starts():
         adds = ours(world, "add", notes, "work", "--now"), theirs
         taken = [statistics.median(to_start(add) for _ in range(11)) for add in adds]
         yield Row("`add --now` to agent process started", *taken, "pueue", 1)
-        queue = world.store
-        mine = handover(queue.pause, lambda: queue.add(Draft(str(notes), "work", start="now")), queue.resume)
+        queue = world.core
+        mine = handover(
+            queue.pausing.pause,
+            lambda: queue.intake.add(Draft(str(notes), "work", start="now")),
+            queue.pausing.resume,
+        )
         yield Row(
             "One agent's exit to the next one's start",
             mine,

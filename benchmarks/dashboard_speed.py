@@ -48,11 +48,11 @@ SCROLL = """async ([selector, step, most]) => {
 def measure(browser, tasks, entries):
     """Yields each measure with its figure, its limit and its unit."""
     with machine() as world:
-        queue = world.store
+        queue = world.core
         fill(queue, tasks)
-        with queue.db.write():
+        with queue.store.write():
             for number in range(entries):
-                queue.transcript.append(1, "text", text=ENTRY.format(number=number))
+                queue.store.transcript.append(1, "text", text=ENTRY.format(number=number))
         with Served(world) as served, watched_page(browser) as page:
             Dashboard(page, served).open()
             yield from _opening(page)

@@ -11,7 +11,7 @@ BATCH = 400
 
 def project(queue, number):
     """The folder of one of the twenty projects. Each has a twentieth of the tasks."""
-    return queue.home.data.parent / "projects" / f"project-{number}"
+    return queue.machine.home.data.parent / "projects" / f"project-{number}"
 
 
 def fill(queue, count, seed=0, **fixed):
@@ -22,17 +22,17 @@ def fill(queue, count, seed=0, **fixed):
     for start in range(0, count, BATCH):
         ages = range(count - start, max(0, count - start - BATCH), -1)
         tasks = [_task(queue, rng, age, now - 60 * age, fixed) for age in ages]
-        with queue.db.write():
-            first = queue.tasks.insert_all(None, tasks)[0]
-            queue.db.rows("UPDATE tasks SET position = id WHERE id >= :first", first=first)
-            queue.db.rows(
+        with queue.store.write():
+            first = queue.store.tasks.insert_all(None, tasks)[0]
+            queue.store.db.rows("UPDATE tasks SET position = id WHERE id >= :first", first=first)
+            queue.store.db.rows(
                 "INSERT INTO events (task_id, at, actor, kind, state, note)"
                 " SELECT id, created_at, 'operator', 'add', state, title"
                 " FROM tasks WHERE id >= :first ORDER BY id",
                 first=first,
             )
-    if queue.db.shared:
-        queue.db.rows("ANALYZE")
+    if queue.store.db.shared:
+        queue.store.db.rows("ANALYZE")
 
 
 def _task(queue, rng, age, at, fixed):
@@ -40,13 +40,13 @@ def _task(queue, rng, age, at, fixed):
     folder, ran = str(project(queue, age % PROJECTS)), state != "pending"
     return {
         "state": state,
-        "reason": "uncertain" if state == "unfinished" else None,
+        "stop_reason": "uncertain" if state == "unfinished" else None,
         "title": title,
         "prompt": f"{title}. Keep the public interface as it is, and add a test for each case.",
         "result": f"{title}: done, with tests." if state == "done" else None,
         "dir": folder,
         "folder": folder,
-        "host": queue.host,
+        "host": queue.machine.host,
         "priority": rng.choice((1, 2, 3, 3, 3, 3, 4, 5)),
         "start": "spare" if ran else "manual",
         "position": 0,

@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 
 from benchmarks.fill import fill
 from benchmarks.rig import SIZES, Row, machine, median_ms, medians_ms
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 from tests.agent_tasks.cloudcli_host import ENTRY, cloudcli, host_page
 from tests.agent_tasks.kit import CREATED, client, document, name_agents, over_stdio, plugin_backend, save
 from tests.support.browser import chromium
@@ -109,7 +109,7 @@ def growth():
         for size in SIZES:
             world = stack.enter_context(machine())
             name_agents(world, developer="craftsman")
-            fill(world.store, size)
+            fill(world.core, size)
             world.cli("plugin", "install")
             _, url, token = stack.enter_context(plugin_backend(world))
             http = stack.enter_context(client(url, x_plugin_secret_token=token))
@@ -138,7 +138,7 @@ def change_seen_ms(world, wait_for):
     for number in range(TIMES):
         time.sleep(QUIET_SECONDS)
         began, title = time.perf_counter(), f"Fresh task {number}."
-        world.store.add(Draft(str(world.folder()), title), agent="developer", state="proposed")
+        world.core.intake.add(Draft(str(world.folder()), title), agent="developer", state="proposed")
         wait_for(title)
         samples.append((time.perf_counter() - began) * 1000)
     return statistics.median(samples)
@@ -157,7 +157,7 @@ def to_the_tab():
     })"""
     for size in SIZES:
         with machine() as world:
-            fill(world.store, size)
+            fill(world.core, size)
             world.cli("plugin", "install")
             with cloudcli(world) as host, chromium() as browser:
                 root = host.open_tab(host_page(browser)).element_handle()

@@ -118,7 +118,7 @@ class Ours(Server):
 
     def list_all(self):
         """It answers while it indexes, so this waits for the moment at which the list is whole."""
-        while not self.world.store.memos.get(f"sessions_indexed:{self.world.store.host}"):
+        while not self.world.store.memos.get(f"sessions_indexed:{self.world.core.machine.host}"):
             time.sleep(0.01)
         return self.call("list", scope="all")
 

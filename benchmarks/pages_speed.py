@@ -76,7 +76,7 @@ def at_each_size():
         calls = []
         for size in SIZES:
             server = Ours(stack.enter_context(machine()))
-            fill(server.world.store, size)
+            fill(server.world.core, size)
             stack.enter_context(server.running()).open_page()
             calls.append(_calls(server, stack))
         for name in calls[0]:

@@ -63,7 +63,7 @@ def rows():
         for size in SIZES:
             world = stack.enter_context(machine())
             world.stub("open('notes.txt', 'w').write('Notes'); succeed()")
-            fill(world.store, size)
+            fill(world.core, size)
             clients.append(stack.enter_context(closing(Client(stack.enter_context(Served(world))))))
         each = [actions(client) for client in clients]
         for name in each[0]:

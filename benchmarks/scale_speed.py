@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from benchmarks.cli_speed import ours
 from benchmarks.fill import fill
 from benchmarks.rig import SIZES, Row, machine, medians_ms
-from sparetime.tasks.admission import Offer
+from sparetime.scheduling.admission import Offer
 from tests.support.world import git
 
 # Each group leaves its task as it found it, so that it can be repeated. N is that task.
@@ -33,7 +33,7 @@ def every_command():
     with ExitStack() as stack:
         worlds = [stack.enter_context(machine()) for _ in SIZES]
         for world, size in zip(worlds, SIZES, strict=True):
-            fill(world.store, size)
+            fill(world.core, size)
             world.add(world.folder(), "The task to act on")
         for words in COMMANDS:
             small, *larger = medians_ms(
@@ -45,21 +45,21 @@ def every_command():
 
 def chain(world, count):
     """Each task depends on the one before, and the first has failed."""
-    fill(world.store, 1, state="failed")
-    fill(world.store, count - 1, state="pending", start="now", blockers=1)
-    with world.store.db.write():
+    fill(world.core, 1, state="failed")
+    fill(world.core, count - 1, state="pending", start="now", blockers=1)
+    with world.store.write():
         world.store.db.rows("INSERT INTO dependencies SELECT id, id - 1, 0, NULL FROM tasks WHERE id > 1")
 
 
 def due_later(world, count):
     later = time.time() + 86400
-    fill(world.store, count, state="pending", start="now", due_at=later, not_before=later)
+    fill(world.core, count, state="pending", start="now", due_at=later, not_before=later)
 
 
 def one_busy_folder(world, count):
-    fill(world.store, count, state="pending", start="now", folder="/busy")
-    assert world.store.admission.admit(Offer("elsewhere"))
-    assert not world.store.admission.peek()
+    fill(world.core, count, state="pending", start="now", folder="/busy")
+    assert world.core.admission.admit(Offer("elsewhere"))
+    assert not world.core.admission.peek()
 
 
 def blocked_backlogs():
@@ -82,7 +82,7 @@ def blocked_backlogs():
 def long_transcript():
     with machine() as world:
         long, short = (int(world.add(world.folder(), "work")) for _ in range(2))
-        with world.store.db.write():
+        with world.store.write():
             for number in range(5000):
                 world.store.transcript.append(long, "text", text=f"Step {number}. " + "Some words. " * 100)
         for words, most in (("show", 1.5), ("logs", 5)):

@@ -23,7 +23,7 @@ class Client:
     """One kept connection, through the leanest client there is, so that the time is the server's."""
 
     def __init__(self, served):
-        self.served, self.queue = served, served.world.store
+        self.served, self.queue = served, served.world.core
         self._connection = HTTPConnection("127.0.0.1", served.port)
         self._headers = {"Authorization": f"Bearer {served.token}", "Content-Type": "application/json"}
 
@@ -106,7 +106,7 @@ def rows():
         clients = []
         for size in SIZES:
             world = stack.enter_context(machine())
-            fill(world.store, size)
+            fill(world.core, size)
             clients.append(stack.enter_context(closing(Client(stack.enter_context(Served(world))))))
         yield from flat("First page of 50", [client.getter("tasks") for client in clients], 10)
         yield from flat("One task", [client.getter("tasks/50") for client in clients], 3)

@@ -59,10 +59,6 @@ def user_home(env: Mapping[str, str]) -> Path:
     return Path(env.get("HOME") or Path.home())
 
 
-def claude_folder(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CLAUDE_CONFIG_DIR") or user_home(env) / ".claude")
-
-
 def write_private(path: Path, content: bytes) -> None:
     """Replaces a file in one step, with one that only the user can read from its first byte."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")

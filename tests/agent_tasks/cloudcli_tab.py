@@ -51,7 +51,7 @@ def photograph(page, name):
 def test_the_operator_runs_the_queue_from_the_tab(world):
     folder = world.json("plugin", "install")["folder"]
     world.runner()
-    with cloudcli(world) as host, in_process(world.store, "research") as research, chromium() as browser:
+    with cloudcli(world) as host, in_process(world.core, "research") as research, chromium() as browser:
         id = world.task(hand_over(world, research)).id
         page, errors = host_page(browser), []
         page.on("pageerror", lambda error: errors.append(error))

@@ -21,5 +21,5 @@ def as_(queue):
 
 @pytest.fixture
 def research(world):
-    with in_process(world.store, "research") as tools:
+    with in_process(world.core, "research") as tools:
         yield tools

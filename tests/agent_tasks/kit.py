@@ -19,7 +19,7 @@ from websockets.sync.client import connect
 
 from sparetime.agent_tasks.callers import THE_OPERATOR, Caller
 from sparetime.agent_tasks.mcp_server import build
-from sparetime.tasks.records import Actor
+from sparetime.model.actor import Actor
 from tests.support.postgres import free_port
 from tests.support.world import SPARETIME, script
 

@@ -11,10 +11,10 @@ from sparetime.agent_tasks.files import yaml_text
 from sparetime.agent_tasks.files.exporting import export_folder
 from sparetime.agent_tasks.files.importing import BATCH, import_folder
 from sparetime.agent_tasks.projection import project
+from sparetime.core import Queue
 from sparetime.errors import Invalid
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.episodes import context_of
-from sparetime.tasks.queue import Queue
+from sparetime.model.transitions import Transition
+from sparetime.queue.drafts import Draft
 from tests.agent_tasks.kit import CREATED, document, load, save
 
 LATER = datetime(2026, 6, 26, tzinfo=UTC)
@@ -61,7 +61,7 @@ def test_agent_tasks_come_back_out_as_they_went_in_and_nothing_starts(queue, wor
 
     assert contents(source) == before
     assert queue.admission.peek() is None
-    assert queue.tasks.get("hand-made_1").state == "proposed"
+    assert queue.store.tasks.get("hand-made_1").state == "proposed"
     assert export_folder(queue, world.root / "new", quietly) == 8
     for path in paths:
         assert load(world.root / "new" / path.relative_to(source)) == load(path)
@@ -69,12 +69,14 @@ def test_agent_tasks_come_back_out_as_they_went_in_and_nothing_starts(queue, wor
 
 def test_an_export_of_any_task_imports_back_equal(queue, world, as_):
     shop = world.repo()
-    first = queue.add(Draft(str(shop), "First", level="committer", tags=["a"], check="make", priority=5)).task
-    queue.add(
+    first = queue.intake.add(
+        Draft(str(shop), "First", level="committer", tags=["a"], check="make", priority=5)
+    ).task
+    queue.intake.add(
         Draft(str(shop), "Second", depends_on=[str(first.id)], in_place=True, every="day 9:00", mode="plan")
     )
-    queue.claims.begin(stalled := queue.add(Draft(str(world.folder()), "Third", dry_run=True)).task.id)
-    queue.claims.conclude(stalled, "stall", reason="timeout", detail="Too slow")
+    queue.claims.begin(stalled := queue.intake.add(Draft(str(world.folder()), "Third", dry_run=True)).task.id)
+    queue.claims.conclude(stalled, Transition.STALL, stop_reason="timeout", detail="Too slow")
     amended = as_("research").submit(workflow_mode="auto", context_refs=["/srv/a"])
     as_("research").amend_task(task_id=amended, amendment="Soon")
     as_("operator").park_task(task_id=as_("research").submit(risk_level="high"))
@@ -82,18 +84,18 @@ def test_an_export_of_any_task_imports_back_equal(queue, world, as_):
     export_folder(queue, world.root / "one", quietly)
 
     other = Queue({"HOME": str(world.home), "SPARETIME_HOME": str(world.folder("elsewhere"))}, queue.now)
-    other.config = queue.config
+    other.machine.config = queue.machine.config
     assert import_folder(other, world.root / "one", quietly) == (6, 0, [])
     export_folder(other, world.root / "two", quietly)
 
     assert contents(world.root / "two") == contents(world.root / "one")
     same = "state reason title prompt dir level priority start tags mode check_command every due_at blockers"
     for id in range(1, 7):
-        task = queue.tasks.get(id)
-        twin = other.tasks.get(task.uuid)
+        task = queue.store.tasks.get(id)
+        twin = other.store.tasks.get(task.uuid)
         for name in (*same.split(), "in_place", "dry_run", "source", "agent", "type"):
             assert getattr(twin, name) == getattr(task, name), (id, name)
-    other.db.close()
+    other.store.db.close()
 
 
 def test_queue_workers_folders_keep_ids_dependencies_and_unknown_keys(queue, world):
@@ -113,7 +115,7 @@ def test_queue_workers_folders_keep_ids_dependencies_and_unknown_keys(queue, wor
 
     assert (added, problem.file) == (6, str(lost))
     assert "depends on shop-0" in problem.why
-    tasks = [queue.tasks.get(f"shop-{number}") for number in range(1, 7)]
+    tasks = [queue.store.tasks.get(f"shop-{number}") for number in range(1, 7)]
     assert [task.state for task in tasks] == [
         "done",
         "unfinished",
@@ -122,7 +124,7 @@ def test_queue_workers_folders_keep_ids_dependencies_and_unknown_keys(queue, wor
         "unfinished",
         "pending",
     ]
-    assert {parent.id: parent.met for parent in queue.dependencies.parents(tasks[2].id)} == {
+    assert {parent.id: parent.met for parent in queue.store.dependencies.parents(tasks[2].id)} == {
         tasks[0].id: 1,
         tasks[3].id: 0,
     }
@@ -133,9 +135,9 @@ def test_queue_workers_folders_keep_ids_dependencies_and_unknown_keys(queue, wor
         "manual",
     )
     assert queue.admission.peek().id == tasks[3].id
-    assert "Yes, B" in context_of(queue, tasks[3])
-    assert queue.asks.waiting(tasks[4].id).text == "A or B?"
-    finished = project(queue, tasks[0])
+    assert "Yes, B" in queue.memory.context_of(tasks[3])
+    assert queue.store.asks.waiting(tasks[4].id).text == "A or B?"
+    finished = project(queue.store, tasks[0])
     assert (finished["owner"], finished["history"][-1]["timestamp"].hour, tasks[0].tokens) == ("me", 11, 900)
 
 
@@ -215,7 +217,7 @@ def test_a_file_as_people_write_it_imports_like_a_clean_one(world, variant):
     assert text != path.read_text()
     path.write_bytes(text.encode())
 
-    assert import_folder(world.store, path, quietly) == (1, 0, [])
+    assert import_folder(world.core, path, quietly) == (1, 0, [])
     assert project(world.store, world.task(task["id"])) == task
 
 

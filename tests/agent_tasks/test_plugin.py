@@ -59,7 +59,7 @@ def test_with_no_secret_nothing_can_be_changed_and_previews_stay_confined(world,
     expected |= {f"{comms}/plan.md": plan, f"{comms}/in": plan, f"{comms}/wide": "x" * MAX_PREVIEW_BYTES}
     id = research.submit(context_refs=list(expected), risk_level="high")
     save(world.folder("old"), old := document(status="approved"))
-    import_folder(world.store, world.root / "old", lambda *_: None)
+    import_folder(world.core, world.root / "old", lambda *_: None)
 
     with Served(world) as served:
         for headers in ({}, {"X-Task-Queue-Secret": ""}):
@@ -121,7 +121,7 @@ def test_the_plugin_installs_without_npm_keeps_secrets_out_and_dies_with_its_lau
 
 def test_the_plugin_says_when_the_recorded_control_api_is_out_of_reach(world):
     world.env["TASK_QUEUE_API"] = with_secret(world)
-    app = backend(world.store, Wakeup(), "token")
+    app = backend(world.core, Wakeup(), "token")
     with closing(TestClient(app, "http://127.0.0.1", headers={"x-plugin-secret-token": "token"})) as tab:
         assert tab.post("/tasks/1/approve").status_code == 502
     world.env["TASK_QUEUE_API"] = "http://[localhost:port"

@@ -13,7 +13,7 @@ import pytest
 from sparetime import __version__
 from sparetime.claude.binary import find_claude
 from sparetime.demo.scripted_model import ScriptedModel
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 from tests.agent_tasks.kit import (
     AGENTS,
     SECRET,
@@ -58,7 +58,7 @@ def world(served):
     world = served.world
     yield world
     for id in world.store.db.column("SELECT id FROM tasks WHERE terminal = 0"):
-        world.store.filing.remove(id)
+        world.core.archive.remove(id)
     world.model.requests.clear()
     assert "Traceback" not in (log := served.process.log.read_text()), log
 
@@ -86,7 +86,7 @@ def test_the_control_api_answers_as_the_contract_says_on_both_ports(served, rese
                 headers = {} if secret is None else {"X-Task-Queue-Secret": secret}
                 assert said(stranger.post(f"/tasks/{id}/approve", headers=headers)) == UNAUTHORIZED
                 assert said(stranger.get("/tasks", headers=headers)) == UNAUTHORIZED
-            check_moves(operator, id)
+            check_transitions(operator, id)
             assert operator.post(f"/tasks/{id}/cancel", content=b" " * 65_537).status_code == 413
             assert operator.get("/tasks", headers={"Origin": "http://other.test"}).status_code == 403
 
@@ -107,7 +107,7 @@ def test_the_control_api_answers_as_the_contract_says_on_both_ports(served, rese
     assert {each.laddr.ip for each in listening if each.status == "LISTEN"} == {"127.0.0.1"}
 
 
-def check_moves(operator, id):
+def check_transitions(operator, id):
     ok, missing = (200, {"ok": True, "task_id": id}), (404, {"ok": False, "error": "not found"})
     assert said(operator.post(f"/tasks/{uuid.uuid4()}/approve")) == missing
     assert said(operator.post("/tasks/x/approve")) == (400, {"ok": False, "error": "invalid task_id format"})
@@ -234,7 +234,7 @@ def test_the_queue_skill_continues_the_conversation_later(world):
     assert f"`session_id` to `{session}`" in world.heard(0)
     task = world.task(session)
     assert (task.state, task.dir, task.start, task.source) == ("pending", str(shop), "spare", "claude")
-    world.store.start(task.id)
+    world.core.steering.start(task.id)
     assert world.reaches(task.id, "done", "failed", "unfinished").result == "Done later"
     assert "heliotrope" in world.heard()
 
@@ -250,9 +250,9 @@ def test_a_run_queues_a_follow_up_and_its_own_word_does_not_make_it_done(served,
         say("Bye"),
     )
     shop = str(world.repo())
-    id = world.store.add(Draft(shop, prompt, level="committer", check="false", start="manual")).task.id
+    id = world.core.intake.add(Draft(shop, prompt, level="committer", check="false", start="manual")).task.id
     world.store.tasks.name(id, "mine")
-    world.store.start(id)
+    world.core.steering.start(id)
 
     task = world.reaches(id, "done", "failed", "unfinished")
     assert (task.state, task.reason) == ("unfinished", "check_failed")
@@ -275,8 +275,8 @@ def test_files_are_taken_in_and_run_and_every_change_is_written_back(world):
     path = save(folder, task)
     until(lambda: load(path)["status"] == "pending-approval")
     with locked(folder, task["id"]):
-        world.store.approve(task["id"])
-        world.store.start(task["id"])
+        world.core.steering.approve(task["id"])
+        world.core.steering.start(task["id"])
         world.reaches(task["id"], "done")
         assert load(path)["status"] == "pending-approval"
     written = until(lambda: (now := load(path))["status"] == "completed" and now)

@@ -1,7 +1,7 @@
 """The official client over standard input and output."""
 
-from sparetime.tasks.admission import Offer
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
+from sparetime.scheduling.admission import Offer
 from tests.agent_tasks.kit import over_stdio
 
 CONTRACT = {
@@ -35,8 +35,8 @@ def test_over_stdio_the_launch_says_who_calls(world):
 
 
 def test_a_stdio_server_inside_a_run_is_that_run_whatever_its_options(world):
-    queue = world.store
-    task = queue.add(Draft(str(world.folder()), "Look", level="observer")).task
+    queue = world.core
+    task = queue.intake.add(Draft(str(world.folder()), "Look", level="observer")).task
     queue.admission.admit(Offer("runner", on_reserve=True))
     with over_stdio(world, "--operator", env={"SPARETIME_TASK": str(task.id)}) as tools:
         id = tools.submit("developer")

@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.fill import fill
-from sparetime.agent_tasks.projection import KNOWN
-from sparetime.agent_tasks.selection import FEW, Selection, newest
 from sparetime.agent_tasks.upkeep import archive_expired
-from sparetime.tasks.admission import Offer
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.episodes import context_of
-from sparetime.tasks.records import RUNNER
+from sparetime.model.actor import RUNNER
+from sparetime.model.agent_status import KNOWN
+from sparetime.model.transitions import Transition
+from sparetime.queue.drafts import Draft
+from sparetime.scheduling.admission import Offer
+from sparetime.store.tables.agent_lists import FEW, AgentLists, Selection
 from tests.agent_tasks.kit import document, one_database
 
 DAY = 86400
@@ -26,9 +26,11 @@ def refused(result, words):
 
 
 def pause(queue, run):
-    with queue.db.write():
-        queue.runs.end(run.id, "pause", "limit")
-        queue.tasks.move(run.task_id, "pause", RUNNER, reason="limit", resuming=True)
+    with queue.store.write():
+        queue.store.runs.end(run.id, "pause", "limit")
+        queue.store.tasks.transition(
+            run.task_id, Transition.PAUSE, RUNNER, stop_reason="limit", goes_first=True
+        )
 
 
 def test_a_task_has_the_contracts_shape_and_goes_from_submitted_to_completed(as_, clock):
@@ -86,7 +88,7 @@ def test_a_task_has_the_contracts_shape_and_goes_from_submitted_to_completed(as_
 @one_database
 def test_rules_decide_approval_at_once(as_, queue, world):
     def outcome(source, target, **more):
-        task = queue.tasks.get(as_(source).submit(target, **more))
+        task = queue.store.tasks.get(as_(source).submit(target, **more))
         return task.detail if task.state == "proposed" else task.start
 
     assert outcome("research", "developer") == "manual"
@@ -113,17 +115,17 @@ def test_asking_twice_does_not_get_an_agent_into_anothers_conversation(as_, queu
     mine = as_("research", cwd=shop)
 
     def continued(folder, **columns):
-        other = queue.add(Draft(str(folder), "Secret", session_id=str(uuid.uuid4())), **columns).task
-        said = {"prompt": "Go on", "continue_conversation": True, "session_id": other.session_id}
+        other = queue.intake.add(Draft(str(folder), "Secret", session_id=str(uuid.uuid4())), **columns).task
+        said = {"prompt": "Go on", "continue_conversation": True, "session_id": other.conversation.session_id}
         return other, [mine.queue_task(**said) for _ in range(2)]
 
     listed = {"terminal": True, "state": "done", "finished_at": 1}
     for other, replies in (continued(shop), continued(world.folder(), **listed)):
         assert all(f"conversation of task {other.id}." in reply["waiting_for"] for reply in replies)
-        assert queue.tasks.get(other.session_id).id == other.id
+        assert queue.store.tasks.get(other.conversation.session_id).id == other.id
     own, replies = continued(shop, **listed)
     assert [reply["status"] for reply in replies] == ["approved"] * 2
-    assert queue.tasks.find(own.id) is None
+    assert queue.store.tasks.find(own.id) is None
 
 
 @one_database
@@ -132,11 +134,13 @@ def test_an_agent_is_told_its_name_the_other_agents_and_what_a_task_will_miss(as
     research = as_("research", cwd=shop)
     assert "You are research. " in (told := research.listed()["submit_task"].description)
     assert "auditor, developer, research, sysadmin" in told
-    assert queue.tasks.get(research.submit("Developer")).agent == "developer"
+    assert queue.store.tasks.get(research.submit("Developer")).agent == "developer"
     mistyped = research.submit_task(target_agent="develper", task_type="fix", summary="s", description="d")
     assert "develper to claim it" in mistyped["waiting_for"]
     assert "auditor, developer" in mistyped["waiting_for"]
-    assert queue.waiting_for(queue.tasks.get(mistyped["task_id"])).startswith("Someone to claim it")
+    assert queue.listing.waiting_for(queue.store.tasks.get(mistyped["task_id"])).startswith(
+        "Someone to claim it"
+    )
 
     assert "warning" not in research.queue_task(prompt="Test it", title=None, priority=None)
     (shop / "README.md").write_text("Not committed")
@@ -151,7 +155,7 @@ def test_an_unlisted_agent_works_in_its_claude_folder_or_else_claims_its_tasks(a
     (projects / "-home-me-shop").mkdir()
 
     def placed(target):
-        task = queue.tasks.get(as_("research").submit(target, workflow_mode="auto"))
+        task = queue.store.tasks.get(as_("research").submit(target, workflow_mode="auto"))
         return task.dir, task.level, task.start
 
     assert placed("writer") == (str(projects / "writer"), "craftsman", "spare")
@@ -190,8 +194,8 @@ def test_an_agent_cannot_do_the_operators_part_or_anothers(as_):
 
 
 def test_the_users_own_tasks_and_conversations_are_not_an_agents_to_set_aside(as_, queue, world):
-    added = queue.add(Draft(str(world.folder()), "Mine")).task
-    conversation = queue.add(Draft(str(world.folder()), "Private"), terminal=True).task
+    added = queue.intake.add(Draft(str(world.folder()), "Mine")).task
+    conversation = queue.intake.add(Draft(str(world.folder()), "Private"), terminal=True).task
     refused(as_("developer").park_task(task_id=added.uuid), "Ask the operator")
     refused(as_("developer").update_task(task_id=added.uuid, status="failed"), "Ask the operator")
     refused(as_("developer").get_task(task_id=conversation.uuid), "not found")
@@ -235,7 +239,7 @@ def test_bad_arguments_are_ordinary_refusals(as_, queue):
     refused(research.queue_task(prompt="Go on", continue_conversation=True), "no id that can be resumed")
     assert research.get_task(task_id="'; DROP TABLE") == {"ok": False, "error": "invalid task_id format"}
     assert research.get_task(task_id=str(uuid.uuid4())) == {"ok": False, "error": "not found"}
-    assert queue.history.cursor() == 0
+    assert queue.store.history.cursor() == 0
 
     id = research.submit()
     refused(research.submit_task(**sound | {"summary": "a\0b"}), "NUL")
@@ -325,13 +329,13 @@ def test_an_unparked_task_goes_back_to_whoever_had_it(as_, queue):
 def test_an_amendment_needs_approval_where_a_new_task_would(as_, queue, world):
     here, elsewhere = (as_("claude", cwd=world.folder(name)) for name in ("shop", "notes"))
     plain, foreign, raised = (here.queue_task(prompt="Tidy up")["task_id"] for _ in range(3))
-    queue.edit(raised, {"level": "deployer"})
+    queue.intake.edit(raised, {"level": "deployer"})
 
     for tools, id in ((here, plain), (elsewhere, foreign), (here, raised)):
         assert tools.amend_task(task_id=id, amendment="Then push.")["ok"]
 
     assert [here.status(id) for id in (plain, foreign, raised)] == ["approved"] + ["pending-approval"] * 2
-    assert "git_push" in queue.tasks.get(raised).detail
+    assert "git_push" in queue.store.tasks.get(raised).detail
 
 
 def test_an_amendment_reaches_the_agent_and_cannot_ride_on_an_earlier_approval(as_, queue):
@@ -342,7 +346,7 @@ def test_an_amendment_reaches_the_agent_and_cannot_ride_on_an_earlier_approval(a
     amended = research.amend_task(task_id=id, amendment="Use jitter too.", reason="Forgot")
     assert amended == {"ok": True, "task_id": id, "amendment_count": 1, "agent_may_have_started": False}
     assert research.status(id) == "pending-approval"
-    assert "Use jitter too." in context_of(queue, queue.tasks.get(id))
+    assert "Use jitter too." in queue.memory.context_of(queue.store.tasks.get(id))
 
     operator.set_task_status(task_id=id, status="approved")
     as_("developer").update_task(task_id=id, status="in-progress")
@@ -354,7 +358,7 @@ def test_an_amendment_reaches_the_agent_and_cannot_ride_on_an_earlier_approval(a
 
 def test_lists_are_filtered_newest_first_and_clamped(as_, queue, world, clock):
     research = as_("research")
-    ids = [str(queue.add(Draft(str(world.folder()), "Added by hand")).task.uuid)]
+    ids = [str(queue.intake.add(Draft(str(world.folder()), "Added by hand")).task.uuid)]
     for target, type, risk in [
         ("developer", "fix", "low"),
         ("auditor", "audit", "high"),
@@ -375,9 +379,9 @@ def test_lists_are_filtered_newest_first_and_clamped(as_, queue, world, clock):
 
 
 def test_a_filter_with_many_matches_gives_the_newest_too(as_, queue, world, clock):
-    with queue.db.write():
+    with queue.store.write():
         for number in range(FEW + 1):
-            queue.add(
+            queue.intake.add(
                 Draft(str(world.folder()), f"Task {number}"), agent="developer", created_at=clock.now - number
             )
     found = as_("developer").list_tasks(target_agent="developer", status="approved,in-progress", limit=2)
@@ -388,8 +392,8 @@ def test_a_filter_with_many_matches_gives_the_newest_too(as_, queue, world, cloc
 def test_a_list_that_finds_little_takes_no_more_steps_in_a_long_queue(queue):
     def steps(**filter):
         taken = itertools.count()
-        queue.db._thread.connection.set_progress_handler(lambda: next(taken) * 0, 10)
-        assert newest(queue, Selection(**filter), 20) == []
+        queue.store.db._thread.connection.set_progress_handler(lambda: next(taken) * 0, 10)
+        assert AgentLists(queue.store.db).newest(Selection(**filter), 20) == []
         return next(taken)
 
     filters = [
@@ -457,7 +461,7 @@ def test_no_run_of_calls_lets_an_agent_past_the_operator(as_, queue, clock):
                 task_id=id, note="n", allow_override=True, amendment="a", **status
             )
             touched = touched or (result["ok"] and name == "operator")
-            task, record = operator.get_task(task_id=id), queue.tasks.get(id)
+            task, record = operator.get_task(task_id=id), queue.store.tasks.get(id)
 
             assert result["ok"] or task == before
             assert task["history"][: len(before["history"])] == before["history"]

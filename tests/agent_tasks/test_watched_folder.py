@@ -6,7 +6,7 @@ import pytest
 
 from sparetime.agent_tasks.files.importing import import_folder
 from sparetime.agent_tasks.files.watched_folder import WatchedFolder
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 from tests.agent_tasks.kit import document, load, one_database, save
 
 
@@ -39,7 +39,7 @@ def test_a_file_cannot_approve_itself_or_borrow_a_level(queue, world, folder):
     caught_up(queue, folder)
 
     assert [load(path)["status"] for path in paths] == ["approved"] + ["pending-approval"] * 5
-    first = queue.tasks.get(load(paths[0])["id"])
+    first = queue.store.tasks.get(load(paths[0])["id"])
     assert (first.level, first.dir, first.start) == ("craftsman", str(world.root / "developer"), "spare")
 
     for status in ("approved", "in-progress", "completed"):
@@ -58,7 +58,7 @@ def test_files_from_before_the_first_watch_never_start_by_themselves(queue, fold
     caught_up(queue, folder)
     caught_up(queue, folder)
 
-    assert [queue.tasks.get(task["id"]).state for task in tasks] == ["pending", "pending", "running"]
+    assert [queue.store.tasks.get(task["id"]).state for task in tasks] == ["pending", "pending", "running"]
     assert queue.admission.peek() is None
     assert [path.read_bytes() for path in paths[1:]] == untouched
 
@@ -70,15 +70,17 @@ def test_a_script_may_do_the_work_by_editing_the_file(queue, folder):
     save(folder, edited | {"retry_policy": {"next_retry_at": None, "retry_count": 2}})
     caught_up(queue, folder)
 
-    assert (queue.tasks.get(1).state, queue.tasks.get(1).result) == ("done", "By a script")
+    assert (queue.store.tasks.get(1).state, queue.store.tasks.get(1).result) == ("done", "By a script")
     assert (load(path)["result"]["completed_by"], load(path)["ticket"]) == ("developer", 8)
     assert load(path)["retry_policy"]["retry_count"] == 2
 
 
 @one_database
 def test_a_file_speaks_only_for_its_own_task_and_its_own_agent(as_, queue, world, folder, caplog):
-    private = queue.add(Draft(str(world.folder()), "Private", session_id=str(uuid.uuid4())), terminal=True)
-    ids = (as_("research").submit(), private.task.session_id)
+    private = queue.intake.add(
+        Draft(str(world.folder()), "Private", session_id=str(uuid.uuid4())), terminal=True
+    )
+    ids = (as_("research").submit(), private.task.conversation.session_id)
     intruders = [save(folder, document(id=id)) for id in ids]
     before = [path.read_bytes() for path in intruders]
     path = save(folder, task := document(target_agent="auto"))
@@ -99,7 +101,7 @@ def test_what_was_finished_between_the_import_and_the_first_watch_stays_finished
     save(folder, task | {"status": "completed", "result": {"output": {"passed": True}}})
     caught_up(queue, folder)
 
-    assert (load(path)["status"], queue.tasks.get(1).result) == ("completed", '{"passed": true}')
+    assert (load(path)["status"], queue.store.tasks.get(1).result) == ("completed", '{"passed": true}')
     assert load(path)["history"][-1]["note"] == ""
 
 
@@ -110,7 +112,7 @@ def test_a_file_that_is_only_behind_does_not_undo_a_retry(queue, folder):
     save(folder, load(path) | {"status": "failed"})
     caught_up(queue, folder)
 
-    queue.retry(task["id"])  # while nothing watches
+    queue.steering.retry(task["id"])  # while nothing watches
     save(folder, load(path) | {"ticket": 9})
     caught_up(queue, folder)
 
@@ -121,18 +123,18 @@ def test_a_file_follows_its_task_to_quarantine_and_back_and_a_removed_task_stays
     path = save(folder, document(), "misnamed.yml")
     watched = caught_up(queue, folder)
 
-    queue.filing.quarantine(1)
+    queue.archive.quarantine(1)
     watched.write_back()
     assert not path.exists()
     assert load(folder / "quarantine" / path.name)["history"][-1]["action"] == "quarantine"
-    queue.filing.restore(1)
+    queue.archive.restore(1)
     caught_up(queue, folder)
     assert load(path)["history"][-1]["action"] == "restore"
 
-    queue.filing.remove(1)
+    queue.archive.remove(1)
     caught_up(queue, folder)
     assert (folder / "archive" / path.name).exists()
-    assert not queue.db.value("SELECT count(*) FROM tasks")
+    assert not queue.store.db.value("SELECT count(*) FROM tasks")
 
 
 def test_a_bad_file_is_named_once_left_alone_and_taken_when_mended(world, folder, caplog):
@@ -141,7 +143,7 @@ def test_a_bad_file_is_named_once_left_alone_and_taken_when_mended(world, folder
     (folder / "link.yml").symlink_to(save(world.folder(), document()))
     save(folder, document(), "other.yaml")
     (folder / "half.yml.tmp").write_text("id: [")
-    before, watched = bad.read_bytes(), caught_up(world.store, folder)
+    before, watched = bad.read_bytes(), caught_up(world.core, folder)
     watched.scan()
 
     assert len(caplog.messages) == 3

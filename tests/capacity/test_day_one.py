@@ -5,9 +5,8 @@ from itertools import product
 import pytest
 
 from sparetime.capacity.windows import DAY, FIVE_HOURS, HOUR, MINUTE, WEEK, Window
-from sparetime.tasks.admission import Offer
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.outlook import look
+from sparetime.queue.drafts import Draft
+from sparetime.scheduling.admission import Offer
 
 
 class Plan:
@@ -16,7 +15,7 @@ class Plan:
     def __init__(self, queue, clock, folder):
         self.queue, self.clock = queue, clock
         self.window, self.week = Window(0.1, clock.now + 2 * MINUTE), Window(0.1, clock.now + 6 * HOUR)
-        self.task = queue.add(Draft(str(folder), "work")).task.id
+        self.task = queue.intake.add(Draft(str(folder), "work")).task.id
         self.run = None
 
     def read(self, source, rise=0.0, after=1):
@@ -27,7 +26,7 @@ class Plan:
         self.window = window._replace(used=window.used + rise)
         self.week = week._replace(used=week.used + rise / 8)
         shown = (each._replace(used=round(each.used, 2)) for each in (self.window, self.week))
-        self.queue.readings().record(source, *shown)
+        self.queue.capacity.readings().record(source, *shown)
 
     def start(self):
         self.read("probe")
@@ -35,15 +34,15 @@ class Plan:
         assert self.run
 
     def stop(self):
-        with self.queue.db.write():
-            self.queue.runs.end(self.run.id, "pause", "capacity")
+        with self.queue.store.write():
+            self.queue.store.runs.end(self.run.id, "pause", "capacity")
 
     def outlook(self):
-        return look(self.queue, self.queue.site, estimate=True)
+        return self.queue.capacity.outlook(self.queue.machine.site, estimate=True)
 
     def by_user(self):
         """Since the first reading, whose usage is all the user's."""
-        return sum(reading.by_user for reading in self.queue.readings().since(0)[1:])
+        return sum(reading.by_user for reading in self.queue.capacity.readings().since(0)[1:])
 
 
 @pytest.fixture
@@ -56,10 +55,10 @@ def plan(queue, clock, world):
 def test_one_reading_of_a_quiet_plan_near_its_weekly_reset_is_enough(queue, clock, source):
     for case in product((0.1, 0.3), (0.1, 0.3), (MINUTE, HOUR, 3 * HOUR, FIVE_HOURS), (1, 5, 12)):
         window, week, window_left, week_hours = case
-        site = queue.site._replace(login=str(case))
+        site = queue.machine.site._replace(login=str(case))
         windows = Window(window, clock.now + window_left), Window(week, clock.now + week_hours * HOUR)
-        queue.readings(site.login).record(source, *windows)
-        assert look(queue, site).spare_slots, case
+        queue.capacity.readings(site.login).record(source, *windows)
+        assert queue.capacity.outlook(site).spare_slots, case
 
 
 def test_a_jump_pauses_work_until_the_five_hour_reset_and_no_longer(plan):
@@ -73,7 +72,7 @@ def test_a_jump_pauses_work_until_the_five_hour_reset_and_no_longer(plan):
     plan.read("probe", after=2 * MINUTE)
 
     assert plan.outlook().state == "burning"
-    assert plan.queue.readings().policy().windows_per_week == pytest.approx(7)
+    assert plan.queue.capacity.readings().policy().windows_per_week == pytest.approx(7)
 
 
 @pytest.mark.parametrize("cost", [0.05, 0.1, 0.2])
@@ -136,10 +135,10 @@ def test_nights_asleep_bring_the_work_forward_only_if_work_waited_through_them(q
         reset = clock.now + 7 * DAY
         for _ in range(12):
             clock.now += 12 * HOUR
-            queue.readings(login).record("usage", Window(0.0, None), Window(0.0, reset))
-        return look(queue, queue.site._replace(login=login)).reserve_seven_day
+            queue.capacity.readings(login).record("usage", Window(0.0, None), Window(0.0, reset))
+        return queue.capacity.outlook(queue.machine.site._replace(login=login)).reserve_seven_day
 
     with_an_empty_queue = kept_after_nights("first")
     clock.now += DAY
-    queue.add(Draft(str(world.folder()), "work"))
+    queue.intake.add(Draft(str(world.folder()), "work"))
     assert kept_after_nights("second") < with_an_empty_queue - 0.05

@@ -10,7 +10,7 @@ import pytest
 
 from sparetime import __version__
 from sparetime.cli import commands
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 from tests.support.world import SPARETIME, until
 
 
@@ -150,7 +150,7 @@ def test_a_config_saved_on_windows_reads_like_a_clean_one(world):
     text += '[levels.Tester]\r\nExtends = "Observer"\r\nadd = "run_shell"\r\n'
     (world.data / "config.toml").write_bytes(text.encode())
     assert world.json("add", world.folder(), "work", "--level", "tester")["level"] == "tester"
-    assert (world.store.config.slots, world.store.config.policy) == (3, "last-hour")
+    assert (world.core.machine.config.slots, world.core.machine.config.policy) == (3, "last-hour")
 
 
 def test_a_due_time_is_echoed_and_edit_start_and_archive_work(world):
@@ -184,7 +184,7 @@ def test_a_terminal_gets_a_table_that_fits_and_no_one_elses_escape_codes(world):
 
 def test_ls_pages_unless_asked_for_all(world):
     for _ in range(51):
-        world.store.add(Draft(str(world.folder()), "work"))
+        world.core.intake.add(Draft(str(world.folder()), "work"))
     assert (len(world.json("ls")), len(world.json("ls", "--all"))) == (50, 51)
     assert "--all" in world.cli("ls").stderr
 

@@ -259,7 +259,7 @@ def test_a_message_sent_while_an_ask_waits_follows_its_answer(world):
     world.runner()
     id = world.add(world.folder(), script(outside(world)), "--now")
     until(lambda: world.store.asks.waiting(int(id)))
-    world.store.send(id, "By the way")
+    world.core.steering.send(id, "By the way")
     world.reaches(id, "unfinished")
     assert len(world.model.requests) == 1
     assert world.json("answer", id, "--allow", "--wait")["attempts"] == 0

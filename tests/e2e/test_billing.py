@@ -17,7 +17,7 @@ LOGGED_OUT = """
 
 
 def hold_kinds(world):
-    return [hold.kind for hold in world.store.holds.on(world.store.site)]
+    return [hold.kind for hold in world.store.holds.on(world.core.machine.site)]
 
 
 def settings(world, **values):

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from sparetime.capacity.windows import Window
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 from tests.support.world import bash, say, script, until
 
 HOUR, DAY = 3600, 86400
@@ -19,7 +19,7 @@ def set_plan(world, **values):
 
 
 def holds(world):
-    return world.store.holds.on(world.store.site)
+    return world.store.holds.on(world.core.machine.site)
 
 
 def test_a_spare_task_starts_by_itself_on_a_quiet_plan_near_its_weekly_reset(world):
@@ -36,7 +36,7 @@ def test_a_spare_task_waits_on_a_nearly_spent_week_but_a_now_task_runs(world):
     set_plan(world, seven_day=0.95, seven_day_reset=3 * DAY)
     world.runner()
     spare = world.add(world.folder(), "work")
-    until(lambda: world.store.readings().latest().seven_day)
+    until(lambda: world.core.capacity.readings().latest().seven_day)
 
     assert world.do(world.folder(), "urgent")["state"] == "done"
 
@@ -66,7 +66,7 @@ def test_a_run_that_crosses_the_reserve_pauses_and_finishes_after_the_reset(any_
 
     world.reaches(newer, "done")
     task = world.task(id)
-    assert (task.state, task.session_id, task.attempts) == ("done", paused.session_id, 0)
+    assert (task.state, task.conversation.session_id, task.attempts) == ("done", paused.session_id, 0)
     assert (notes / "log").read_text().split() == ["1", "2", "3", "newer"]
     assert task.finished_at > world.model.plan.five_hour_reset - 5 * HOUR
     assert task.seconds_used < task.finished_at - task.started_at - 3
@@ -88,7 +88,7 @@ def test_a_run_whose_own_replies_cross_the_reserve_finishes_after_the_reset(worl
     assert 0 <= second.started_at - reset < 20
     assert (notes / "log").read_text().split() == [str(step) for step in range(steps)]
     assert {request["status"] for request in world.model.requests} == {200}
-    assert sum(reading.by_user for reading in world.store.readings().since(0)[1:]) == 0
+    assert sum(reading.by_user for reading in world.core.capacity.readings().since(0)[1:]) == 0
 
 
 def test_a_run_that_crosses_the_weekly_reserve_finishes_after_the_week_resets(world):
@@ -110,7 +110,7 @@ def test_a_run_that_crosses_the_weekly_reserve_finishes_after_the_week_resets(wo
 def test_a_limit_with_twenty_tasks_queued_fails_none(world):
     set_plan(world, five_hour=1.0, five_hour_reset=HOUR)
     for number in range(20):
-        world.store.add(Draft(str(world.folder(f"project-{number}")), "work", start="now"))
+        world.core.intake.add(Draft(str(world.folder(f"project-{number}")), "work", start="now"))
 
     world.cli("run", "--once")
 
@@ -203,7 +203,7 @@ def test_the_free_usage_request_is_used_in_place_of_a_probe(world):
         init(); reply(); result()
     """)
     long_ago = time.time() - 8 * DAY
-    world.queue(lambda: long_ago).readings().record(
+    world.queue(lambda: long_ago).capacity.readings().record(
         "run", Window(0.95, long_ago + HOUR), Window(0.95, long_ago + DAY)
     )
     assert world.json("usage")["seven_day"] is None
@@ -236,7 +236,7 @@ def test_nothing_starts_at_the_reset_after_a_cancel_or_a_pause(world):
     world.cli("run", "--once")
     world.cli("cancel", cancelled)
     world.cli("pause")
-    with world.store.db.write():
+    with world.store.write():
         world.store.db.rows("UPDATE holds SET until = 1 WHERE kind = 'limit'")
     set_plan(world, five_hour=0.0)
 
@@ -264,7 +264,7 @@ def test_spare_work_steps_aside_for_the_user_but_not_for_our_own_transcripts(wor
     world.runner()
     id = world.add(world.folder(), "still more")
 
-    until(lambda: "You are using Claude" in world.store.waiting_for(world.task(id)))
+    until(lambda: "You are using Claude" in world.core.listing.waiting_for(world.task(id)))
 
 
 def test_the_status_line_records_usage_wraps_another_and_ignores_old_values(world):
@@ -283,7 +283,7 @@ def test_the_status_line_records_usage_wraps_another_and_ignores_old_values(worl
     assert [reading["five_hour"] for reading in world.json("usage")["history"]] == [0.87]
     assert holds(world) == []
 
-    world.store.readings().record("usage", Window(0.5, soon + HOUR), None)
+    world.core.capacity.readings().record("usage", Window(0.5, soon + HOUR), None)
     assert world.json("usage")["five_hour"]["used"] == 0.5
     for nonsense in ("", "not json", "[1]", '{"rate_limits": {"five_hour": {"used_percentage": "x"}}}'):
         assert world.cli("statusline", stdin=nonsense).stdout == "sparetime: 1 pending\n"

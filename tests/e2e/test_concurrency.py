@@ -4,7 +4,7 @@ import subprocess
 import sys
 from collections import Counter
 
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 from tests.support.world import until
 
 ADDER = """
@@ -46,7 +46,7 @@ def test_two_runners_never_start_a_task_twice_nor_touch_a_claimed_one(any_world)
     )
     world.cli("pause")
     for number in range(1, 42):
-        world.store.add(Draft(str(world.folder(f"project-{number}")), f"task-{number}", start="now"))
+        world.core.intake.add(Draft(str(world.folder(f"project-{number}")), f"task-{number}", start="now"))
     world.cli("begin", 41)
     world.runner()
     world.start("run")

@@ -98,7 +98,7 @@ def test_a_message_outlasts_a_timeout(world):
     world.store.tasks.update(int(id), seconds_used=56)
     world.runner()
     until(lambda: world.entries(id, "text"))
-    world.store.send(id, "Before the wakeup")
+    world.core.steering.send(id, "Before the wakeup")
     assert world.reaches(id, "unfinished").reason == "timeout"
     assert world.json("retry", id, "--wait")["result"] == "Before the wakeup"
 

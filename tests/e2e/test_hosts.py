@@ -51,8 +51,8 @@ def test_a_task_waits_for_its_host_and_is_steered_from_another(tmp_path, cluster
 def test_hosts_with_one_login_share_its_limits_and_others_do_not(tmp_path, cluster):
     with hosts(tmp_path, cluster, Relay) as (laptop, ash, birch, _):
         birch.configure('login = "work"')
-        now = laptop.store.now()
-        laptop.store.readings().record("run", Window(1.0, now + 3600), Window(0.4, now + 86400))
+        now = laptop.core.now()
+        laptop.core.capacity.readings().record("run", Window(1.0, now + 3600), Window(0.4, now + 86400))
         assert (ash.json("status")["state"], ash.json("usage")["seven_day"]["used"]) == ("held", 0.4)
         assert (birch.json("status")["state"], birch.json("usage")["seven_day"]) == ("chilling", None)
 
@@ -79,7 +79,7 @@ def test_transfer_moves_a_sqlite_queue_into_postgresql_whole(world, cluster):
 
     assert "Copied 2 tasks" in world.cli("transfer").stdout
 
-    assert everything(world.queue().db) == everything(world.store.db) == before
+    assert everything(world.queue().store.db) == everything(world.store.db) == before
     assert "in use" in world.cli("transfer", code=1).stderr
     assert world.add(shop, "new") == "4"
     assert world.json("answer", 1, "--allow", "--wait")["state"] == "done"

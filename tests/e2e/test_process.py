@@ -12,10 +12,11 @@ import pytest
 
 from sparetime.claude.endings import FINISHED
 from sparetime.claude.session.conversation import converse
-from sparetime.claude.session.live_run import LiveRun, RunnerContext
+from sparetime.claude.session.live_run import LiveRun
+from sparetime.queue.drafts import Draft
 from sparetime.runner.awake import on_mains
-from sparetime.tasks.admission import Offer
-from sparetime.tasks.drafts import Draft
+from sparetime.runner.context import runner_context
+from sparetime.scheduling.admission import Offer
 from tests.support.world import bash, call, git, say, script, until, write
 
 STUBBORN = """
@@ -142,7 +143,7 @@ def test_no_agent_outlives_a_killed_runner_and_a_restart_repeats_no_step(any_wor
     )
     id = world.add(shop, script(*steps), "--now")
     until(lambda: sleeping(world))
-    session = world.task(id).session_id
+    session = world.task(id).conversation.session_id
 
     runner.kill()
     until(lambda: not world.agents(), timeout=2)
@@ -150,7 +151,11 @@ def test_no_agent_outlives_a_killed_runner_and_a_restart_repeats_no_step(any_wor
 
     task = world.reaches(id, "done")
     assert git(shop, "show", f"sparetime/{id}:log") == "one\nthree"
-    assert (task.session_id, task.attempts, len(world.store.runs.of_task(task.id))) == (session, 0, 1)
+    assert (task.conversation.session_id, task.attempts, len(world.store.runs.of_task(task.id))) == (
+        session,
+        0,
+        1,
+    )
 
 
 def test_a_restart_ends_agents_that_even_the_warden_left_and_no_other_process(world):
@@ -220,7 +225,7 @@ def test_a_missing_binary_holds_the_queue_until_it_is_back(world):
     world.runner()
     id = world.add(world.folder(), "work", "--now")
 
-    until(lambda: world.store.holds.on(world.store.site))
+    until(lambda: world.store.holds.on(world.core.machine.site))
     assert "cannot be run" in world.json("show", id)["waiting_for"]
     link.unlink()
     link.symlink_to(real)
@@ -238,7 +243,7 @@ def test_claude_on_the_path_is_used_only_if_it_is_new_enough(world):
 def test_a_storm_of_fast_failures_slows_the_whole_queue(world):
     world.stub("print('Something odd happened'); sys.exit(1)")
     for number in range(20):
-        world.store.add(Draft(str(world.folder(f"project-{number}")), "work", start="now"))
+        world.core.intake.add(Draft(str(world.folder(f"project-{number}")), "work", start="now"))
     world.cli("run", "--once")
     assert len(world.stub_starts()) <= 6
     (hold,) = world.json("status")["holds"]
@@ -264,13 +269,11 @@ def test_a_sleep_of_the_machine_is_neither_a_hang_nor_time_used(world, clock):
     """In a sleep the wall clock jumps, while the process sees no time pass."""
     world.stub("prompt(); init(); reply(); time.sleep(1.5); result()")
     queue = world.queue(clock)
-    queue.add(Draft(str(world.folder()), "work", start="now", max_minutes=1))
+    queue.intake.add(Draft(str(world.folder()), "work", start="now", max_minutes=1))
     run = queue.admission.admit(Offer("test"))
     with ThreadPoolExecutor() as pool:
         talking = pool.submit(
-            lambda: converse(
-                LiveRun(RunnerContext(queue=queue, mark=f"{world.root}/", patient=False), run.id)
-            )
+            lambda: converse(LiveRun(runner_context(queue, mark=f"{world.root}/", patient=False), run.id))
         )
         until(lambda: world.entries(1, "text"))
         clock.now += 8 * 3600
@@ -340,7 +343,7 @@ def test_a_crash_before_the_first_reply_does_not_reuse_the_session_id(world):
     world.start("run")
     task = world.reaches(id, "done")
     first, second = (start["argv"][start["argv"].index("--session-id") + 1] for start in world.stub_starts())
-    assert (first != second, task.session_id, task.attempts) == (True, second, 0)
+    assert (first != second, task.conversation.session_id, task.attempts) == (True, second, 0)
 
 
 def test_on_mains_the_machine_is_kept_awake_for_work_that_is_due_soon(world):

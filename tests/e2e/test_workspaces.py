@@ -2,7 +2,7 @@
 
 import json
 
-from sparetime.tasks.listing import Filter
+from sparetime.store.tables.task_lists import Filter
 from tests.support.world import bash, git, say, script, snapshot, write
 
 
@@ -151,7 +151,7 @@ def test_pr_pushes_the_branch_and_calls_gh(world):
 
     assert world.cli("pr", 1).stdout == "https://example.com/pull/7\n"
 
-    assert not world.store.listing.page(Filter(needs="review"), 1)
+    assert not world.core.listing.page(Filter(needs="review"), 1)
     assert git(remote, "show", "sparetime/1:a") == "a"
     assert "--title=Add a; $(false)" in (world.home / "gh").read_text()
     assert (world.home / "gh").read_text().endswith("Added a.")

@@ -18,8 +18,8 @@ from pathlib import Path
 
 from sparetime.demo.scripted_model import ScriptedModel
 from sparetime.errors import StoreDown
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.listing import Filter
+from sparetime.queue.drafts import Draft
+from sparetime.store.tables.task_lists import Filter
 from tests.support.postgres import Cluster
 from tests.support.world import World, bash, git, script, until, write
 
@@ -120,7 +120,7 @@ def hosts(root, cluster, link_kind):
 
 def weather_the_storm(root, cluster, link_kind, tasks):
     with hosts(root, cluster, link_kind) as (laptop, *workers):
-        queue, shop, origin = laptop.store, laptop.repo(), laptop.folder("origin.git")
+        queue, shop, origin = laptop.core, laptop.repo(), laptop.folder("origin.git")
         git(origin, "init", "--bare")
         git(shop, "remote", "add", "origin", origin)
         git(shop, "push", "origin", "main")
@@ -131,7 +131,7 @@ def weather_the_storm(root, cluster, link_kind, tasks):
             prompt = script(write(f"result-{id}", "done\n"), again)
             owner = workers[id // 4 % 3]  # every fourth task works in place, in one folder of its host
             where = (owner.folder(), owner.env["SPARETIME_HOST"]) if id % 4 == 0 else (shop, "any")
-            queue.add(Draft(str(where[0]), prompt, start="now", host=where[1]))
+            queue.intake.add(Draft(str(where[0]), prompt, start="now", host=where[1]))
 
         def ask(question, timeout=120):
             """The operator's connection is cut too when the database restarts."""
@@ -146,7 +146,7 @@ def weather_the_storm(root, cluster, link_kind, tasks):
             return queue.listing.counts(Filter())["done"]
 
         def busy(host):
-            return [run for run in queue.runs.live() if run.host == host and not run.folder]
+            return [run for run in queue.store.runs.live() if run.host == host and not run.folder]
 
         ash, birch, _ = workers
         runners = [worker.start("run", prefix=worker.link.prefix) for worker in workers]
@@ -163,7 +163,7 @@ def weather_the_storm(root, cluster, link_kind, tasks):
             birch.link.set_up(False)
             stranded = busy("birch")
         moved = stranded[0].task_id
-        ask(lambda: queue.tasks.get(moved).reason == "host_silent")
+        ask(lambda: queue.store.tasks.get(moved).reason == "host_silent")
         assert "Host birch is silent" in laptop.json("show", moved)["waiting_for"]
         assert "birch: silent since" in laptop.cli("status").stdout
         laptop.cli("move", moved, "cedar")
@@ -173,7 +173,7 @@ def weather_the_storm(root, cluster, link_kind, tasks):
         cluster.start()
 
         ask(lambda: done() == tasks)
-        events, runs = queue.history.since(0, 10**6), queue.runs.since(0)
+        events, runs = queue.store.history.since(0, 10**6), queue.store.runs.since(0)
         assert Counter(event.task_id for event in events if event.state == "done") == Counter(
             range(1, tasks + 1)
         )
@@ -182,11 +182,11 @@ def weather_the_storm(root, cluster, link_kind, tasks):
                 one.folder and (one.host, one.folder) == (other.host, other.folder)
             ):
                 assert one.ended_at <= other.started_at or other.ended_at <= one.started_at
-        assert [run.host for run in queue.runs.of_task(moved)][-1] == "cedar"
+        assert [run.host for run in queue.store.runs.of_task(moved)][-1] == "cedar"
         for id in range(1, tasks + 1):
-            task = queue.tasks.get(id)
-            if task.branch:
-                assert git(origin, "show", f"{task.branch}:result-{id}") == "done"
+            task = queue.store.tasks.get(id)
+            if task.workspace.branch:
+                assert git(origin, "show", f"{task.workspace.branch}:result-{id}") == "done"
             else:
                 assert Path(task.dir, f"result-{id}").exists()
         assert "+done" in laptop.cli("diff", moved).stdout

@@ -15,13 +15,13 @@ from pathlib import Path
 import psutil
 
 from sparetime.demo.scripted_model import ScriptedModel
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.listing import Filter
+from sparetime.queue.drafts import Draft
+from sparetime.store.tables.task_lists import Filter
 from tests.support.world import World, bash, git, say, script, snapshot, until, write
 
 
 def soak(world, tasks, kills, seed):
-    rng, shop, queue = random.Random(seed), world.repo(), world.store
+    rng, shop, queue = random.Random(seed), world.repo(), world.core
     world.configure("slots = 3")
     (shop / "README.md").write_text("An edit of the user's, never committed.\n")
     for id in range(1, tasks + 1):
@@ -31,7 +31,7 @@ def soak(world, tasks, kills, seed):
         )
         check = f"test -s steps-{id}" if rng.random() < 0.2 else ""
         parent = [str(rng.randrange(1, id))] if id > 1 and rng.random() < 0.1 else []
-        queue.add(
+        queue.intake.add(
             Draft(
                 str(shop),
                 script(*steps, say("ok", sleep=rng.random())),
@@ -67,7 +67,7 @@ def soak(world, tasks, kills, seed):
 
     assert [row for row in queue.listing.page(Filter(), None) if row.state != "done"] == []
     assert Counter(
-        event.task_id for event in queue.history.since(0, 10**6) if event.state == "done"
+        event.task_id for event in queue.store.history.since(0, 10**6) if event.state == "done"
     ) == Counter(range(1, tasks + 1))
     assert not doubled
     assert not world.agents()
@@ -90,7 +90,7 @@ def _count(queue, *states):
 
 
 def _at_rest(queue):
-    return not _count(queue, "running") and not queue.admission.peek() and not queue.admission.next_release()
+    return not _count(queue, "running") and not queue.admission.peek() and not queue.store.line.next_release()
 
 
 def _watch(world, doubled, over):

@@ -27,7 +27,7 @@ def tab(served, page, request):
     page.expected_errors.append("Failed to load resource")  # as Chromium logs every refused call
     opened = Tab(served, page, request.node.name.replace("[", "-").replace("]", "")).open()
     yield opened
-    queue = served.world.store
+    queue = served.world.core
     left = "SELECT id FROM tasks WHERE state IN ('pending', 'running') AND start = 'now' AND terminal = 0"
-    for task_id in queue.db.column(left):
-        queue.filing.archive(task_id)
+    for task_id in queue.store.db.column(left):
+        queue.archive.archive(task_id)

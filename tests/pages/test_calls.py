@@ -32,7 +32,11 @@ def test_a_task_is_created_read_followed_up_and_filed(tab):
     key, task = row["key"], tab.world.task(row["id"])
 
     assert (task.start, task.mode, task.level, task.in_place) == ("now", "ask", "craftsman", True)
-    assert (key, row["entry_id"], row["task_id"]) == (task.session_id, str(task.id), f"TASK-{task.id:03}")
+    assert (key, row["entry_id"], row["task_id"]) == (
+        task.conversation.session_id,
+        str(task.id),
+        f"TASK-{task.id:03}",
+    )
     assert (row["status"], row["outcome"], row["live"], row["failed"]) == ("done", "done", False, False)
     assert (row["title"], row["title_source"], row["model"], row["effort"]) == (
         "Mine",

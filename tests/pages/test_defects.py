@@ -183,7 +183,7 @@ def test_lists_are_paged_and_a_change_carries_only_its_row(tab):
 
 
 def test_a_long_list_is_whole_and_in_order(tab):
-    fill(tab.world.store, 600, dir=str(tab.folder), terminal=1)
+    fill(tab.world.core, 600, dir=str(tab.folder), terminal=1)
     listed, watched = tab.js("return [await t.list(), await new Promise((ok) => t.watch(ok))]")
     order = [(row["status"] != "blocked", -row["last_active"]) for row in listed]
     assert (len(listed), order) == (600, sorted(order))

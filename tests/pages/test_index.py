@@ -11,7 +11,6 @@ from sparetime.demo.scripted_model import ScriptedModel
 from sparetime.pages.rows import Rows, any_task
 from sparetime.pages.sessions.conversation import conversation
 from sparetime.pages.sessions.index import Index
-from sparetime.tasks import overview
 from tests.pages.terminal import converse, transcript_of
 from tests.support.world import World, bash, say, script
 
@@ -58,7 +57,7 @@ def rows(queue):
 
 
 def test_a_file_read_in_any_pieces_with_any_noise_gives_the_same_task(queue, any_world, written):
-    index, rng = Index(queue), random.Random(7)
+    index, rng = Index(queue.store, queue.machine), random.Random(7)
     whole = new_file(any_world, b"".join(written))
     index.catch_up()
     for _ in range(4):
@@ -69,7 +68,7 @@ def test_a_file_read_in_any_pieces_with_any_noise_gives_the_same_task(queue, any
         assert file.read_bytes() == content
 
     def gist(key, row):
-        said = [(entry.kind, entry.data) for entry in conversation(queue, queue.tasks.get(key))]
+        said = [(entry.kind, entry.data) for entry in conversation(queue, queue.store.tasks.get(key))]
         shown = [row[name] for name in ("title", "status", "result", "message_count")]
         return shown, [each["body"] for each in row["messages"]], said
 
@@ -82,21 +81,21 @@ def test_a_file_read_in_any_pieces_with_any_noise_gives_the_same_task(queue, any
 def test_the_first_index_is_one_event_and_its_history_counts_as_read(queue, any_world, spoken):
     for _ in range(230):
         new_file(any_world, spoken)
-    Index(queue).catch_up()
-    assert [event.kind for event in queue.history.since(0)] == ["sessions"]
-    assert overview.digest(queue)["done"] == []
+    Index(queue.store, queue.machine).catch_up()
+    assert [event.kind for event in queue.store.history.since(0)] == ["sessions"]
+    assert queue.overview.digest()["done"] == []
     assert [row["unread"] for row in rows(queue).values()] == [0] * 230
 
     later = new_file(any_world, spoken)
-    Index(queue).catch_up()
-    assert [event.kind for event in queue.history.since(0)] == ["sessions", "add"]
+    Index(queue.store, queue.machine).catch_up()
+    assert [event.kind for event in queue.store.history.since(0)] == ["sessions", "add"]
     assert rows(queue)[later.stem]["unread"] == 2
 
 
 def test_a_removed_session_stays_away_until_it_has_a_new_prompt(queue, any_world, spoken):
-    file, index = new_file(any_world, spoken), Index(queue)
+    file, index = new_file(any_world, spoken), Index(queue.store, queue.machine)
     index.catch_up()
-    queue.filing.remove(file.stem)
+    queue.archive.remove(file.stem)
     file.write_bytes(spoken + NOISE[4])
     index.catch_up()
     assert rows(queue) == {}
@@ -107,7 +106,7 @@ def test_a_removed_session_stays_away_until_it_has_a_new_prompt(queue, any_world
 
 
 def test_a_session_follows_its_file_when_that_is_cut_or_deleted(queue, any_world, spoken):
-    file, index = new_file(any_world, spoken), Index(queue)
+    file, index = new_file(any_world, spoken), Index(queue.store, queue.machine)
     index.catch_up()
     file.write_bytes(spoken.splitlines(keepends=True)[0])
     index.catch_up()
@@ -119,7 +118,7 @@ def test_a_session_follows_its_file_when_that_is_cut_or_deleted(queue, any_world
 
 
 def test_of_two_files_of_one_session_the_newer_counts(queue, any_world, spoken):
-    older, index = new_file(any_world, spoken), Index(queue)
+    older, index = new_file(any_world, spoken), Index(queue.store, queue.machine)
     os.utime(older, (1, 1))
     (any_world.folder("home/.claude/projects/-moved") / older.name).write_bytes(spoken * 2)
     for _ in range(2):
@@ -130,7 +129,7 @@ def test_of_two_files_of_one_session_the_newer_counts(queue, any_world, spoken):
 def test_a_session_whose_folder_is_gone_is_archived(queue, any_world, spoken):
     folder = json.loads(spoken.splitlines()[0])["cwd"].encode()
     file = new_file(any_world, spoken.replace(folder, folder + b"-gone"))
-    Index(queue).catch_up()
+    Index(queue.store, queue.machine).catch_up()
     assert rows(queue)[file.stem]["status"] == "archived"
 
 

@@ -9,19 +9,19 @@ import pytest
 
 from benchmarks.fill import fill
 from sparetime.errors import Conflict, NotFound
+from sparetime.model.actor import RUNNER
 from sparetime.pages.apps import Apps
 from sparetime.pages.calls import MOST_WAITING, Calls, Spec
 from sparetime.pages.watch import Watch
-from sparetime.tasks.admission import Offer
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.episodes import granted
-from sparetime.tasks.records import RUNNER
+from sparetime.queue.drafts import Draft
+from sparetime.queue.memory import granted
+from sparetime.scheduling.admission import Offer
 
 
 @pytest.fixture
 def calls(queue, any_world):
     (page := any_world.folder("app") / "index.html").touch()
-    return Calls(queue, Apps(queue).register(page, everything=True))
+    return Calls(queue, Apps(queue.store, queue.machine).register(page, everything=True))
 
 
 def create(calls, mode="default", takes_turns=True, due=None):
@@ -29,19 +29,19 @@ def create(calls, mode="default", takes_turns=True, due=None):
 
 
 def end(queue, run, move):
-    with queue.db.write():
-        queue.runs.end(run.id, move, None)
-        queue.tasks.move(run.task_id, move, RUNNER, briefed=True, resumable=True)
-        for message in queue.messages.undelivered(run.task_id):
-            queue.messages.delivered(message.id, "sent")
+    with queue.store.write():
+        queue.store.runs.end(run.id, move, None)
+        queue.store.tasks.transition(run.task_id, move, RUNNER, briefed=True, resumable=True)
+        for message in queue.store.messages.undelivered(run.task_id):
+            queue.store.messages.delivered(message.id, "sent")
 
 
 def test_a_watcher_keeps_the_list_and_the_line_foretells_admission(queue, calls, clock):
     rng, watch, kept, ids = random.Random(1), Watch(), {}, [str(create(calls).id)]
     for _ in range(80):
         clock.now += 1
-        key, live = rng.choice(ids), queue.runs.live()
-        idle = queue.tasks.get(key).state != "running"  # nothing here would stop an agent
+        key, live = rng.choice(ids), queue.store.runs.live()
+        idle = queue.store.tasks.get(key).state != "running"  # nothing here would stop an agent
         with suppress(Conflict, NotFound):
             match rng.randrange(9):
                 case 0 | 1:
@@ -59,7 +59,7 @@ def test_a_watcher_keeps_the_list_and_the_line_foretells_admission(queue, calls,
                     end(queue, rng.choice(live), rng.choice(["finish", "fail"]))
                 case _:
                     rows = calls.listed("app", ["upcoming", "queued", "in_progress"], False, None, None)
-                    waiting = [(row, queue.tasks.get(row.id)) for row in rows if not row.position]
+                    waiting = [(row, queue.store.tasks.get(row.id)) for row in rows if not row.position]
                     foretold = {
                         row.id for row, task in waiting if task.state == "pending" and not task.not_before
                     }
@@ -74,14 +74,17 @@ def test_a_watcher_keeps_the_list_and_the_line_foretells_admission(queue, calls,
 
 
 def test_no_task_gives_a_pages_message_more_than_a_page_could_have_asked_for(queue, calls):
-    levels = queue.config.levels
+    levels = queue.machine.config.levels
     for level, extra, mode in product(levels, ([], ["net_full"]), ("auto", "ask", "plan")):
         draft = Draft(calls.app.folder, "Theirs", level=level, add_caps=extra, mode=mode, start="now")
-        before = queue.add(draft, plan_approved=mode == "plan").task
+        before = queue.intake.add(draft, plan_approved=mode == "plan").task
         end(queue, queue.admission.admit(Offer("r")), "finish")
         calls.send(str(before.id), "Mine", {})
-        after = queue.cancel(before.id)
-        assert granted(queue, after) - {"run_shell_readonly"} == granted(queue, before) & levels["craftsman"]
+        after = queue.steering.cancel(before.id)
+        assert (
+            granted(after, queue.machine.config.levels) - {"run_shell_readonly"}
+            == granted(before, queue.machine.config.levels) & levels["craftsman"]
+        )
         assert after.mode == "ask" or after.planning
 
 
@@ -89,7 +92,7 @@ def test_a_page_keeps_the_mode_that_it_gave_its_own_task(queue, calls):
     task_id = create(calls, "auto").id
     end(queue, queue.admission.admit(Offer("r")), "finish")
     calls.send(str(task_id), "More", {})
-    assert (queue.tasks.get(task_id).mode, queue.tasks.get(task_id).may_ask) == ("auto", 0)
+    assert (queue.store.tasks.get(task_id).mode, queue.store.tasks.get(task_id).may_ask) == ("auto", 0)
 
 
 def test_a_page_in_a_loop_is_refused(queue, calls):

@@ -20,6 +20,6 @@ def shared_world(machine):
     """As good as new, but with the runner of the module's earlier tests: starting one takes seconds."""
     yield machine
     if machine.task(machine.id).state == "running":
-        machine.store.cancel(machine.id)
+        machine.core.steering.cancel(machine.id)
         machine.reaches(machine.id, "cancelled")
     machine.furnish()

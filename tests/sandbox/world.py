@@ -171,7 +171,7 @@ class FurnishedWorld(World):
 
     def run(self, steps, level="craftsman", *options, approve=False, folder=""):
         """Sees one task through the CLI, up to any question. Returns the permissions that it asked."""
-        self.store.memos.set(f"ports:{self.store.host}", [self.api.port])  # as `serve` does
+        self.store.memos.set(f"ports:{self.core.machine.host}", [self.api.port])  # as `serve` does
         if not self._started:
             self.runner()
         self.id = self.add(
@@ -181,8 +181,8 @@ class FurnishedWorld(World):
         asks = []
         while (ask := until(self._ask_or_end)) is not True and ask.kind == "permission":
             asks.append(ask.text)
-            self.store.answer(self.id, "allow" if approve else "deny")
-        workspace = self.store.workspaces.of(self.task(self.id))
+            self.core.steering.answer(self.id, "allow" if approve else "deny")
+        workspace = self.core.workspaces.of(self.task(self.id))
         self.work = workspace.root if workspace else self.project
         return asks
 

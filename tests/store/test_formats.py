@@ -1,10 +1,14 @@
 """What a released version stored opens, whole, in this one."""
 
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+from sparetime.model.states import State
+from tests.store.released import connect, contents, fixture, load_format_1
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
@@ -32,3 +36,33 @@ def test_format_1_opens_whole(world, request, database):
     assert world.json("status")["state"] == "held"
     assert world.json("usage", "--days", 100_000)["history"][0]["seven_day"] == 0.1
     assert world.add(world.folder(), "New work") == "7"
+
+
+def test_a_format_1_queue_in_every_state_upgrades_and_goes_on(any_world):
+    world = any_world
+    load_format_1(world, "1-every-state.sql")
+    for name in ("asking", "paused", "notes", "shop"):
+        world.folder(name)
+    before = contents(connect(world))
+
+    def steady(rows):
+        """But for the countdown in what a task waits for."""
+        return [row | {"waiting_for": (row["waiting_for"] or "").partition(" (in ")[0]} for row in rows]
+
+    listed = json.loads(fixture(world, "1-every-state.json"))
+    assert steady(world.json("ls", "--all")) == steady(listed)
+    assert {row["state"] for row in listed} == set(State)
+    after = contents(world.store.db)
+    for table in before.keys() - {"migrations", "memos"}:
+        assert len(after[table]) == len(before[table]), table
+    for table in ("events", "entries", "messages", "asks", "runs", "task_keys", "patches", "dependencies"):
+        assert all(old == new[: len(old)] for old, new in zip(before[table], after[table], strict=True))
+
+    ids = {row["title"]: row["id"] for row in listed}
+    assert world.json("show", ids["Merged"])["landing"] == "merged"
+    assert world.json("send", ids["Turned down"], "No, do not do this")["state"] == "proposed"
+    assert world.task(ids["Paused"]).agent_status == "in-progress"
+    world.cli("answer", ids["Asking"], "PostgreSQL")
+    world.cli("run", "--once")
+    assert [world.task(ids[title]).state for title in ("Asking", "Paused")] == ["done", "done"]
+    assert any("PostgreSQL" in world.heard(index) for index in (0, -1))

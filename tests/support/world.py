@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
+from sparetime.core import Queue
 from sparetime.demo.scripts import bash, call, report, say, script, write
-from sparetime.tasks.queue import Queue
 
 __all__ = ["World", "bash", "call", "git", "report", "say", "script", "snapshot", "until", "write"]
 
@@ -77,7 +77,7 @@ class World:
             if not self._quiet:
                 print(process.log.read_text())  # shown if the test failed
         for queue in self._queues:
-            queue.db.close()
+            queue.store.db.close()
 
     def configure(self, text=""):
         (self.data / "config.toml").write_text(f"notify_desktop = false\nkeep_awake = false\n{text}")
@@ -166,9 +166,13 @@ class World:
         return self._queues[-1]
 
     @property
-    def store(self):
+    def core(self):
         """For looking, which is quicker here than through a command."""
         return self._queues[0] if self._queues else self.queue()
+
+    @property
+    def store(self):
+        return self.core.store
 
     def task(self, id):
         return self.store.tasks.get(id)

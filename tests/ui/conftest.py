@@ -26,7 +26,7 @@ def borrowed(served, root):
         served.start()
     yield served
     for task_id in world.store.db.column("SELECT id FROM tasks"):
-        world.store.filing.remove(task_id)
+        world.core.archive.remove(task_id)
     for rule in served.get("/api/rules") if served.process.poll() is None else ():
         served.call("DELETE", f"/api/rules/{rule['id']}")
     world.configure()

@@ -1,13 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 
 
 @pytest.fixture
 def tiles(world, dashboard):
     added = [
-        world.store.add(Draft(str(world.folder()), title, start="manual"), state=state)
+        world.core.intake.add(Draft(str(world.folder()), title, start="manual"), state=state)
         for title, state in (("A", "pending"), ("B", "pending"), ("C", "proposed"))
     ]
     dashboard.open(view="board")

@@ -2,20 +2,20 @@ import re
 
 from playwright.sync_api import expect
 
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 from tests.support.world import until
 
 
 def add(world, title, folder="notes", tags=(), **columns):
     draft = Draft(str(world.folder(folder)), title, start="manual", tags=tags)
-    return world.store.add(draft, **columns).task.id
+    return world.core.intake.add(draft, **columns).task.id
 
 
 def test_filters_are_kept_in_the_address_and_every_counter_follows_them(world, dashboard, page):
     add(world, "Fix the cart", "shop", ["bug"], state="proposed", agent="builder", type="build")
     add(world, "Fix the index", tags=["bug"], state="proposed", agent="writer")
     add(world, "Write the guide")
-    world.store.cancel(add(world, "Dropped"))
+    world.core.steering.cancel(add(world, "Dropped"))
     dashboard.open(view="list", group="agent")
     expect(page.locator(".group-head")).to_have_text(["builder 1", "writer 1", "No agent 2"])
     expect(dashboard.titles("No agent")).to_have_text(["Write the guide", "Dropped"])
@@ -107,13 +107,13 @@ def test_the_form_picks_a_folder_shows_the_servers_refusal_and_edits_only_what_c
 
     dashboard.act(id, "Edit")
     dashboard.field("Title").fill("Tidy the shop")
-    world.store.edit(id, {"priority": 1})
+    world.core.intake.edit(id, {"priority": 1})
     dashboard.confirm("Save")
     assert (world.task(id).title, world.task(id).priority) == ("Tidy the shop", 1)
 
 
 def test_a_long_list_and_a_long_conversation_are_drawn_only_near_the_reader(world, dashboard, page):
-    with world.store.db.write():
+    with world.store.write():
         first, *_, last = [add(world, f"Task {number}") for number in range(1, 301)]
         for number in range(1, 1001):
             world.store.transcript.append(first, "text", text=f"Entry {number}")
@@ -124,7 +124,7 @@ def test_a_long_list_and_a_long_conversation_are_drawn_only_near_the_reader(worl
     dashboard.open(view="list")
     scroll_until(page.locator(".list"), 1e6, dashboard.task(last))
     expect(dashboard.task(first)).to_have_count(0)
-    world.store.edit(first, {"title": "Renamed out of sight"})
+    world.core.intake.edit(first, {"title": "Renamed out of sight"})
     scroll_until(page.locator(".list"), 0, page.get_by_text("Renamed out of sight"))
 
     page.get_by_text("Renamed out of sight").click()

@@ -124,7 +124,7 @@ def test_a_question_is_answered_on_its_card_and_a_plan_on_home(world, served, da
     expect(dashboard.region("Needs you").get_by_role("listitem")).to_have_text("Rename the cart")
     dashboard.button("Approve plan").click()
     expect(dashboard.task(planning, dashboard.region("Finished"))).to_be_visible()
-    assert world.task(planning).plan_approved
+    assert world.task(planning).conversation.plan_approved
 
 
 @pytest.mark.own_server

@@ -32,7 +32,7 @@ TOO_WIDE = """[document.documentElement, ...document.querySelectorAll(".pane:not
 def served(tmp_path_factory):
     def prepare(world):
         world.configure("slots = 3")
-        seed(world.store, world.root / "shop")
+        seed(world.core, world.root / "shop")
 
     with serving(tmp_path_factory.mktemp("sample"), prepare) as started:
         world = started.world
@@ -94,13 +94,13 @@ def test_the_theme_is_remembered_and_sample_usage_says_that_it_is(dashboard, pag
 def test_the_sample_gives_a_diff_and_a_fact_to_accept_even_with_no_sandbox(tmp_path, page):
     def prepare(world):
         world.program("bwrap", "exit 1")
-        seed(world.store, world.root / "shop")
+        seed(world.core, world.root / "shop")
         for id in (2, 3, 4, 5, 6, 10):
-            world.store.cancel(id)
+            world.core.steering.cancel(id)
 
     with serving(tmp_path, prepare) as served:
         world, dashboard = served.world, Dashboard(page, served)
-        assert world.reaches(1, "done").files_changed == 2
+        assert world.reaches(1, "done").workspace.files_changed == 2
         assert served.get("/api/status")["sandbox_problem"]
         dashboard.open(view="memory")
         dashboard.button("Accept").click()

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from sparetime.context.scaffold import scaffold
-from sparetime.tasks.drafts import Draft
+from sparetime.queue.drafts import Draft
 from tests.support.world import bash, report, say, script, write
 
 # It has no slash and no comma, so that it can be a file's name and a tag too.
@@ -19,10 +19,10 @@ def test_markup_stays_text_in_every_field_down_to_a_rule_that_is_revoked(world, 
         "tags": [MARKUP],
         "check": f"echo '{MARKUP}'",
         "start": "now",
-        "due": world.store.now(),
+        "due": world.core.now(),
     }
     draft = Draft(str(shop), prompt, **settings)
-    id = world.store.add(draft, source=MARKUP, agent=MARKUP, type=MARKUP).task.id
+    id = world.core.intake.add(draft, source=MARKUP, agent=MARKUP, type=MARKUP).task.id
 
     def shows_it(selector, **route):
         dashboard.visit(**route)

@@ -35,7 +35,7 @@ def lite(mounted, world, monkeypatch):
     """The same on SQLite alone, where the database plays no part."""
     monkeypatch.setenv("HOME", str(world.home))
     monkeypatch.chdir(world.home)
-    with mounted.on(world.store):
+    with mounted.on(world.core):
         yield mounted
 
 

@@ -45,7 +45,7 @@ def test_the_queues_own_files_and_logins_stay_closed_inside_a_project(lite, worl
 
 
 def test_a_workspace_that_is_swapped_for_a_link_shows_nothing(lite, world):
-    workspace = lite.queue.workspaces.of(lite.queue.tasks.get(lite.add(world.repo())["id"]))
+    workspace = lite.queue.workspaces.of(lite.queue.store.tasks.get(lite.add(world.repo())["id"]))
     workspace.root.parent.mkdir(parents=True)
     workspace.root.symlink_to(world.data)
     lite.get("/api/files/content", 403, task=1, path="sparetime.db")

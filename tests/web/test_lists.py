@@ -5,7 +5,7 @@ from collections import Counter
 
 from benchmarks.fill import fill, project
 from sparetime.capacity.windows import DAY, Window
-from sparetime.tasks.records import STATES
+from sparetime.store.tables.task_lists import STATES
 
 
 def everything(api, limit=7, **filter):
@@ -23,11 +23,11 @@ def ids(rows):
 def test_any_mix_of_filters_pages_through_exactly_its_tasks_and_the_counts_agree(api):
     queue, rng = api.queue, random.Random(5)
     fill(queue, 200)
-    with queue.db.write():
+    with queue.store.write():
         for mark in ("archived", "quarantined", "terminal", "files_changed"):
             for id in rng.sample(range(1, 200), 50):
-                queue.tasks.update(id, **{mark: 1})
-    tasks, folder = [queue.tasks.get(id) for id in range(200, 0, -1)], project(queue, 1)
+                queue.store.tasks.update(id, **{mark: 1})
+    tasks, folder = [queue.store.tasks.get(id) for id in range(200, 0, -1)], project(queue, 1)
     options = [
         ("state", ["pending"], lambda task: task.state == "pending"),
         ("state", ["done", "failed"], lambda task: task.state in ("done", "failed")),
@@ -41,7 +41,7 @@ def test_any_mix_of_filters_pages_through_exactly_its_tasks_and_the_counts_agree
         (
             "needs",
             "review",
-            lambda task: task.files_changed and task.state in ("done", "failed", "unfinished"),
+            lambda task: task.workspace.files_changed and task.state in ("done", "failed", "unfinished"),
         ),
         ("quarantined", "true", lambda task: task.quarantined),
         ("quarantined", "false", lambda task: not task.quarantined),
@@ -110,7 +110,7 @@ def test_the_calendar_has_due_tasks_their_repeats_and_the_resets(api, notes, clo
     api.add(notes, "Once", due=clock.now + 60)
     api.add(notes, "Far off", due=clock.now + 30 * DAY)
     api.add(notes, "Daily", every="daily at 9", tags=["chore"])
-    api.queue.readings().record("test", Window(0.2, clock.now + 900), Window(0.4, clock.now + DAY))
+    api.queue.capacity.readings().record("test", Window(0.2, clock.now + 900), Window(0.4, clock.now + DAY))
     span = {"start": clock.now, "end": clock.now + 10 * DAY}
 
     found = api.get("/api/calendar", **span)["occurrences"]

@@ -61,7 +61,7 @@ async def routes_of_the_server(queue):
 
 
 def test_every_route_refuses_a_caller_with_no_login(served, visitor, world):
-    routes = asyncio.run(routes_of_the_server(world.store))
+    routes = asyncio.run(routes_of_the_server(world.core))
     assert routes > {*operations(), ("GET", "/api/openapi.json"), ("POST", "/mcp")}
     routes -= {("GET", "/"), ("GET", "/health"), ("GET", "/login"), ("POST", "/login"), ("POST", "/logout")}
     cookie = served.client().get(served.link).headers["set-cookie"].partition("=")[0]

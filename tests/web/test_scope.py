@@ -2,7 +2,7 @@
 
 import pytest
 
-from sparetime.tasks.records import Actor
+from sparetime.model.actor import Actor
 from sparetime.web import api as routes
 from tests.web.mounted import filled, operations
 
@@ -31,14 +31,14 @@ def app(lite, world):
 
 def test_no_route_reaches_a_task_outside_the_project_or_the_queue_as_a_whole(lite, app):
     limited = {f"/api{route.path}" for router in routes.ONE_PROJECT for route in router.routes}
-    before = lite.queue.history.cursor()
+    before = lite.queue.store.history.cursor()
     for method, path in operations():
         body = BODIES.get(path.rpartition("/")[2], {})
         if path not in limited:
             assert "limited to" in lite.call(method, filled(path, 1), body, 403)["detail"]
         elif "{id}" in path:
             assert "Task 1 not found" in lite.call(method, filled(path, 1), body, 404)["detail"]
-    assert lite.queue.history.cursor() == before
+    assert lite.queue.store.history.cursor() == before
 
 
 def test_lists_counts_and_menus_show_the_project_alone(lite, app):
@@ -72,10 +72,10 @@ def test_the_stream_keeps_to_the_project(lite, app):
     with lite.stream(entries=["all"]) as news:
         next(news)
         for id in (1, 2):
-            lite.queue.transcript.append(id, "text", text=f"of task {id}")
+            lite.queue.store.transcript.append(id, "text", text=f"of task {id}")
         assert next(news)["entry"]["data"]["text"] == "of task 2"
         for id in (1, 2):
-            lite.queue.filing.remove(id)
+            lite.queue.archive.remove(id)
         assert next(news)["event"]["task_id"] == "2"
 
 

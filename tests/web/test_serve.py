@@ -14,7 +14,7 @@ def test_it_listens_on_loopback_alone_and_keeps_agents_from_its_port(served):
         each.laddr for each in psutil.Process(served.process.pid).net_connections() if each.status == "LISTEN"
     ]
     assert {address.ip for address in listening} == {"127.0.0.1"}
-    assert {address.port for address in listening} == set(served.world.store.own_ports())
+    assert {address.port for address in listening} == set(served.world.store.own_ports("laptop"))
 
 
 def test_token_prints_what_the_running_server_accepts_from_private_files(served):
@@ -44,7 +44,7 @@ def test_ctrl_c_pauses_the_run_and_the_open_stream_sees_it(world, notes):
         assert served.process.wait(30) == 0
 
     paused = world.task(task["id"])
-    assert (paused.state, paused.resumable, world.agents()) == ("pending", 1, [])
+    assert (paused.state, paused.conversation.resumable, world.agents()) == ("pending", 1, [])
     assert "Traceback" not in served.process.log.read_text()
     assert "No server is running" in world.cli("token", code=1).stderr
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 import psutil
 
-from sparetime.tasks.records import OPERATOR
+from sparetime.model.actor import OPERATOR
 from sparetime.web.http import store_wakeup
 from tests.support.served import Served, messages
 
@@ -16,7 +16,7 @@ def label(message):
 
 
 def note(queue, text, task=1):
-    queue.history.record(task, OPERATOR, "note", text)
+    queue.store.history.record(task, OPERATOR, "note", text)
 
 
 def test_a_reader_that_keeps_reconnecting_misses_nothing_and_has_nothing_twice(api, notes):
@@ -26,8 +26,8 @@ def test_a_reader_that_keeps_reconnecting_misses_nothing_and_has_nothing_twice(a
     def write():
         for number in range(150):
             note(api.queue, f"event {number}")
-            api.queue.transcript.append(1, "text", text=f"entry {number}")
-        api.queue.db.close()
+            api.queue.store.transcript.append(1, "text", text=f"entry {number}")
+        api.queue.store.db.close()
 
     writer = threading.Thread(target=write)
     writer.start()
@@ -46,7 +46,7 @@ def test_a_reader_that_keeps_reconnecting_misses_nothing_and_has_nothing_twice(a
 
 def test_a_write_by_the_command_line_wakes_the_stream_with_no_poll(mounted, any_world, notes, monkeypatch):
     monkeypatch.setattr(store_wakeup, "POLL_SECONDS", 3600)
-    with mounted.on(any_world.store), mounted.stream() as news:
+    with mounted.on(any_world.core), mounted.stream() as news:
         assert not next(news)["resumed"]
         any_world.add(notes, "From the shell")
         assert next(news)["task"]["title"] == "From the shell"
@@ -59,9 +59,9 @@ def test_only_the_chosen_transcripts_are_sent_and_last_words_come_before_the_end
     api.add(notes)
     api.add(notes)
     cursor = api.get("/api/tasks")["cursor"]
-    with api.queue.db.write():
+    with api.queue.store.write():
         for number in range(500):
-            api.queue.transcript.append(1 + number % 2, "text", text=str(number))
+            api.queue.store.transcript.append(1 + number % 2, "text", text=str(number))
         note(api.queue, "the end")
     with api.stream(after=cursor, entries=["2"]) as news:
         assert list(map(label, islice(news, 1, 252))) == [*map(str, range(1, 500, 2)), "the end"]
@@ -76,7 +76,7 @@ def test_a_cursor_of_another_database_starts_afresh_and_says_so(lite):
 
 
 def test_a_stuck_reader_stalls_nobody_holds_little_and_resumes_across_a_restart(any_world, notes):
-    queue, pieces = any_world.store, 200
+    queue, pieces = any_world.core, 200
     with Served(any_world) as served, socket.socket() as stuck:
         served.add(notes)
         stuck.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
@@ -91,7 +91,7 @@ def test_a_stuck_reader_stalls_nobody_holds_little_and_resumes_across_a_restart(
             server = psutil.Process(served.process.pid)
             before = server.memory_info().rss
             for number in range(pieces):  # 40 MB in all
-                queue.transcript.append(1, "text", text=f"{number} " + "x" * 200_000)
+                queue.store.transcript.append(1, "text", text=f"{number} " + "x" * 200_000)
             assert [int(label(message).split()[0]) for message in islice(news, pieces)] == list(range(pieces))
             assert server.memory_info().rss - before < 20_000_000
             assert served.stop() == 0

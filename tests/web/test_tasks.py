@@ -3,7 +3,7 @@
 import time
 
 from sparetime.capacity.windows import Window
-from sparetime.tasks.drafts import MAX_TEXT_BYTES, Draft
+from sparetime.queue.drafts import MAX_TEXT_BYTES, Draft
 from sparetime.web.api.bodies import NewTask
 from tests.support.world import bash, say, script, write
 
@@ -74,7 +74,7 @@ def test_queue_workers_body_is_accepted(api, notes, clock):
     assert due("this_session") is None
     assert time.localtime(due("tonight"))[3:5] == (2, 0)
     assert due("next_session") == clock.now + 300 * 60
-    api.queue.readings().record("test", Window(0.2, clock.now + 900), None)
+    api.queue.capacity.readings().record("test", Window(0.2, clock.now + 900), None)
     assert due("next_session") == clock.now + 960
 
 
@@ -85,7 +85,7 @@ def test_a_repeated_idempotency_key_adds_nothing(api, notes):
 
 
 def test_every_move_leaves_the_task_as_it_says_and_a_line_in_its_history(api, notes):
-    task = {"id": api.queue.add(Draft(str(notes), "Work", start="manual"), state="proposed").task.id}
+    task = {"id": api.queue.intake.add(Draft(str(notes), "Work", start="manual"), state="proposed").task.id}
     steps = [
         ("approve", {"note": "Fine"}, {"state": "pending"}),
         ("park", None, {"state": "unfinished", "reason": "manual"}),
@@ -109,19 +109,19 @@ def test_every_move_leaves_the_task_as_it_says_and_a_line_in_its_history(api, no
         ("override", {"state": "done", "note": "Did it by hand"}, {"state": "done"}),
     ]
     for action, body, expected in steps:
-        before = api.queue.history.cursor()
+        before = api.queue.store.history.cursor()
         after = act(api, task, action, body)
         assert {name: after[name] for name in expected} == expected, action
-        assert api.queue.history.cursor() > before
+        assert api.queue.store.history.cursor() > before
     last = api.get(f"/api/tasks/{task['id']}/history")[-1]
     assert (last["kind"], last["actor"], last["note"]) == ("override", "operator", "Did it by hand")
 
 
 def test_start_beside_gives_up_the_folder_lock(lite, notes):
     task = lite.add(notes)
-    assert lite.queue.tasks.get(task["id"]).folder == str(notes)
+    assert lite.queue.store.tasks.get(task["id"]).folder == str(notes)
     assert act(lite, task, "start-beside")["start"] == "now"
-    assert lite.queue.tasks.get(task["id"]).folder is None
+    assert lite.queue.store.tasks.get(task["id"]).folder is None
 
 
 def test_discard_cancels_a_task_with_a_branch(lite, world):
@@ -167,7 +167,7 @@ def test_a_transcript_pages_from_its_tail_and_forwards(api, notes):
     api.add(notes)
     texts = [f"line {number} \ud83d" for number in range(20)]  # half of a pair, as cut output can end
     for text in texts:
-        api.queue.transcript.append(1, "text", text=text)
+        api.queue.store.transcript.append(1, "text", text=text)
 
     def pages(direction, edge, **start):
         got = api.get("/api/tasks/1/transcript", limit=5, **start)
@@ -181,7 +181,7 @@ def test_a_transcript_pages_from_its_tail_and_forwards(api, notes):
 
 def test_the_queue_as_a_whole_is_paused_read_and_summed_up(api, notes, clock):
     task = api.add(notes, "Sweep")
-    api.queue.readings().record("test", Window(0.2, clock.now + 900), Window(0.4, clock.now + 9000))
+    api.queue.capacity.readings().record("test", Window(0.2, clock.now + 900), Window(0.4, clock.now + 9000))
     assert [hold["kind"] for hold in api.post("/api/pause")["holds"]] == ["operator"]
     assert api.get("/api/status")["state"] == "held"
     assert api.post("/api/resume")["holds"] == []

@@ -7,11 +7,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sparetime.context.project import project_settings
-from sparetime.tasks import drafts
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.handoffs import Handoff, Handoffs
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import FINISHED, Actor, Task
+from sparetime.core import Queue
+from sparetime.model.actor import Actor
+from sparetime.model.ask import AskKind
+from sparetime.model.handoff import Handoff
+from sparetime.model.states import FINISHED, StopReason
+from sparetime.model.task import Task
+from sparetime.queue import drafts
+from sparetime.queue.drafts import Draft
+from sparetime.scheduling.folders import folder_to_lock
+from sparetime.store.tables.handoffs import Handoffs
 
 # Most settings of most arrivals, which are checked once for all of them.
 USUAL = Draft._field_defaults
@@ -30,20 +35,21 @@ class Arrivals:
     """Make one for each batch: it remembers what git said of each folder."""
 
     def __init__(self, queue: Queue) -> None:
+        queue.machine.require_config()
         self._queue = queue
-        self._handoffs = Handoffs(queue.db)
+        self._handoffs = Handoffs(queue.store.db)
         self.place = cache(_place)
-        self._usual = drafts.columns(USUAL, queue.config, queue.now())
+        self._usual = drafts.columns(USUAL, queue.machine.config, queue.now())
 
     def checked(self, arrival: Arrival) -> Arrival:
         """With all its columns. Whatever is slow or can be refused happens here, outside the write lock."""
         queue, draft = self._queue, arrival.draft
         said = {name: value for name, value in draft._asdict().items() if value != USUAL.get(name)}
-        fields = self._usual | drafts.columns(said, queue.config, queue.now())
+        fields = self._usual | drafts.columns(said, queue.machine.config, queue.now())
         place, dirty = self.place(draft.dir, draft.base, draft.in_place, draft.dry_run)
         if draft.check is None:
             del fields["check_command"]
-        fields = {"host": queue.host, **place, **fields, **arrival.columns}
+        fields = {"host": queue.machine.host, **place, **fields, **arrival.columns}
         fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
         if fields["state"] in FINISHED:
             fields |= {"every": None, "zone": None, "not_before": None}
@@ -52,11 +58,11 @@ class Arrivals:
         return arrival._replace(columns=columns, edits_left_out=dirty)
 
     def enter(self, arrival: Arrival, actor: Actor) -> Task:
-        return self._queue.tasks.get(self.enter_all([arrival], actor)[0])
+        return self._queue.store.tasks.get(self.enter_all([arrival], actor)[0])
 
     def enter_all(self, batch: Sequence[Arrival], actor: Actor) -> list[int]:
-        with self._queue.db.write():
-            ids = self._queue.tasks.insert_all(actor, [arrival.columns for arrival in batch])
+        with self._queue.store.write():
+            ids = self._queue.store.tasks.insert_all(actor, [arrival.columns for arrival in batch])
             for task_id, arrival in zip(ids, batch, strict=True):
                 self._complete(task_id, arrival)
         return ids
@@ -65,9 +71,16 @@ class Arrivals:
         queue = self._queue
         self._handoffs.save(task_id, arrival.handoff)
         for key in arrival.keys:
-            queue.tasks.name(task_id, key)
+            queue.store.tasks.name(task_id, key)
         if arrival.question:
-            queue.asks.open(task_id, "question", arrival.question)
+            queue.store.asks.open(task_id, AskKind.QUESTION, arrival.question)
+
+
+def stopped_for(word: str) -> dict[str, Any]:
+    """The fields of a task that another system, or another version, stopped for this reason."""
+    if word in tuple(StopReason) and word != StopReason.IMPORTED:
+        return {"stop_reason": StopReason(word)}
+    return {"stop_reason": StopReason.IMPORTED, "imported_reason": word}
 
 
 def _place(
@@ -76,7 +89,7 @@ def _place(
     """As `drafts.placement`, with the project's check."""
     dir = os.path.abspath(os.path.expanduser(dir))
     if not os.path.isdir(dir):
-        folder = None if dry_run else dir
+        folder = None if dry_run else folder_to_lock(dir)
         return {"dir": dir, "dry_run": dry_run, "folder": folder, "base": None, "check_command": None}, False
     place, dirty = drafts.placement(dir, base, in_place, dry_run)
     return place | {"check_command": project_settings(Path(dir)).check}, dirty

@@ -7,9 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from sparetime.claude.terminals import calling_session
+from sparetime.core import Queue
 from sparetime.errors import Conflict, Invalid
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import OPERATOR, Actor, Task
+from sparetime.machine import Machine
+from sparetime.model.actor import OPERATOR, Actor, Role
+from sparetime.model.task import Task
 
 log = logging.getLogger(__name__)
 
@@ -32,27 +35,28 @@ class Caller(NamedTuple):
 
     @property
     def is_operator(self) -> bool:
-        return self.actor.role == "operator"
+        return self.actor.role == Role.OPERATOR
 
 
 THE_OPERATOR = Caller(OPERATOR)
 
 
 def run_of(task: Task, run_id: int) -> Caller:
-    return Caller(Actor("agent", task.agent or f"task-{task.id}"), task.id, run_id, Path(task.dir))
+    return Caller(Actor(Role.AGENT, task.agent or f"task-{task.id}"), task.id, run_id, Path(task.dir))
 
 
 def launched(queue: Queue, agent: str | None, operator: bool) -> Caller:
     """The caller of a stdio server. Inside one of our runs that is the run, whatever the options say."""
-    if task_id := queue.env.get("SPARETIME_TASK"):
-        task = queue.tasks.get(task_id)
-        if not (run := queue.runs.current(task.id)):
+    if task_id := queue.machine.env.get("SPARETIME_TASK"):
+        task = queue.store.tasks.get(task_id)
+        if not (run := queue.store.runs.current(task.id)):
             raise Conflict(f"SPARETIME_TASK names task {task.id}, which is not running. Unset it.")
         return run_of(task, run.id)
+    cwd, session_id = calling_session(queue.machine.env)
     return Caller(
-        OPERATOR if operator else Actor("agent", agent_name(agent or UNNAMED)),
-        cwd=Path(queue.env.get("CLAUDE_PROJECT_DIR", ".")).resolve(),
-        session_id=queue.env.get("CLAUDE_CODE_SESSION_ID"),
+        OPERATOR if operator else Actor(Role.AGENT, agent_name(agent or UNNAMED)),
+        cwd=cwd,
+        session_id=session_id,
     )
 
 
@@ -62,10 +66,10 @@ def agent_name(name: str) -> str:
     return name
 
 
-def agent_tokens(queue: Queue) -> dict[str, Caller]:
+def agent_tokens(machine: Machine) -> dict[str, Caller]:
     """The callers by their tokens. A token that is short, or that two agents share, opens nothing."""
-    spelled = {name.upper().replace("-", "_"): name for name in queue.config.agents}
-    given = {name: token.strip() for name, token in queue.env.items() if name.startswith(TOKEN_PREFIX)}
+    spelled = {name.upper().replace("-", "_"): name for name in machine.config.agents}
+    given = {name: token.strip() for name, token in machine.env.items() if name.startswith(TOKEN_PREFIX)}
     callers = {}
     for variable, token in given.items():
         suffix = variable.removeprefix(TOKEN_PREFIX)
@@ -74,7 +78,7 @@ def agent_tokens(queue: Queue) -> dict[str, Caller]:
         elif suffix in ("", "OPERATOR", "AUTO"):
             log.warning("%s is ignored, as it names no agent. The operator uses `sparetime token`.", variable)
         else:
-            callers[token] = Caller(Actor("agent", spelled.get(suffix, suffix.lower().replace("_", "-"))))
+            callers[token] = Caller(Actor(Role.AGENT, spelled.get(suffix, suffix.lower().replace("_", "-"))))
     return callers
 
 

@@ -11,7 +11,7 @@ from sparetime import __version__
 from sparetime.claude.registration import places, python_command
 from sparetime.errors import Conflict, Invalid, Unavailable
 from sparetime.home import Home, user_home, write_private
-from sparetime.tasks.queue import Queue
+from sparetime.machine import Machine
 
 NAME = "task-queue"
 SECRET_NAME = "token"
@@ -39,17 +39,19 @@ class Private(NamedTuple):
     env: dict[str, str]
 
 
-def install(queue: Queue) -> Path:
+def install(machine: Machine) -> Path:
     """Returns the plugin's folder. Installing again brings it up to date."""
-    env, host, folder = queue.env, _host(queue), _folder(queue)
+    env, host, folder = machine.env, _host(machine), _folder(machine)
     if rival := _rival(folder):
         raise Conflict(f"{rival} is another plugin named {NAME}. Remove it in CloudCLI, then install again.")
     addresses = {name: _address(name, env[name]) for name in ADDRESSES if env.get(name)}
     state = _state(host)
     # The same token, so that no call fails while a backend that is running makes way.
-    token = read_private(queue.home).token if _private_file(queue.home).exists() else secrets.token_hex(32)
+    token = (
+        read_private(machine.home).token if _private_file(machine.home).exists() else secrets.token_hex(32)
+    )
     private = Private(token, {name: env[name] for name in PRIVATE if env.get(name)})
-    _write_private(_private_file(queue.home), private._asdict())
+    _write_private(_private_file(machine.home), private._asdict())
 
     (folder / "dist").mkdir(parents=True, exist_ok=True)
     launch = {"command": python_command("sparetime.web.agents.backend"), "env": places(env) | addresses}
@@ -64,15 +66,15 @@ def install(queue: Queue) -> Path:
     return folder
 
 
-def uninstall(queue: Queue) -> Path:
-    host, folder = _host(queue), _folder(queue)
+def uninstall(machine: Machine) -> Path:
+    host, folder = _host(machine), _folder(machine)
     if not _is_ours(folder):
         raise Conflict(f"Sparetime's tab is not installed in {host}. Nothing was changed.")
     state = _state(host)
     shutil.rmtree(folder)
     state.pop(NAME, None)
     _write_private(host / "plugins.json", state)
-    _private_file(queue.home).unlink(missing_ok=True)
+    _private_file(machine.home).unlink(missing_ok=True)
     return folder
 
 
@@ -88,12 +90,12 @@ def _private_file(home: Home) -> Path:
     return home.data / "plugin.json"
 
 
-def _host(queue: Queue) -> Path:
-    return user_home(queue.env) / ".claude-code-ui"
+def _host(machine: Machine) -> Path:
+    return user_home(machine.env) / ".claude-code-ui"
 
 
-def _folder(queue: Queue) -> Path:
-    return _host(queue) / "plugins" / "cloudcli-plugin-task-queue"
+def _folder(machine: Machine) -> Path:
+    return _host(machine) / "plugins" / "cloudcli-plugin-task-queue"
 
 
 def _is_ours(folder: Path) -> bool:

@@ -13,12 +13,12 @@ from mcp.server.stdio import stdio_server
 from sparetime import __version__
 from sparetime.agent_tasks.actions import TaskActions
 from sparetime.agent_tasks.callers import Caller
-from sparetime.agent_tasks.mcp_tools import TOOLS, GetTask, ListTasks, SubmitTask, Tool
+from sparetime.agent_tasks.mcp_tools import TOOLS, GetTask, ListTasks, QueueTask, SubmitTask, Tool
 from sparetime.agent_tasks.projection import as_json
 from sparetime.agent_tasks.rules import roster
-from sparetime.config import load_config
+from sparetime.core import Queue
 from sparetime.errors import Invalid, SparetimeError
-from sparetime.tasks.queue import Queue
+from sparetime.machine import Machine
 
 NAME = "task-queue"
 PURPOSE = "A task queue: queue work for later, hand tasks to other agents, and report on your own."
@@ -63,9 +63,9 @@ def _answer(
         if not tool:
             raise Invalid(f"There is no tool {call.name[:40]!r}. The tools are: {', '.join(tools)}.")
         if actions.caller.task_id:
-            actions.queue.runs.own(actions.caller.run_id)
-        else:  # a server may outlive many edits of the config
-            actions.queue.config = load_config(actions.queue.home.config_file)
+            actions.queue.store.runs.own(actions.caller.run_id)
+        else:
+            _reload_config(actions.queue.machine, tool)
         result = tool.read(call.arguments or {}).call(actions)
     except SparetimeError as error:
         result = {"ok": False, "error": str(error)}
@@ -75,6 +75,15 @@ def _answer(
         structured_content={"result": json.loads(text)} if isinstance(result, list) else json.loads(text),
         is_error=not tool,
     )
+
+
+def _reload_config(machine: Machine, tool: type[Tool]) -> None:
+    """A server may outlive many edits of the config. A mistake in it stops only the tools that add work."""
+    try:
+        machine.reload_config()
+    except Invalid:
+        if tool in (SubmitTask, QueueTask):
+            raise
 
 
 def _introducing(who: str, name: str, tool: type[Tool]) -> types.Tool:

@@ -9,13 +9,13 @@ from pydantic import Field
 
 from sparetime.agent_tasks import projection, rules, shape
 from sparetime.agent_tasks.actions import TaskActions
-from sparetime.agent_tasks.selection import Selection, newest
 from sparetime.agent_tasks.shape import PRIORITIES, Folded, Name, NoNul, Note, Priority, Shape, Summary
 from sparetime.agent_tasks.submissions import receipt, submit
 from sparetime.errors import Forbidden, Invalid
-from sparetime.tasks.drafts import MAX_TEXT_BYTES, UUID, existing_folder
-from sparetime.tasks.handoffs import Document
-from sparetime.tasks.records import Task, names
+from sparetime.model.handoff import Document
+from sparetime.model.task import UUID, Task, names
+from sparetime.queue.drafts import MAX_TEXT_BYTES, existing_folder
+from sparetime.store.tables.agent_lists import AgentLists, Selection
 
 MAX_LISTED = 200
 TaskId = Annotated[str, Field(coerce_numbers_to_str=True)]  # a receipt gives its number too
@@ -140,8 +140,8 @@ class ListTasks(Tool):
             archived=None if self.include_archived else False,
             quarantined=self.quarantined,
         )
-        tasks = newest(actions.queue, selection, max(1, min(self.limit, MAX_LISTED)))
-        return projection.project_all(actions.queue, tasks)
+        tasks = AgentLists(actions.queue.store.db).newest(selection, max(1, min(self.limit, MAX_LISTED)))
+        return projection.project_all(actions.queue.store, tasks)
 
 
 class GetTask(Tool):
@@ -150,7 +150,7 @@ class GetTask(Tool):
     task_id: TaskId
 
     def call(self, actions: TaskActions) -> Document:
-        return projection.project(actions.queue, actions.get(self.task_id))
+        return projection.project(actions.queue.store, actions.get(self.task_id))
 
 
 class Change(Tool):

@@ -2,19 +2,18 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from sparetime.agent_tasks.folders import comms_folder, task_folder
-from sparetime.tasks.queue import Queue
 
 LINES = 20
 MAX_FILE_BYTES = 1_000_000
 MAX_PREVIEW_BYTES = 16_000
 
 
-def previews(queue: Queue, refs: Iterable[str]) -> dict[str, str | None]:
-    roots = [Path(os.path.realpath(root)) for root in (comms_folder(queue.env), task_folder(queue.env))]
+def previews(env: Mapping[str, str], refs: Iterable[str]) -> dict[str, str | None]:
+    roots = [Path(os.path.realpath(root)) for root in (comms_folder(env), task_folder(env))]
     return {ref: _preview(ref, roots) for ref in refs}
 
 

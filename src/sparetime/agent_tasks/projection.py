@@ -4,71 +4,31 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from sparetime.tasks.drafts import title_of
-from sparetime.tasks.handoffs import Document, Handoff, Handoffs
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import FINISHED, Task
+from sparetime.model.agent_status import UNSET, agent_status
+from sparetime.model.handoff import Document, Handoff
+from sparetime.model.history import Event
+from sparetime.model.states import FINISHED, Approval, State, StopReason
+from sparetime.model.task import Start, Task
+from sparetime.queue.drafts import title_of
+from sparetime.store.store import Store
+from sparetime.store.tables.handoffs import Handoffs
 
-STATUSES = {
-    "proposed": "pending-approval",
-    "pending": "approved",
-    "running": "in-progress",
-    "unfinished": "in-progress",
-    "done": "completed",
-    "failed": "failed",
-    "cancelled": "cancelled",
-}
-# Statuses that are a state with a certain reason.
-SPECIAL = {
-    "submitted": ("proposed", "submitted"),
-    "routing-failed": ("proposed", "routing-failed"),
-    "parked": ("unfinished", "manual"),
-}
-# The state and the reason that each status stands for.
-MEANINGS: dict[str, tuple[str, str | None]] = {
-    **{status: (state, None) for state, status in STATUSES.items() if state != "unfinished"},
-    **SPECIAL,
-}
-KNOWN = tuple(MEANINGS)
-TERMINAL = ("completed", "failed", "cancelled")
-# What a task that the operator added shows in place of a name.
-UNSET = {"source": "operator", "agent": "auto", "type": "build"}
 FOR_GOOD = 36_500
 ACTIONS = ("quarantine", "restore", "amend")
 
 
-class Change(NamedTuple):
-    at: float
-    actor: str
-    kind: str
-    state: str | None
-    note: str
-    data: str | None
+def project(store: Store, task: Task) -> Document:
+    return project_all(store, [task])[0]
 
 
-def status_of(task: Task) -> str:
-    """A paused task is in progress: it has a conversation, and nobody else may claim it."""
-    paused = task.state == "pending" and task.started_at is not None and (task.resuming or task.attempts)
-    return "in-progress" if paused else _status(task.state, task.reason)
-
-
-def project(queue: Queue, task: Task) -> Document:
-    return project_all(queue, [task])[0]
-
-
-def project_all(queue: Queue, tasks: Sequence[Task]) -> list[Document]:
+def project_all(store: Store, tasks: Sequence[Task]) -> list[Document]:
     ids = [task.id for task in tasks]
-    handoffs = Handoffs(queue.db).of(ids)
+    handoffs = Handoffs(store.db).of(ids)
     changes = defaultdict(list)
-    for task_id, *change in queue.db.rows(
-        f"SELECT task_id, {', '.join(Change._fields)} FROM events WHERE task_id IN (:ids)"
-        " AND (state IS NOT NULL OR kind IN (:kinds)) ORDER BY task_id, id",
-        ids=ids,
-        kinds=[*ACTIONS, "stopping"],
-    ):
-        changes[task_id].append(Change._make(change))
+    for event in store.history.of_tasks(ids, [*ACTIONS, "stopping"]):
+        changes[event.task_id].append(event)
     return [_document(task, handoffs[task.id], changes[task.id]) for task in tasks]
 
 
@@ -96,12 +56,15 @@ def _iso(when: date) -> str:
     return when.isoformat()
 
 
-def _status(state: str, reason: str | None) -> str:
-    return next((status for status, pair in SPECIAL.items() if pair == (state, reason)), STATUSES[state])
+def _status_after(event: Event) -> str:
+    """An event keeps the one word that was shown beside the state, which tells some statuses apart."""
+    state, word = State(str(event.state)), event.data.get("reason")
+    approval = word if word in (Approval.SUBMITTED, Approval.ROUTING_FAILED) else Approval.AWAITED
+    return agent_status(state, Approval(approval), StopReason.MANUAL if word == StopReason.MANUAL else None)
 
 
-def _document(task: Task, handoff: Handoff, changes: list[Change]) -> Document:
-    kept, status = handoff.document, status_of(task)
+def _document(task: Task, handoff: Handoff, changes: list[Event]) -> Document:
+    kept, status = handoff.document, task.agent_status
     history = _history(task, kept, changes)
     summary = kept.get("summary", "")
     # A task needs a prompt, so one that came with no description has its summary there.
@@ -114,7 +77,7 @@ def _document(task: Task, handoff: Handoff, changes: list[Change]) -> Document:
         "task_type": task.type or UNSET["type"],
         "risk_level": kept.get("risk_level", "low"),
         "requires_approval": kept.get("requires_approval", False),
-        "workflow_mode": kept.get("workflow_mode", "semi-auto" if task.start == "manual" else "auto"),
+        "workflow_mode": kept.get("workflow_mode", "semi-auto" if task.start == Start.MANUAL else "auto"),
         "status": status,
         "summary": summary if title_of(summary) == task.title else task.title,
         "ttl_days": handoff.ttl_days or FOR_GOOD,
@@ -134,19 +97,18 @@ def _document(task: Task, handoff: Handoff, changes: list[Change]) -> Document:
     return document | {key: value for key, value in kept.items() if key not in (*document, "parked_from")}
 
 
-def _history(task: Task, kept: Document, changes: list[Change]) -> list[Document]:
+def _history(task: Task, kept: Document, changes: list[Event]) -> list[Document]:
     history = list(kept.get("history", ()))
     status = kept.get("status", "submitted")
     for change in changes:
-        data = json.loads(change.data) if change.data else {}
         before = status
         if change.kind == "add" and "history" not in kept:
-            status = _status(str(change.state), None)
+            status = _status_after(change)
             history += arrival_entries(task.created_at, _name(task, change.actor), status, None)
         elif change.kind in ACTIONS:
             history.append(_entry_of(task, change, status) | {"action": change.kind})
         elif change.state and change.kind not in ("add", "pause", "answer"):
-            status = _status(change.state, data.get("reason"))
+            status = _status_after(change)
             if change.kind == "override":
                 history.append(_entry_of(task, change, status) | {"override": True})
             elif status != before:
@@ -154,7 +116,7 @@ def _history(task: Task, kept: Document, changes: list[Change]) -> list[Document
     return history
 
 
-def _result(task: Task, kept: Document, changes: list[Change]) -> Document:
+def _result(task: Task, kept: Document, changes: list[Event]) -> Document:
     result = {"output": None, "completed_by": None, "completed_at": None} | kept
     moves = [change for change in changes if change.state and change.kind != "add"]
     if not moves:
@@ -168,7 +130,7 @@ def _result(task: Task, kept: Document, changes: list[Change]) -> Document:
     }
 
 
-def _on_behalf(change: Change, changes: list[Change]) -> Change:
+def _on_behalf(change: Event, changes: list[Event]) -> Event:
     """The runner cancels a running task only because someone asked it to stop."""
     asked = [each for each in changes if each.kind == "stopping" and each.at <= change.at]
     if asked and (change.kind, change.actor) == ("cancel", "runner"):
@@ -176,7 +138,7 @@ def _on_behalf(change: Change, changes: list[Change]) -> Change:
     return change
 
 
-def _entry_of(task: Task, change: Change, status: str) -> Document:
+def _entry_of(task: Task, change: Event, status: str) -> Document:
     return entry(change.at, status, _name(task, change.actor), change.note)
 
 

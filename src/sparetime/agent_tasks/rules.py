@@ -6,13 +6,13 @@ from sparetime.agent_tasks.callers import Caller
 from sparetime.agent_tasks.folders import unlisted_folder
 from sparetime.agent_tasks.shape import ANYONE
 from sparetime.config import Agent
+from sparetime.core import Queue
 from sparetime.errors import Forbidden
+from sparetime.model.task import Mode, Start, Task, names
+from sparetime.queue.drafts import Draft
+from sparetime.queue.memory import granted
 from sparetime.sandbox.levels import capabilities
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.episodes import granted
-from sparetime.tasks.handoffs import Handoffs
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Task, names
+from sparetime.store.tables.handoffs import Handoffs
 
 USUAL_LEVEL = "craftsman"
 MAX_DEPTH = 3
@@ -20,26 +20,30 @@ MAX_CHILDREN = 5
 
 
 def level_of(queue: Queue, agent: str) -> str:
-    return queue.config.agents.get(agent, Agent(None, USUAL_LEVEL)).level
+    return queue.machine.config.agents.get(agent, Agent(None, USUAL_LEVEL)).level
 
 
 def folder_of(queue: Queue, agent: str) -> Path:
     """The agent's folder, which may not exist."""
-    if (named := queue.config.agents.get(agent)) and named.dir:
+    if (named := queue.machine.config.agents.get(agent)) and named.dir:
         return named.dir
-    return unlisted_folder(queue.env, agent)
+    return unlisted_folder(queue.machine.env, agent)
 
 
 def target_named(queue: Queue, name: str) -> str | None:
     """None for anyone. People and models write `Developer` for the config's `developer`."""
-    agents = queue.config.agents
+    agents = queue.machine.config.agents
     if name.lower() == ANYONE:
         return None
     return name if name in agents else next((each for each in agents if each.lower() == name.lower()), name)
 
 
 def roster(queue: Queue) -> str:
-    return f"The named agents are: {', '.join(sorted(queue.config.agents))}." if queue.config.agents else ""
+    return (
+        f"The named agents are: {', '.join(sorted(queue.machine.config.agents))}."
+        if queue.machine.config.agents
+        else ""
+    )
 
 
 def own_draft(queue: Queue, caller: Caller, prompt: str) -> Draft:
@@ -48,7 +52,7 @@ def own_draft(queue: Queue, caller: Caller, prompt: str) -> Draft:
         return Draft(
             str(caller.cwd or folder_of(queue, caller.name)), prompt, level=level_of(queue, caller.name)
         )
-    return _draft_like(queue.tasks.get(caller.task_id), prompt)
+    return _draft_like(queue.store.tasks.get(caller.task_id), prompt)
 
 
 def draft_for(queue: Queue, caller: Caller, target: str | None, prompt: str) -> Draft:
@@ -70,17 +74,17 @@ def needs_approval(
         return "Its risk is high."
     if caller.is_operator:
         return None
-    run = queue.tasks.get(caller.task_id) if caller.task_id else None
+    run = queue.store.tasks.get(caller.task_id) if caller.task_id else None
     if run and (run.dry_run or run.planning):
         return f"It comes from {'a dry run' if run.dry_run else 'a plan that is not approved'}."
-    if draft.start == "now":
+    if draft.start == Start.NOW:
         return "It would run now, without waiting for spare capacity."
-    wanted = capabilities(queue.config.levels, draft.level, draft.add_caps, draft.remove_caps)
+    wanted = capabilities(queue.machine.config.levels, draft.level, draft.add_caps, draft.remove_caps)
     if beyond := wanted - _rights(queue, caller, run):
         return f"It may do more than {caller.name} may: {', '.join(sorted(beyond))}."
     if Path(draft.dir).resolve() not in _folders(queue, caller, run, target):
         return f"It works outside the folder of {caller.name}."
-    if (other := queue.tasks.find(draft.session_id or "")) and not _may_continue(caller, other, draft):
+    if (other := queue.store.tasks.find(draft.session_id or "")) and not _may_continue(caller, other, draft):
         return f"It continues the conversation of task {other.id}."
     return None
 
@@ -89,7 +93,7 @@ def amendment_needs_approval(queue: Queue, caller: Caller, task: Task) -> str | 
     """An agent's new words need approval if the old ones did, or if a new task like this one would."""
     if caller.is_operator:
         return None
-    if Handoffs(queue.db).get(task.id).approval or task.start == "now":
+    if Handoffs(queue.store.db).get(task.id).approval or task.start == Start.NOW:
         return "It was amended after its approval."
     why = needs_approval(queue, caller, _draft_like(task, task.prompt), task.agent)
     return why and f"{caller.name} amended it. {why}"
@@ -97,7 +101,7 @@ def amendment_needs_approval(queue: Queue, caller: Caller, task: Task) -> str | 
 
 def depth_of_child(queue: Queue, parent_id: int) -> int:
     """Refuses a run that has queued its share, so that agents cannot feed themselves forever."""
-    handoffs = Handoffs(queue.db)
+    handoffs = Handoffs(queue.store.db)
     advice = "Put what is left under `attention` in your report."
     if (depth := handoffs.get(parent_id).depth + 1) > MAX_DEPTH:
         raise Forbidden(
@@ -115,7 +119,7 @@ def _draft_like(task: Task, prompt: str) -> Draft:
         level=task.level,
         add_caps=names(task.add_caps),
         remove_caps=names(task.remove_caps),
-        mode="ask" if task.mode == "ask" else "auto",
+        mode="ask" if task.mode == Mode.ASK else "auto",
         model=task.model,
         max_minutes=task.max_minutes,
         max_usd=task.max_usd,
@@ -131,8 +135,10 @@ def _may_continue(caller: Caller, other: Task, draft: Draft) -> bool:
 
 
 def _rights(queue: Queue, caller: Caller, run: Task | None) -> frozenset[str]:
-    levels = queue.config.levels
-    held = _implied(granted(queue, run) if run else levels[level_of(queue, caller.name)])
+    levels = queue.machine.config.levels
+    held = _implied(
+        granted(run, queue.machine.config.levels) if run else levels[level_of(queue, caller.name)]
+    )
     return held if caller.proven else held & _implied(levels[USUAL_LEVEL])
 
 

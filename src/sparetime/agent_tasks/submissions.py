@@ -6,12 +6,14 @@ import uuid
 from sparetime.agent_tasks import rules
 from sparetime.agent_tasks.arrivals import Arrival, Arrivals
 from sparetime.agent_tasks.callers import Caller
-from sparetime.agent_tasks.projection import STATUSES, arrival_entries, file_name, project
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.handoffs import Document, Handoff
-from sparetime.tasks.intake import Added, take_over
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Task
+from sparetime.agent_tasks.projection import arrival_entries, file_name, project
+from sparetime.core import Queue
+from sparetime.model.agent_status import agent_status
+from sparetime.model.handoff import Document, Handoff
+from sparetime.model.states import State
+from sparetime.model.task import Task
+from sparetime.queue.drafts import Draft
+from sparetime.queue.intake import Added
 
 
 def submit(
@@ -24,12 +26,12 @@ def submit(
 ) -> Added:
     """`document` has what only an agent task says, such as its risk and its context refs."""
     now = queue.now()
-    run = queue.tasks.get(caller.task_id) if caller.task_id else None
+    run = queue.store.tasks.get(caller.task_id) if caller.task_id else None
     asked, risk = document.get("requires_approval", False), document.get("risk_level", "low")
     approval = rules.needs_approval(queue, caller, draft, target, asked, risk)
-    state = "proposed" if approval else "pending"
-    history = arrival_entries(now, caller.name, STATUSES[state], approval)
-    document = document | {"status": STATUSES[state], "history": history}
+    state = State.PROPOSED if approval else State.PENDING
+    history = arrival_entries(now, caller.name, agent_status(state), approval)
+    document = document | {"status": agent_status(state), "history": history}
     columns = {"uuid": str(uuid.uuid4()), "created_at": now, "state": state, "detail": approval}
     columns |= {"source": caller.name, "agent": target, "type": type}
     if run:
@@ -38,26 +40,28 @@ def submit(
     handoff = Handoff(document, document.get("ttl_days"), approval, caller.task_id)
     arrivals = Arrivals(queue)
     arrival = arrivals.checked(Arrival(runnable(draft), handoff, columns))
-    with queue.db.write():
+    with queue.store.write():
         depth = rules.depth_of_child(queue, run.id) if run else 0
         if draft.session_id and not approval:
-            take_over(queue, draft.session_id, caller.actor)
-        talking = queue.tasks.find(draft.session_id or "")
+            queue.intake.take_over(draft.session_id, caller.actor)
+        talking = queue.store.tasks.find(draft.session_id or "")
         task = arrivals.enter(arrival._replace(handoff=handoff._replace(depth=depth)), caller.actor)
-        queue.dependencies.set(task.id, [queue.tasks.get(key) for key in draft.depends_on])
+        queue.store.dependencies.set(task.id, [queue.store.tasks.get(key) for key in draft.depends_on])
         if talking and approval:  # the conversation stays the other task's until this one runs
-            queue.tasks.name(talking.id, task.session_id or "")
+            queue.store.tasks.name(talking.id, task.conversation.session_id or "")
     return Added(task, arrival.edits_left_out)
 
 
 def receipt(queue: Queue, added: Added) -> Document:
     """What the submitter is told."""
     task = added.task
-    document = project(queue, task)
+    document = project(queue.store, task)
     told = {"ok": True, "task_id": task.uuid, "filename": file_name(document), "number": task.id}
     told |= {"status": document["status"], "waiting_for": _waiting_for(queue, task)}
     if added.edits_left_out:
-        told["warning"] = f"It works on a branch from {task.base}, and will not see uncommitted edits."
+        told["warning"] = (
+            f"It works on a branch from {task.workspace.base}, and will not see uncommitted edits."
+        )
     return told
 
 
@@ -67,9 +71,9 @@ def runnable(draft: Draft) -> Draft:
 
 
 def _waiting_for(queue: Queue, task: Task) -> str | None:
-    if task.state == "proposed":
+    if task.state == State.PROPOSED:
         return f"The operator's approval: `sparetime approve {task.id}`. {task.detail}"
     if not os.path.isdir(task.dir):
         nobody = f"{task.agent or 'An agent'} to claim it, as it has no folder to run in."
         return f"{nobody} {rules.roster(queue)}".strip()
-    return queue.waiting_for(task)
+    return queue.listing.waiting_for(task)

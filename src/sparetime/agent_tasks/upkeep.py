@@ -11,25 +11,25 @@ from pathlib import Path
 from sparetime.agent_tasks.files.watched_folder import ENDINGS, WatchedFolder, first_watch
 from sparetime.agent_tasks.folders import task_folder
 from sparetime.background import repeating
-from sparetime.tasks.handoffs import Handoffs
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import RUNNER
+from sparetime.core import Queue
+from sparetime.model.actor import RUNNER
+from sparetime.store.tables.handoffs import Handoffs
 
 SWEEP_SECONDS = 600
 LOOK_SECONDS = 1
 
 
 def archive_expired(queue: Queue) -> None:
-    while expired := Handoffs(queue.db).expired(200):
-        with queue.db.write():
-            for task_id in set(expired) & set(Handoffs(queue.db).expired(200)):
-                queue.tasks.change(task_id, RUNNER, "archive", "Its TTL has passed.", archived=True)
+    while expired := Handoffs(queue.store.db).expired(200):
+        with queue.store.write():
+            for task_id in set(expired) & set(Handoffs(queue.store.db).expired(200)):
+                queue.store.tasks.change(task_id, RUNNER, "archive", "Its TTL has passed.", archived=True)
 
 
 def note_old_files(queue: Queue) -> None:
     """Call it before saying that the queue is up, so that no file written after that counts as old."""
     with suppress(OSError):  # most often there is no folder, and the watch tells of anything else
-        first_watch(queue, task_folder(queue.env))
+        first_watch(queue, task_folder(queue.machine.env))
 
 
 @contextmanager
@@ -37,21 +37,21 @@ def upkeep(queue: Queue) -> Iterator[None]:
     note_old_files(queue)
     keeper = _Keeper(queue)
     with (
-        repeating(queue.db, keeper.follow_folder, over=keeper.over),
-        repeating(queue.db, keeper.follow_store, over=keeper.over),
+        repeating(queue.store.db, keeper.follow_folder, over=keeper.over),
+        repeating(queue.store.db, keeper.follow_store, over=keeper.over),
     ):
         try:
             yield
         finally:
             keeper.over.set()
-            queue.db.wake()
+            queue.store.db.wake()
 
 
 class _Keeper:
     def __init__(self, queue: Queue) -> None:
         self.over = threading.Event()
         self._queue = queue
-        self._folder = task_folder(queue.env)
+        self._folder = task_folder(queue.machine.env)
         self._turn = threading.Lock()
         self._watched: WatchedFolder | None = None
 
@@ -89,7 +89,7 @@ class _Keeper:
             self._watched = None
 
     def follow_store(self) -> None:
-        listener, swept = self._queue.db.listen(), -float("inf")
+        listener, swept = self._queue.store.db.listen(), -float("inf")
         try:
             while not self.over.is_set():
                 if time.monotonic() - swept > SWEEP_SECONDS:

@@ -16,6 +16,7 @@ OLDEST_VERSION = (2, 1, 358)
 
 # Each of these silently wins over the plan login, and is billed by the token.
 PAID_ACCESS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR")
+CREDENTIALS = frozenset({"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"})
 PROVIDERS = ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "GATEWAY")
 # What a Claude Code that started us says of itself, which is not true of the one we start.
 OF_A_PARENT = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_CHILD_SESSION")
@@ -56,6 +57,11 @@ def _version(binary: str, modified: float, path: str | None, home: str | None) -
     return tuple(map(int, found.groups())) if found else ()
 
 
+def resume_command(claude: Path, session_id: str) -> list[str]:
+    """For an interactive Claude Code."""
+    return [str(claude), "--resume", session_id]
+
+
 def billing_env(billing: str) -> dict[str, str]:
     """Overrides that leave only the plan login, unless the user chose to pay by the token."""
     paid = (*PAID_ACCESS, *(f"CLAUDE_CODE_USE_{provider}" for provider in PROVIDERS))
@@ -72,6 +78,12 @@ def billing_problem(account: Mapping[str, object], billing: str) -> str | None:
     if billing == "plan" and (source := paid_source(account)):
         return f'Claude Code would bill {source}, not your plan. Remove it, or set billing = "api".'
     return None
+
+
+def is_logged_in(account: Mapping[str, object]) -> bool:
+    return bool(
+        paid_source(account) or account.get("email") or account.get("tokenSource") not in (None, "none")
+    )
 
 
 def paid_source(account: Mapping[str, object]) -> str | None:

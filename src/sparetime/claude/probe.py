@@ -11,7 +11,9 @@ from sparetime.claude.endings import Ending, judge
 from sparetime.claude.limits import Limits
 from sparetime.claude.process import ClaudeProcess, Frame
 from sparetime.claude.usage import from_request
-from sparetime.tasks.queue import Queue
+from sparetime.machine import Machine
+from sparetime.scheduling.readings import Readings
+from sparetime.store.store import Store
 
 # Generous, because a check that is killed while it refreshes the login can break the login.
 PATIENCE_SECONDS = 90
@@ -30,27 +32,31 @@ class ProbeResult(NamedTuple):
     ending: Ending | None = None  # how the model request went, if one was made
 
 
-async def probe(queue: Queue, env: Mapping[str, str], request: bool) -> ProbeResult:
+async def probe(
+    store: Store, machine: Machine, readings: Readings, env: Mapping[str, str], request: bool
+) -> ProbeResult:
     """Makes the free usage request.
 
     If that gives nothing and `request` is set, one minimal model request follows. It opens a five-hour
     window if none is open.
     """
-    settings = json.dumps({"disableAllHooks": True, "env": billing_env(queue.config.billing)})
+    settings = json.dumps({"disableAllHooks": True, "env": billing_env(machine.config.billing)})
     command = [str(find_claude(env)), *SMALLEST, *APART, "--settings", settings]
-    process = ClaudeProcess(command, queue.home.run, env, lambda _: None)
+    process = ClaudeProcess(command, machine.home.run, env, lambda _: None)
     stream, probed = process.read_messages(), ProbeResult()
     try:
         await process.connect()
         with suppress(TimeoutError, ConnectionError):
             async with asyncio.timeout(PATIENCE_SECONDS):
                 probed = ProbeResult((await _reply(process, stream, "initialize")).get("account") or {})
-                if billing_problem(probed.account or {}, queue.config.billing):
+                if billing_problem(probed.account or {}, machine.config.billing):
                     return probed
                 limits = (await _reply(process, stream, "get_usage", skip_behaviors=True)).get("rate_limits")
-                probed = probed._replace(read=queue.readings().record("usage", *from_request(limits or {})))
+                probed = probed._replace(read=readings.record("usage", *from_request(limits or {})))
                 if request and not probed.read:
-                    probed = probed._replace(ending=await _request(queue, process, stream))
+                    probed = probed._replace(
+                        ending=await _request(Limits(store, machine, readings, "probe"), process, stream)
+                    )
         return probed
     finally:
         await process.close()
@@ -66,8 +72,8 @@ async def _reply(
     return {}
 
 
-async def _request(queue: Queue, process: ClaudeProcess, stream: AsyncIterator[Frame]) -> Ending | None:
-    limits, error = Limits(queue, "probe"), None
+async def _request(limits: Limits, process: ClaudeProcess, stream: AsyncIterator[Frame]) -> Ending | None:
+    error = None
     process.say(
         {"type": "user", "message": {"role": "user", "content": "Say ok."}, "parent_tool_use_id": None}
     )

@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from sparetime.claude.paths import skills_folder
 from sparetime.errors import Conflict
-from sparetime.home import claude_folder
-from sparetime.tasks.queue import Queue
 
 SERVER = "task-queue"
 SKILL = Path(__file__).with_name("skills") / "queue.md"
@@ -26,15 +25,15 @@ def places(env: Mapping[str, str]) -> dict[str, str]:
     return paths | ({"SPARETIME_HOST": env["SPARETIME_HOST"]} if env.get("SPARETIME_HOST") else {})
 
 
-def register(queue: Queue, claude: Path, options: Sequence[str], force: bool) -> Path:
+def register(env: Mapping[str, str], claude: Path, options: Sequence[str], force: bool) -> Path:
     """Returns the skill's file. Without `force`, a server or a skill of someone else's stays."""
-    skill = _skill_file(queue)
+    skill = _skill_file(env)
     if skill.exists() and not _is_ours(skill) and not force:
         raise Conflict(f"{skill} is another /queue skill. Pass --force to replace it.")
     if force or _is_ours(skill):
-        _run(queue, claude, "remove")
-    variables = [f"--env={name}={value}" for name, value in places(queue.env).items()]
-    added = _run(queue, claude, "add", *variables, "--", *python_command("sparetime", "mcp", *options))
+        _run(env, claude, "remove")
+    variables = [f"--env={name}={value}" for name, value in places(env).items()]
+    added = _run(env, claude, "add", *variables, "--", *python_command("sparetime", "mcp", *options))
     if added.returncode:
         said = (added.stderr or added.stdout).strip()[:500]
         raise Conflict(f"Claude Code refused: {said}. To replace a server named {SERVER}, pass --force.")
@@ -43,24 +42,26 @@ def register(queue: Queue, claude: Path, options: Sequence[str], force: bool) ->
     return skill
 
 
-def unregister(queue: Queue, claude: Path) -> Path:
-    if not _is_ours(skill := _skill_file(queue)):
+def unregister(env: Mapping[str, str], claude: Path) -> Path:
+    if not _is_ours(skill := _skill_file(env)):
         raise Conflict("Sparetime is not registered with Claude Code. Nothing was changed.")
-    _run(queue, claude, "remove")
+    _run(env, claude, "remove")
     skill.unlink()
     with suppress(OSError):  # the user keeps something else there
         skill.parent.rmdir()
     return skill
 
 
-def _skill_file(queue: Queue) -> Path:
-    return claude_folder(queue.env) / "skills" / "queue" / "SKILL.md"
+def _skill_file(env: Mapping[str, str]) -> Path:
+    return skills_folder(env) / "queue" / "SKILL.md"
 
 
 def _is_ours(skill: Path) -> bool:
     return skill.is_file() and b"mcp__task-queue__queue_task" in skill.read_bytes()
 
 
-def _run(queue: Queue, claude: Path, action: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+def _run(
+    env: Mapping[str, str], claude: Path, action: str, *arguments: str
+) -> subprocess.CompletedProcess[str]:
     command = [str(claude), "mcp", action, "--scope=user", SERVER, *arguments]
-    return subprocess.run(command, env=queue.env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    return subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import argcomplete
 
 from sparetime.cli.command import Command
-from sparetime.tasks.listing import Filter
-from sparetime.tasks.queue import Queue
+from sparetime.core import Queue
+from sparetime.store.tables.task_lists import Filter
 
 
 def script(shell: str) -> str:

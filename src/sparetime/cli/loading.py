@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from sparetime.tasks.queue import Queue
+from sparetime.core import Queue
 
 if TYPE_CHECKING:
     from sparetime.runner.dispatcher import Dispatcher

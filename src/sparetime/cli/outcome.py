@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from sparetime.cli.output import STATE_STYLES, hint, paint, print_json, safe, say
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Task
-from sparetime.tasks.views import task_json
+from sparetime.core import Queue
+from sparetime.model.ask import AskKind
+from sparetime.model.states import State
+from sparetime.model.task import Task
 
 
 def conclude(queue: Queue, task: Task, wait: bool, as_json: bool) -> int:
@@ -15,10 +16,10 @@ def conclude(queue: Queue, task: Task, wait: bool, as_json: bool) -> int:
 
         return outcome(queue, see_through(queue, task), as_json)
     if as_json:
-        print_json(task_json(queue, task))
-    if task.state == "pending" and task.host == queue.host and not queue.runners.serving():
+        print_json(queue.views.task(task))
+    if task.state == State.PENDING and task.host == queue.machine.host and not queue.store.runners.serving():
         hint("No runner is up. Start one with `sparetime run`, or for good with `sparetime service install`.")
-    elif not as_json and (waiting_for := queue.waiting_for(task)):
+    elif not as_json and (waiting_for := queue.listing.waiting_for(task)):
         hint(f"Waiting for: {waiting_for}")
     return 0
 
@@ -26,18 +27,18 @@ def conclude(queue: Queue, task: Task, wait: bool, as_json: bool) -> int:
 def outcome(queue: Queue, task: Task, as_json: bool) -> int:
     """Exit code 0 means done, or a dry run that is complete."""
     if as_json:
-        print_json(task_json(queue, task))
+        print_json(queue.views.task(task))
     else:
         reason = f" ({task.reason})" if task.reason else ""
         print(f"Task {task.id} is {paint(task.state, STATE_STYLES[task.state])}{safe(reason)}.")
         for text in (
-            task.detail if task.state != "done" else task.result,
-            changes(task._asdict()),
+            task.detail if task.state != State.DONE else task.result,
+            changes(task.workspace._asdict()),
             next_step(queue, task),
         ):
             if text:
                 say(text)
-    return 0 if task.state == "done" or task.reason == "dry_run_complete" else 1
+    return 0 if task.ran_through else 1
 
 
 def changes(task: Mapping[str, Any]) -> str | None:
@@ -47,13 +48,17 @@ def changes(task: Mapping[str, Any]) -> str | None:
 
 
 def next_step(queue: Queue, task: Task) -> str | None:
-    if ask := queue.asks.waiting(task.id):
-        how = {"permission": "--allow, --always or --deny", "question": "TEXT", "plan": "--allow, or a note"}
+    if ask := queue.store.asks.waiting(task.id):
+        how = {
+            AskKind.PERMISSION: "--allow, --always or --deny",
+            AskKind.QUESTION: "TEXT",
+            AskKind.PLAN: "--allow, or a note",
+        }
         return f"Next: sparetime answer {task.id} {how[ask.kind]}"
-    if task.state == "proposed":
+    if task.state == State.PROPOSED:
         return f"Next: sparetime approve {task.id}"
-    if task.files_changed and not task.merged and (task.state == "done" or task.reason == "dry_run_complete"):
+    if task.awaits_review and task.ran_through:
         return f"Next: sparetime diff {task.id}, then merge or discard"
-    if task.state in ("unfinished", "failed"):
+    if task.state in (State.UNFINISHED, State.FAILED):
         return f"Next: sparetime logs {task.id}, then send or retry"
     return None

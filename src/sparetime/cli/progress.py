@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 
 from sparetime.cli.loading import new_dispatcher
 from sparetime.cli.output import fit, hint, paint, safe
+from sparetime.core import Queue
 from sparetime.errors import StoreDown
-from sparetime.tasks.log import Line, Tail
-from sparetime.tasks.moves import AT_REST
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import ANY_HOST, Task
+from sparetime.model.states import AT_REST
+from sparetime.model.task import ANY_HOST, Task
+from sparetime.queue.log import LogLine, Tail
+from sparetime.scheduling.waiting import A_FREE_SLOT
 
 if TYPE_CHECKING:
     from sparetime.runner.dispatcher import Dispatcher
@@ -33,26 +34,26 @@ def see_through(queue: Queue, task: Task, timeout: float | None = None, run: boo
 
         def going() -> bool:
             nonlocal task, own, told
-            task = queue.tasks.get(task.id)
+            task = queue.store.tasks.get(task.id)
             if task.state in AT_REST or time.monotonic() >= deadline or (own and own.done()):
                 return False
-            served = any(runner.host == queue.host for runner in queue.runners.serving())
-            if run and not own and not served and task.host in (queue.host, ANY_HOST):
+            served = any(runner.host == queue.machine.host for runner in queue.store.runners.serving())
+            if run and not own and not served and task.host in (queue.machine.host, ANY_HOST):
                 own = stack.enter_context(running(new_dispatcher(queue, only=task.id)))
-            waiting_for = queue.waiting_for(task, assume_runner=bool(own))
-            if waiting_for and waiting_for.partition(" (")[0] != told and waiting_for != "A free slot.":
+            waiting_for = queue.listing.waiting_for(task, assume_runner=bool(own))
+            if waiting_for and waiting_for.partition(" (")[0] != told and waiting_for != A_FREE_SLOT:
                 told = waiting_for.partition(" (")[0]  # without the countdown
                 hint(f"Waiting for: {waiting_for}")
             return True
 
-        follow(queue, Tail(queue, task.id), going)
-    return queue.tasks.get(task.id)
+        follow(queue, queue.log.tail(task.id), going)
+    return queue.store.tasks.get(task.id)
 
 
 def follow(
-    queue: Queue, tail: Tail, going: Callable[[], bool], show: Callable[[Line], None] | None = None
+    queue: Queue, tail: Tail, going: Callable[[], bool], show: Callable[[LogLine], None] | None = None
 ) -> None:
-    with closing(queue.db.listen()) as listener:
+    with closing(queue.store.db.listen()) as listener:
         while True:
             more = True
             try:
@@ -83,7 +84,7 @@ def running(dispatcher: "Dispatcher") -> Iterator[Future[None]]:
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(dispatcher.run)
         # Whoever follows it need not wait for a poll.
-        future.add_done_callback(lambda _: dispatcher.queue.db.wake())
+        future.add_done_callback(lambda _: dispatcher.queue.store.db.wake())
         try:
             yield future
         finally:
@@ -96,12 +97,13 @@ def running(dispatcher: "Dispatcher") -> Iterator[Future[None]]:
 def announce(queue: Queue) -> None:
     from sparetime.sandbox.probe import sandbox_problem
 
-    hint(f"Running on {queue.host} with {queue.config.slots} slots. The queue is in {queue.db.location}.")
-    if problem := sandbox_problem(queue.env):
+    host, slots = queue.machine.host, queue.machine.config.slots
+    hint(f"Running on {host} with {slots} slots. The queue is in {queue.store.db.location}.")
+    if problem := sandbox_problem(queue.machine.env):
         hint(problem)
 
 
-def _show(line: Line) -> None:
+def _show(line: LogLine) -> None:
     if line.kind in UNSHOWN:
         return
     text = safe(str(line._replace(text=fit(line.text, 300))))

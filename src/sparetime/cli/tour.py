@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 from sparetime.cli import main
-from sparetime.cli.commands.serve import serve_queue
 from sparetime.cli.output import hint, paint, say
+from sparetime.cli.serving import serve_queue
 from sparetime.demo.stage import staged
 from sparetime.errors import Unavailable
 from sparetime.sandbox.probe import sandbox_problem

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sparetime.errors import Conflict
-from sparetime.tasks.moves import WrongState
+from sparetime.model.transitions import WrongState
 
 
 @contextmanager

@@ -8,13 +8,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from sparetime.context.scaffold import scaffold
+from sparetime.core import Queue
 from sparetime.demo.sample_project import FILES
 from sparetime.demo.sample_tasks import PROPOSAL, SAMPLES
 from sparetime.demo.sample_usage import add_history
 from sparetime.errors import Invalid
+from sparetime.queue.drafts import Draft
 from sparetime.sandbox.probe import sandbox_problem
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.queue import Queue
 from sparetime.workspace.git.command import execute
 
 PLAN = ("five_hour", "five_hour_reset", "seven_day", "seven_day_reset")
@@ -27,7 +27,7 @@ def seed(queue: Queue, folder: Path) -> None:
     _tell_model(queue, "/plan", {name: getattr(latest, name) for name in PLAN} | {"cost_per_reply": 0.004})
     _make_project(queue, folder)
     # Without a sandbox a check has to ask, and no diff would be ready to merge.
-    no_check = {"check": ""} if sandbox_problem(queue.env) else {}
+    no_check = {"check": ""} if sandbox_problem(queue.machine.env) else {}
     ids: dict[str, str] = {}
     for sample in SAMPLES:
         settings: dict[str, Any] = (
@@ -35,7 +35,7 @@ def seed(queue: Queue, folder: Path) -> None:
         )
         columns: dict[str, Any] = {"state": "proposed", "source": "reviewer"} if sample is PROPOSAL else {}
         draft = Draft(str(folder), sample.prompt, sample.title, **settings)
-        ids[sample.title] = str(queue.add(draft, **columns).task.id)
+        ids[sample.title] = str(queue.intake.add(draft, **columns).task.id)
 
 
 def _make_project(queue: Queue, folder: Path) -> None:
@@ -43,7 +43,11 @@ def _make_project(queue: Queue, folder: Path) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     scaffold(folder)
-    env = {"PATH": queue.env.get("PATH", ""), "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}
+    env = {
+        "PATH": queue.machine.env.get("PATH", ""),
+        "GIT_CONFIG_GLOBAL": "/dev/null",
+        "GIT_CONFIG_NOSYSTEM": "1",
+    }
     for command in (
         ("init", "--initial-branch=main"),
         ("config", "user.name", "Sparetime demo"),
@@ -55,7 +59,7 @@ def _make_project(queue: Queue, folder: Path) -> None:
 
 
 def _tell_model(queue: Queue, path: str, body: object) -> None:
-    model = urlsplit(queue.env.get("ANTHROPIC_BASE_URL", ""))
+    model = urlsplit(queue.machine.env.get("ANTHROPIC_BASE_URL", ""))
     if model.hostname != "127.0.0.1":
         raise Invalid("The sample runs on the scripted model only. Start it with `sparetime demo`.")
     with closing(HTTPConnection(model.netloc)) as connection:

@@ -5,29 +5,29 @@ import time
 from collections.abc import Iterator
 
 from sparetime.capacity.windows import DAY, FIVE_HOURS, HOUR, WEEK, Reading, Window
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.readings import Stored
+from sparetime.core import Queue
+from sparetime.store.tables.readings import ReadingTable, StoredReading
 
 SOURCE = "sample"
 DAYS = 30
 WINDOWS_A_WEEK = 9
 
 
-def add_history(queue: Queue) -> Stored:
+def add_history(queue: Queue) -> StoredReading:
     """Stores a month of readings, lets the policy learn from them, and returns the last."""
-    policy, login = queue.readings().policy(), queue.config.login
+    policy, login = queue.capacity.readings().policy(), queue.machine.config.login
     history = list(_history(queue.now()))
-    with queue.db.write():
+    with queue.store.write():
         for stored in history:
             windows = Window._make(stored[2:4]), Window._make(stored[4:6])
             busy = HOUR if stored.by_agents else 0
             policy.observe(Reading(stored.at, *windows), agent_seconds=busy, user_active=bool(stored.by_user))
-            queue.db.insert("readings", login=login, **stored._asdict())
-        queue.memos.set(f"policy:{login}", policy.state())
+            ReadingTable(queue.store.db, login).add(stored)
+        queue.store.memos.set(f"policy:{login}", policy.state())
     return history[-1]
 
 
-def _history(now: float) -> Iterator[Stored]:
+def _history(now: float) -> Iterator[StoredReading]:
     chance = random.Random(1)
     used = {FIVE_HOURS: 0.0, WEEK: 0.0}
     resets = {FIVE_HOURS: 0.0, WEEK: 0.0}
@@ -43,4 +43,4 @@ def _history(now: float) -> Iterator[Stored]:
                 used[length], resets[length] = 0, at + (anchors[length] - at) % length
             used[length] += (by_user + by_agents) / size
         windows = used[FIVE_HOURS], resets[FIVE_HOURS], used[WEEK], resets[WEEK]
-        yield Stored(at, SOURCE, *windows, by_user / WINDOWS_A_WEEK, by_agents / WINDOWS_A_WEEK)
+        yield StoredReading(at, SOURCE, *windows, by_user / WINDOWS_A_WEEK, by_agents / WINDOWS_A_WEEK)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sparetime.core import Queue
 from sparetime.demo.sample import seed
 from sparetime.demo.scripted_model import ScriptedModel
-from sparetime.tasks.queue import Queue
 
 KEPT = ("PATH", "LANG", "LC_ALL", "TERM", "NO_COLOR", "TZ")
 CONFIG = "slots = 3\nnotify_desktop = false\nkeep_awake = false\n"
@@ -29,7 +29,7 @@ def staged() -> Iterator[Queue]:
         try:
             queue = Queue()
             seed(queue, root / "shop")
-            queue.memos.set("digest", queue.now())  # the sample history is not news
+            queue.store.memos.set("digest", queue.now())  # the sample history is not news
             yield queue
         finally:
             model.stop()

@@ -8,21 +8,24 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sparetime.core import Queue
 from sparetime.errors import Conflict, Forbidden, Invalid, NotFound
+from sparetime.model.run import STOP_WAIT_SECONDS
+from sparetime.model.states import OPEN, State
+from sparetime.model.task import Mode, Task, is_inside
 from sparetime.pages import history, marks
-from sparetime.pages.apps import App, entry_of
-from sparetime.pages.line import DUE
+from sparetime.pages.apps import entry_of
 from sparetime.pages.rights import LEVEL, MODES, lower_for_page
 from sparetime.pages.rows import STATES_OF, Row, Rows, any_task
 from sparetime.pages.sessions.conversation import conversation, whole_summary
 from sparetime.pages.shapes import PageMessage
-from sparetime.tasks import drafts
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.folders import lock_for
-from sparetime.tasks.listing import Filter, is_inside
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import OPEN, Task
-from sparetime.tasks.runs import STOP_WAIT_SECONDS
+from sparetime.queue import drafts
+from sparetime.queue.drafts import Draft
+from sparetime.scheduling.folders import folder_to_lock
+from sparetime.store.tables.apps import App
+from sparetime.store.tables.marks import Marks
+from sparetime.store.tables.page_tasks import PageOrigin, PageTasks
+from sparetime.store.tables.task_lists import Filter
 
 # A page in a loop must not fill the night's queue.
 MOST_WAITING = 1000
@@ -72,7 +75,7 @@ class Calls:
         return next(iter(self.rows().select(any_task(None)._replace(ids=[task.id]))), None) if task else None
 
     def find(self, key: str, scope: str | None = None) -> Task | None:
-        folder, task = self.folder(scope), self.queue.tasks.find(re.sub("^TASK-", "", key))
+        folder, task = self.folder(scope), self.queue.store.tasks.find(re.sub("^TASK-", "", key))
         return task if task and (not folder or is_inside(task.dir, folder)) else None
 
     def create(self, spec: Spec) -> Row:
@@ -86,51 +89,50 @@ class Calls:
         draft = Draft(folder, spec.prompt, **spec.settings)._replace(
             level=LEVEL, mode=mode, start="now", in_place=True, due=_seconds(spec.due), depends_on=parents
         )
-        lock = lock_for(self.app.folder if is_inside(folder, self.app.folder) else folder)
-        with queue.db.write():
+        lock = folder_to_lock(self.app.folder if is_inside(folder, self.app.folder) else folder)
+        takes_turns = spec.queue or not queue.store.line.one_per_folder()
+        checked = queue.intake.check(draft, folder=lock if takes_turns else None, may_ask=mode != Mode.AUTO)
+        with queue.store.write():
             self._check_backlog()
-            takes_turns = spec.queue or not queue.admission.one_per_folder()
-            columns = {"folder": lock if takes_turns else None, "may_ask": mode != "auto"}
-            task = queue.add(draft, self.app.actor, None, **columns).task
-            made = {"target": target, "entry": str(entry or ""), "mode": mode}
-            queue.db.upsert("page_tasks", "task_id", task_id=task.id, **made)
+            task = queue.intake.insert(checked, self.app.actor).task
+            PageTasks(queue.store.db).save(task.id, PageOrigin(target, str(entry or ""), mode))
         return self._row(str(task.id))
 
     def send(self, key: str, text: str, settings: dict[str, str]) -> Row:
-        columns = drafts.columns(settings, self.queue.config, self.queue.now())
-        with self.queue.db.write():
+        columns = drafts.columns(settings, self.queue.machine.config, self.queue.now())
+        with self.queue.store.write():
             task = self._task(key)
-            if len(self.queue.messages.undelivered(task.id)) >= MOST_WAITING:
+            if len(self.queue.store.messages.undelivered(task.id)) >= MOST_WAITING:
                 raise Conflict(f"Task {task.id} has {MOST_WAITING} messages waiting. Let it catch up first.")
-            lower_for_page(self.queue, task, self.app.actor)
-            self.queue.send(task.id, text, self.app.actor, **columns)
-            marks.mark_deleted(self.queue, task.id, False)
+            lower_for_page(self.queue.store, self.queue.machine.config.levels, task, self.app.actor)
+            self.queue.steering.send(task.id, text, self.app.actor, **columns)
+            Marks(self.queue.store.db).set_deleted(task.id, False)
         return self._row(str(task.id))
 
     def cancel(self, key: str) -> None:
-        with self.queue.db.write():
+        with self.queue.store.write():
             if not (task := self.find(key)) or task.state not in OPEN:
                 raise NotFound("not_running")
             if task.terminal and task.claimed_by:
                 raise Conflict(f"Task {task.id} is running in a terminal. Interrupt it there.")
-            self.queue.cancel(task.id, self.app.actor)
+            self.queue.steering.cancel(task.id, self.app.actor)
         self._see_stopped(task)
 
     def archive(self, key: str) -> None:
-        task = self.queue.filing.archive(self._row(key).id, self.app.actor)
+        task = self.queue.archive.archive(self._row(key).id, self.app.actor)
         self._see_stopped(task)
 
     def unarchive(self, key: str) -> None:
-        self.queue.filing.unarchive(self._row(key).id, self.app.actor)
+        self.queue.archive.unarchive(self._row(key).id, self.app.actor)
 
     def delete(self, key: str) -> None:
         """Hides a task for good, short of a new prompt. Its transcript stays."""
         task_id = self._row(key).id
-        with self.queue.db.write():
-            if self.queue.tasks.get(task_id).state == "running":
+        with self.queue.store.write():
+            if self.queue.store.tasks.get(task_id).state == State.RUNNING:
                 raise Conflict(f"Task {task_id} is running. Cancel it first.")
-            marks.mark_deleted(self.queue, task_id, True)
-            self.queue.filing.archive(task_id, self.app.actor)
+            Marks(self.queue.store.db).set_deleted(task_id, True)
+            self.queue.archive.archive(task_id, self.app.actor)
 
     def mark_read(self, key: str, message_id: str | None) -> None:
         number = marks.message_number(message_id) if message_id else None
@@ -151,14 +153,14 @@ class Calls:
         turns = history.turns_of(conversation(self.queue, task))
         if format == "md":
             return history.as_markdown(task.title, turns)
-        target = self.queue.db.value("SELECT target FROM page_tasks WHERE task_id = :id", id=task.id)
-        names = dict.fromkeys(("key", "session_id"), str(task.session_id))
-        return history.as_json(turns, **names, title=task.title, target=target or task.dir)
+        origin = PageTasks(self.queue.store.db).get(task.id)
+        names = dict.fromkeys(("key", "session_id"), str(task.conversation.session_id))
+        return history.as_json(turns, **names, title=task.title, target=origin.target if origin else task.dir)
 
     def change_settings(self, key: str, scope: str | None, settings: dict[str, str]) -> None:
         if not settings:
             raise Invalid("Nothing to change. Give a model or an effort.")
-        self.queue.edit(self._begun(key, scope).id, settings, self.app.actor)
+        self.queue.intake.edit(self._begun(key, scope).id, settings, self.app.actor)
 
     def set_queue(self, on: bool) -> bool:
         self._need_grant("setQueue")
@@ -185,7 +187,7 @@ class Calls:
         return row
 
     def _begun(self, key: str, scope: str | None) -> Task:
-        if not (task := self.queue.tasks.get(self._row(key, scope).id)).session_id:
+        if not (task := self.queue.store.tasks.get(self._row(key, scope).id)).conversation.session_id:
             raise Conflict(f"Task {task.id} has no session yet. Try again once it has started.")
         return task
 
@@ -200,14 +202,13 @@ class Calls:
         return target
 
     def _check_backlog(self) -> None:
-        due = f"SELECT 1 FROM tasks {self.queue.db.prefer('tasks_ready')} WHERE {DUE}"
-        if self.queue.db.row(f"{due} LIMIT 1 OFFSET {MOST_WAITING - 1}"):
+        if self.queue.store.line.has_due_now(MOST_WAITING):
             raise Conflict(f"{MOST_WAITING} tasks are waiting already. Let the queue catch up first.")
 
     def _see_stopped(self, task: Task) -> None:
         """A change is visible when its call returns."""
-        if task.state == "running":
-            self.queue.wait(task.id, STOP_WAIT_SECONDS)
+        if task.state == State.RUNNING:
+            self.queue.steering.wait(task.id, STOP_WAIT_SECONDS)
 
 
 def _unknown(key: str) -> NotFound:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from sparetime.tasks.transcript import Entry
+from sparetime.model.history import Entry
 
 Turn = dict[str, Any]
 

@@ -1,13 +1,14 @@
-"""What a reader has marked on a task: the prompts that are read, and whether it is deleted."""
+"""Which of a task's prompts have been read."""
 
 import re
 from collections.abc import Sequence
 
+from sparetime.core import Queue
 from sparetime.errors import Invalid
+from sparetime.model.actor import Actor
 from sparetime.pages.rows import Rows
 from sparetime.pages.thread import WAITING
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Actor
+from sparetime.store.tables.marks import Marks
 
 
 def unread_counts(queue: Queue, ids: Sequence[int]) -> dict[int, int]:
@@ -22,16 +23,12 @@ def message_number(message_id: str) -> int:
 
 def mark_read(queue: Queue, task_id: int, actor: Actor, number: int | None = None) -> None:
     """One prompt, or all that have been sent."""
-    with queue.db.write():
+    with queue.store.write():
         for thread, _ in Rows(queue).threads([task_id]).values():
             sent = ((1 << thread.count) - 1) & ~thread.bits(*WAITING)
             if number is not None:
                 sent &= 1 << number - 1 if 0 < number <= thread.count else 0
-            seen = int(queue.db.value("SELECT seen FROM marks WHERE task_id = :id", id=task_id) or "0", 16)
+            seen = Marks(queue.store.db).seen(task_id)
             if sent & ~seen and thread.unread():
-                queue.db.upsert("marks", "task_id", task_id=task_id, seen=f"{seen | sent:x}")
-                queue.history.record(task_id, actor, "read")
-
-
-def mark_deleted(queue: Queue, task_id: int, deleted: bool) -> None:
-    queue.db.upsert("marks", "task_id", task_id=task_id, deleted=deleted)
+                Marks(queue.store.db).set_seen(task_id, seen | sent)
+                queue.store.history.record(task_id, actor, "read")

@@ -9,15 +9,18 @@ from typing import NamedTuple
 from msgspec.json import encode
 
 from sparetime.claude.transcripts.summary import Summary
+from sparetime.core import Queue
+from sparetime.model.ask import Ask, AskKind
+from sparetime.model.states import FAILURES, FINISHED, State, StopReason
+from sparetime.model.task import is_inside
 from sparetime.pages.line import LONGEST, Place, places
 from sparetime.pages.shapes import PageTask
-from sparetime.pages.stored import BATCH, FollowUps, Stored, stored_tasks, visible
 from sparetime.pages.thread import WAITING, Thread
-from sparetime.tasks.asks import Ask
-from sparetime.tasks.drafts import MAX_TITLE, title_of
-from sparetime.tasks.listing import Filter, is_inside
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import FINISHED
+from sparetime.queue.drafts import MAX_TITLE, title_of
+from sparetime.store.tables.agent_lists import BATCH
+from sparetime.store.tables.page_rows import FollowUps, StoredTask, stored_tasks, visible
+from sparetime.store.tables.page_tasks import PageTasks
+from sparetime.store.tables.task_lists import Filter
 
 OVER = ("done", "cancelled")
 # The states in which a task can have each status.
@@ -32,7 +35,7 @@ STATES_OF = {
 }
 RANKS = {"needs_attention": 0, "blocked": 1}
 # Why a task can be back in line with nothing wrong.
-BRIEF_PAUSES = (None, "message", "answered", "interrupted", "shutdown")
+BRIEF_PAUSES = (None, StopReason.MESSAGE, StopReason.ANSWERED, StopReason.INTERRUPTED, StopReason.SHUTDOWN)
 
 
 class Row(NamedTuple):
@@ -57,18 +60,18 @@ class Rows:
         """`within` is the folder beyond which the reader may learn nothing of a task."""
         self._queue = queue
         self._within = within
-        self._db = queue.db
+        self._db = queue.store.db
 
     def select(self, wanted: Filter, limit: int | None = None, before: int | None = None) -> list[Row]:
-        self._queue.admission.release_due()
+        self._queue.store.line.release_due()
         with self._db.snapshot():
-            return self._of([row[0] for row in visible(self._queue, "id", wanted, limit, before)])
+            return self._of([row[0] for row in visible(self._db, wanted, limit, before)])
 
     def in_order(self, wanted: Filter) -> Iterator[Row]:
         """Most tasks are over, and need no row to be put in order. Theirs are made as they are used."""
-        self._queue.admission.release_due()
+        self._queue.store.line.release_due()
         with self._db.snapshot():
-            found = visible(self._queue, "id, state, finished_at", wanted)
+            found = visible(self._db, wanted)
             current = self._of([task_id for task_id, state, _ in found if state not in OVER])
         over = sorted((-finished_at, task_id) for task_id, state, finished_at in found if state in OVER)
         return heapq.merge(sorted(current), self._in_batches([task_id for _, task_id in over]))
@@ -95,32 +98,26 @@ class Rows:
 
     @cached_property
     def _places(self) -> dict[int, Place]:
-        return places(self._queue)
+        return places(self._queue.store, self._queue.admission.conditions())
 
     @cached_property
     def _asking(self) -> set[int]:
-        return set(self._db.column("SELECT task_id FROM asks WHERE decision IS NULL"))
+        return self._queue.store.asks.asking_tasks()
 
     @cached_property
     def _resumes_at(self) -> float:
-        return max((hold.until or 0 for hold in self._queue.holds.on(self._queue.site)), default=0)
+        return max(
+            (hold.until or 0 for hold in self._queue.store.holds.on(self._queue.machine.site)), default=0
+        )
 
-    def _ask(self, task: Stored) -> Ask | None:
-        may_ask = task.state in ("running", "unfinished")
-        return self._queue.asks.waiting(task.id) if may_ask and task.id in self._asking else None
+    def _ask(self, task: StoredTask) -> Ask | None:
+        may_ask = task.state in (State.RUNNING, State.UNFINISHED)
+        return self._queue.store.asks.waiting(task.id) if may_ask and task.id in self._asking else None
 
-    def _place(self, task: Stored) -> Place | None:
-        if (
-            task.state != "pending"
-            or task.start != "now"
-            or task.not_before
-            or task.blockers
-            or task.quarantined
-        ):
-            return None
-        return self._places.get(task.id) or Place(LONGEST + 1)
+    def _place(self, task: StoredTask) -> Place | None:
+        return self._places.get(task.id, Place(LONGEST + 1)) if task.due_now else None
 
-    def _row(self, task: Stored, later: FollowUps | None) -> Row:
+    def _row(self, task: StoredTask, later: FollowUps | None) -> Row:
         summary = Summary.load(task.summary) if task.summary else None
         thread, ask, place = Thread(task, later, summary), self._ask(task), self._place(task)
         outcome, (status, blocked_reason) = _outcome(task, ask), _status(task, ask, place)
@@ -145,7 +142,7 @@ class Rows:
             result=(task.result or "") if outcome else "",
             cost_usd=task.cost_usd,
             priority=task.priority,
-            live=task.state == "running",
+            live=task.state == State.RUNNING,
             failed=outcome in ("failed", "unfinished") or blocked_reason == "failed",
             blocked_reason=blocked_reason,
             resumes_at=self._resumes_at if blocked_reason == "usage_limit" else 0,
@@ -171,7 +168,7 @@ class Rows:
         rank = RANKS.get(status, 2), -shown.last_active
         return Row(rank, task.id, shown.key, task.dir, status, shown.queue_position, json)
 
-    def _tell_wait(self, shown: PageTask, task: Stored, thread: Thread, place: Place | None) -> None:
+    def _tell_wait(self, shown: PageTask, task: StoredTask, thread: Thread, place: Place | None) -> None:
         waiting = [prompt for prompt in thread.prompts if prompt.state in WAITING]
         shown.next_run = task.not_before or (waiting[0].at if waiting else 0)
         shown.next_run_entry = waiting[0].entry_id if waiting else ""
@@ -182,16 +179,13 @@ class Rows:
             self._tell_ahead(shown, place.ahead)
 
     def _tell_ahead(self, shown: PageTask, ahead: int) -> None:
-        title, session_id, dir, target = self._db.row(
-            "SELECT title, session_id, dir, target FROM tasks LEFT JOIN page_tasks ON task_id = id"
-            " WHERE id = :id",
-            id=ahead,
-        )
+        task, origin = self._queue.store.tasks.get(ahead), PageTasks(self._db).get(ahead)
         shown.queue_ahead = _display_id(ahead)
-        if not self._within or is_inside(dir, self._within):  # else a neighbour in the same repository
-            shown.queue_ahead_title, shown.queue_ahead_target = title, target or dir
-            shown.queue_ahead_key = session_id or f"pending:{ahead}"
-            shown.queue_ahead_session = session_id or ""
+        if not self._within or is_inside(task.dir, self._within):  # else a neighbour in the same repository
+            shown.queue_ahead_title = task.title
+            shown.queue_ahead_target = origin.target if origin else task.dir
+            shown.queue_ahead_key = task.conversation.session_id or f"pending:{ahead}"
+            shown.queue_ahead_session = task.conversation.session_id or ""
 
 
 def any_task(folder: str | None) -> Filter:
@@ -202,25 +196,25 @@ def _display_id(task_id: int) -> str:
     return f"TASK-{task_id:03}"
 
 
-def _outcome(task: Stored, ask: Ask | None) -> str:
+def _outcome(task: StoredTask, ask: Ask | None) -> str:
     """How the latest turn ended, or empty while there is more to come."""
-    return task.state if task.finished_at or (task.state == "unfinished" and not ask) else ""
+    return task.state if task.finished_at or (task.state == State.UNFINISHED and not ask) else ""
 
 
-def _status(task: Stored, ask: Ask | None, place: Place | None) -> tuple[str, str]:
+def _status(task: StoredTask, ask: Ask | None, place: Place | None) -> tuple[str, str]:
     """The status, and the reason if it is held up."""
-    if ask or task.state == "proposed":
-        return "needs_attention", "question" if ask and ask.kind == "question" else "permission"
-    if task.state == "running":
+    if ask or task.state == State.PROPOSED:
+        return "needs_attention", "question" if ask and ask.kind == AskKind.QUESTION else "permission"
+    if task.state == State.RUNNING:
         return "in_progress", ""
     if task.archived:
         return "archived", ""
     if task.state in OVER:
         return "done", ""
-    if task.state != "pending":
-        return "blocked", "usage_limit" if task.reason == "limit" else "failed"
-    if task.reason not in BRIEF_PAUSES:
-        return "blocked", "usage_limit" if task.resuming else "failed"
+    if task.state != State.PENDING:
+        return "blocked", "usage_limit" if task.stop_reason == StopReason.LIMIT else "failed"
+    if task.stop_reason not in BRIEF_PAUSES:
+        return "blocked", "failed" if task.stop_reason in FAILURES else "usage_limit"
     if not place:
         return "upcoming", ""
     # For the moment before it starts, a task reads as it did or as it will, and never steps back.
@@ -232,14 +226,14 @@ def _status(task: Stored, ask: Ask | None, place: Place | None) -> tuple[str, st
 def _attention(ask: Ask | None) -> dict[str, str]:
     if not ask:
         return {"tool": "", "summary": "It waits for approval."}
-    return {"tool": ask.tool or {"plan": "ExitPlanMode"}.get(ask.kind, ""), "summary": ask.summary}
+    return {"tool": ask.tool or {AskKind.PLAN: "ExitPlanMode"}.get(ask.kind, ""), "summary": ask.summary}
 
 
-def _title_source(task: Stored) -> str:
+def _title_source(task: StoredTask) -> str:
     return "entry" if task.title == title_of(task.prompt) else "user"
 
 
-def _last_reply(task: Stored, status: str, outcome: str) -> str:
+def _last_reply(task: StoredTask, status: str, outcome: str) -> str:
     if status == "queued" or outcome == "cancelled":
         return "Queued" if status == "queued" else "Interrupted by you"
     said = task.result if outcome == "done" else task.detail if outcome else None

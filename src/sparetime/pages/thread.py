@@ -4,15 +4,16 @@ from msgspec import Struct
 from msgspec.json import decode
 
 from sparetime.claude.transcripts.summary import Summary
+from sparetime.model.history import Message
+from sparetime.model.states import State, StopReason
 from sparetime.pages.shapes import PageMessage
-from sparetime.pages.stored import FollowUps, Stored
-from sparetime.tasks.messages import Message
+from sparetime.store.tables.page_rows import FollowUps, StoredTask
 
 TURN_BY_STATE = {"done": "done", "failed": "error", "cancelled": "cancelled"}
 TURN_BY_ENDING = {"fail": "error", "stall": "error", "cancel": "cancelled"}
 LATEST_TYPED_TURN = {"done": "idle", "": "unknown"}
 WAITING = ("pending", "sending")
-LIMITS = ("limit", "overage")
+LIMITS = (StopReason.LIMIT, StopReason.OVERAGE)
 
 
 class Prompt(Struct, frozen=True, order=True, gc=False):
@@ -30,7 +31,7 @@ class Thread:
 
     __slots__ = ("_endings", "_seen", "_task", "count", "prompts")
 
-    def __init__(self, task: Stored, later: FollowUps | None, summary: Summary | None) -> None:
+    def __init__(self, task: StoredTask, later: FollowUps | None, summary: Summary | None) -> None:
         self._task = task
         self._seen = int(task.seen, 16) if task.seen else 0
         self._endings = later.endings if later else ()
@@ -78,7 +79,7 @@ class Thread:
                     state=prompt.state,
                     turn=turn,
                     unread=prompt.state == "sent" and not self._seen >> number - 1 & 1,
-                    limited=bool(ran_at) and not next_ran_at and task.reason in LIMITS,
+                    limited=bool(ran_at) and not next_ran_at and task.stop_reason in LIMITS,
                     immediate=bool(entry_id) and at != task.due_at,
                     entry_id=entry_id,
                 )
@@ -91,7 +92,7 @@ class Thread:
         if not prompt.entry_id:
             if next_ran_at:
                 return prompt.turn or "unknown", 0
-            return "" if task.state == "running" else LATEST_TYPED_TURN.get(prompt.turn, prompt.turn), 0
+            return "" if task.state == State.RUNNING else LATEST_TYPED_TURN.get(prompt.turn, prompt.turn), 0
         before = next_ran_at or float("inf")
         ended_at, ending = max(
             (end for end in self._endings if prompt.ran_at <= end[0] <= before), default=(0, "")
@@ -101,8 +102,8 @@ class Thread:
         return (TURN_BY_STATE.get(outcome, "error"), task.finished_at or ended_at) if outcome else ("", 0)
 
 
-def _opening(task: Stored) -> Prompt:
-    if task.briefed or task.state == "done":
+def _opening(task: StoredTask) -> Prompt:
+    if task.briefed or task.state == State.DONE:
         state = "sent"
     else:
         state = {"running": "sending", "failed": "error", "cancelled": "cancelled"}.get(task.state, "pending")
@@ -111,11 +112,11 @@ def _opening(task: Stored) -> Prompt:
     return Prompt(task.due_at or task.created_at, task.prompt, anchor, state, ran_at, str(task.id))
 
 
-def _follow_up(task: Stored, message: Message) -> Prompt:
+def _follow_up(task: StoredTask, message: Message) -> Prompt:
     if message.delivered_at or message.withdrawn:
         state = "sent" if message.delivered_at else "cancelled"
     else:
-        state = "sending" if task.state == "running" else "pending"
+        state = "sending" if task.state == State.RUNNING else "pending"
     sent = message.delivered_at or 0
     return Prompt(
         message.created_at, message.text, message.uuid or "", state, sent, f"{task.id}-{message.id}"

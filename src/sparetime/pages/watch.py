@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from sparetime.errors import Forbidden
+from sparetime.model.task import is_inside
 from sparetime.pages.calls import Calls
 from sparetime.pages.line import Place, places
 from sparetime.pages.rows import Row, any_task
-from sparetime.tasks.listing import is_inside
 
 SCOPES = ("app", "all")
 # With more news than this, reading every row again is the quicker way.
@@ -50,20 +50,20 @@ class Watch:
         """The tasks whose rows may have changed, or None if any may have."""
         queue = calls.queue
         if not self._told:
-            self._cursor = queue.history.cursor()
-        events = queue.history.since(self._cursor, MOST_NEWS)
+            self._cursor = queue.store.history.cursor()
+        events = queue.store.history.since(self._cursor, MOST_NEWS)
         if len(events) == MOST_NEWS or any(event.kind in ("sessions", "page") for event in events):
-            self._cursor = queue.history.cursor()
+            self._cursor = queue.store.history.cursor()
             return None
         self._cursor = events[-1].id if events else self._cursor
-        queue.admission.release_due()
-        before, self._places = self._places, places(queue)
+        queue.store.line.release_due()
+        before, self._places = self._places, places(queue.store, queue.admission.conditions())
         stirred = {task_id for task_id, _ in before.items() ^ self._places.items()}
         stirred.update(event.task_id for event in events if event.task_id)
         # A row names the task ahead of it, whose key changes as it starts.
         stirred.update([task_id for task_id, place in self._places.items() if place.ahead in stirred])
         # A prompt reaches the agent, and money is spent, with no event.
-        return stirred.union(run.task_id for run in queue.runs.live())
+        return stirred.union(run.task_id for run in queue.store.runs.live())
 
     def _change(
         self, calls: Calls, name: str, view: str, stirred: set[int] | None, rows: list[Row]

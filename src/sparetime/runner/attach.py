@@ -4,28 +4,28 @@ import signal
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from sparetime.claude.binary import child_env, find_claude
+from sparetime.claude.binary import child_env, find_claude, resume_command
+from sparetime.core import Queue
 from sparetime.errors import Conflict
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import OPERATOR, Task
-from sparetime.tasks.review import NO_WORK
-from sparetime.tasks.table import Key
+from sparetime.model.actor import OPERATOR
+from sparetime.model.states import State
+from sparetime.model.task import Key, Task
+from sparetime.model.transitions import Transition
 
 
 def attach(queue: Queue, key: Key) -> int:
     """The task is claimed meanwhile, so no runner touches it. Returns Claude Code's exit code."""
-    claude, began = find_claude(queue.env), queue.now()
+    claude, began = find_claude(queue.machine.env), queue.now()
     task = _claim(queue, key)
     try:
         with _outlasting_signals():
             workspace = queue.workspaces.open(task)
-            command = [str(claude), "--resume", str(task.session_id)]
-            env = child_env(queue.env, queue.config.billing)
+            command = resume_command(claude, str(task.conversation.session_id))
+            env = child_env(queue.machine.env, queue.machine.config.billing)
             code = subprocess.call(command, cwd=workspace.cwd if workspace else task.dir, env=env)
-            queue.workspaces.save(queue.tasks.get(task.id))
-            if task.state != "pending" and not queue.asks.waiting(task.id):
+            queue.workspaces.save(queue.store.tasks.get(task.id))
+            if task.state != State.PENDING and not queue.store.asks.waiting(task.id):
                 queue.workspaces.close(task)
             return code
     finally:
@@ -34,30 +34,31 @@ def attach(queue: Queue, key: Key) -> int:
 
 def _claim(queue: Queue, key: Key) -> Task:
     """Returns the task as it was before."""
-    with queue.db.write():
-        task = queue.tasks.get(key)
+    with queue.store.write():
+        task = queue.store.tasks.get(key)
         if task.claimed_by:
             raise Conflict(f"Task {task.id} is claimed. `sparetime done`, `fail` or `stall` ends the claim.")
-        if task.state == "running":
+        if task.state == State.RUNNING:
             raise Conflict(f"Task {task.id} is running. Use `sparetime send`, or cancel it and attach then.")
-        if task.host != queue.host and task.resumable:
+        if task.host != queue.machine.host and task.conversation.resumable:
             raise Conflict(f"The conversation of task {task.id} is on {task.host}. Attach there.")
-        if not task.resumable:
+        if not task.conversation.resumable:
             raise Conflict(f"Task {task.id} has no conversation yet. Run it first.")
-        queue.tasks.move(task.id, "attach", OPERATOR, claimed_by=str(OPERATOR))
+        queue.store.tasks.transition(task.id, Transition.ATTACH, OPERATOR, claimed_by=str(OPERATOR))
         return task
 
 
 def _hand_back(queue: Queue, before: Task, began: float) -> None:
-    """To the state that it had. A merged task stays merged, unless there is new work to review."""
-    with queue.db.write():
-        fields: dict[str, Any] = {"reason": before.reason, "detail": before.detail}
-        if before.merged:
-            landed = {name: getattr(before, name) for name in NO_WORK}
-            fields = {} if queue.tasks.get(before.id).files_changed else fields | landed
-        queue.tasks.move(before.id, "detach", OPERATOR, state=before.state, **fields)
-        if any(message.created_at >= began for message in queue.messages.undelivered(before.id)):
-            queue.reopen(before.id)
+    """To the state that it had."""
+    with queue.store.write():
+        why = {name: getattr(before, name) for name in ("stop_reason", "imported_reason", "detail")}
+        if before.merged and not queue.store.tasks.get(before.id).merged:
+            why = {}
+        queue.store.tasks.transition(
+            before.id, Transition.DETACH, OPERATOR, "", None, state=before.state, **why
+        )
+        if any(message.created_at >= began for message in queue.store.messages.undelivered(before.id)):
+            queue.steering.reopen(before.id)
 
 
 @contextmanager

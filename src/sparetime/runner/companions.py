@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sparetime.agent_tasks.upkeep import upkeep
+from sparetime.core import Queue
 from sparetime.pages.sessions.tracker import tracking
-from sparetime.tasks.queue import Queue
 
 
 @contextmanager
 def companions(queue: Queue) -> Iterator[None]:
-    with upkeep(queue), tracking(queue):
+    with upkeep(queue), tracking(queue.store, queue.machine):
         yield

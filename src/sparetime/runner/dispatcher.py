@@ -5,23 +5,24 @@ import time
 from contextlib import ExitStack, suppress
 
 from sparetime.background import repeating, surviving
-from sparetime.claude.session.live_run import RunnerContext
-from sparetime.config import load_config
+from sparetime.core import Queue
+from sparetime.model.run import Run, Runner
+from sparetime.model.states import AT_REST
+from sparetime.model.task import Start
 from sparetime.runner.awake import Awake, on_mains
 from sparetime.runner.companions import companions
+from sparetime.runner.context import runner_context
+from sparetime.runner.holds import SECOND_LOGIN_TRY_SECONDS
 from sparetime.runner.identity import take_seat, vacant
 from sparetime.runner.notifier import Notifier
-from sparetime.runner.settle import SECOND_LOGIN_TRY_SECONDS, release
+from sparetime.runner.settle import release
 from sparetime.runner.usage_monitor import UsageMonitor
 from sparetime.runner.workflow import Workflows
 from sparetime.sandbox.probe import sandbox_problem
-from sparetime.tasks.admission import Offer
-from sparetime.tasks.fleet import mark_silent_hosts
-from sparetime.tasks.moves import AT_REST
-from sparetime.tasks.outlook import look, queue_wide
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.runners import HEARTBEAT_SECONDS, Runner
-from sparetime.tasks.runs import Run, Superseded
+from sparetime.scheduling.admission import Offer
+from sparetime.scheduling.outlook import queue_wide
+from sparetime.store.tables.runners import HEARTBEAT_SECONDS
+from sparetime.store.tables.runs import Superseded
 from sparetime.wakeup import Wakeup
 
 POLL_SECONDS = 2.0
@@ -34,8 +35,9 @@ class Dispatcher:
     def __init__(
         self, queue: Queue, *, once: bool = False, on_reserve: bool = False, only: int | None = None
     ) -> None:
+        queue.machine.require_config()
         self.wakeup = Wakeup()
-        """Rung at every write to the store, by any process."""
+        """Notified at every write to the store, by any process."""
         self.ready = threading.Event()
         self.queue = queue
         self._once = once
@@ -53,33 +55,38 @@ class Dispatcher:
     def run(self) -> None:
         queue = self.queue
         with ExitStack() as stack:
-            seat = stack.enter_context(take_seat(queue))
+            seat = stack.enter_context(take_seat(queue.store.runners, queue.machine))
             self._offer = Offer(seat.name, self._only, self._on_reserve)
-            runner = RunnerContext(
-                queue=queue,
+            runner = runner_context(
+                queue,
                 mark=seat.mark,
                 patient=self._serving,
                 wakeup=self.wakeup,
                 stopping=self._stopping,
             )
-            self._usage, notifier = UsageMonitor(runner), Notifier(queue)
+            self._usage, notifier = UsageMonitor(runner), Notifier(queue.store, queue.machine)
             self._workflows = Workflows(runner, seat.name)
-            listener = queue.db.listen()
+            listener = queue.store.db.listen()
             stack.callback(listener.close)
             stack.enter_context(self._workflows.launched())
             stack.callback(self._awake.want, False)
             stack.callback(surviving, notifier.catch_up, None)
-            sandbox_problem(queue.env)  # its trial is remembered, so the first start need not wait for it
+            sandbox_problem(
+                queue.machine.env
+            )  # its trial is remembered, so the first start need not wait for it
             self._tend()
             if self._once:
                 self._usage.review_login()
             else:
                 stack.enter_context(
                     repeating(
-                        queue.db, self._usage.review_login, self._usage.refresh_reading, every=POLL_SECONDS
+                        queue.store.db,
+                        self._usage.review_login,
+                        self._usage.refresh_reading,
+                        every=POLL_SECONDS,
                     )
                 )
-            stack.enter_context(repeating(queue.db, notifier.catch_up, every=POLL_SECONDS))
+            stack.enter_context(repeating(queue.store.db, notifier.catch_up, every=POLL_SECONDS))
             if self._serving:
                 stack.enter_context(companions(queue))
             self.ready.set()
@@ -98,27 +105,30 @@ class Dispatcher:
         if self._stopping.is_set():
             return 0.1 if self._mine() else None
         self._usage.review_holds()
-        if not self._on_reserve and queue.admission.first("spare"):
+        if not self._on_reserve and queue.admission.peek(Start.SPARE):
             self._usage.look_for_user()
         while run := queue.admission.admit(self._offer):
             self._workflows.start(run)
-            self._awake.want(queue.config.keep_awake)
+            self._awake.want(queue.machine.config.keep_awake)
         if not self._serving and not self._mine() and self._nothing_left():
             return None
-        moments = [queue.admission.next_release(), *(hold.until for hold in queue.holds.on(queue.site))]
+        moments = [
+            queue.store.line.next_release(),
+            *(hold.until for hold in queue.store.holds.on(queue.machine.site)),
+        ]
         return max(0.01, min([POLL_SECONDS, *(moment - queue.now() for moment in moments if moment)]))
 
     def _nothing_left(self) -> bool:
         queue = self.queue
         if self._only:
-            task = queue.tasks.find(self._only)
+            task = queue.store.tasks.find(self._only)
             return not task or task.state in AT_REST
         if not queue.admission.peek():
             return True
-        if hold := queue_wide(queue.holds.on(queue.site)):
+        if hold := queue_wide(queue.store.holds.on(queue.machine.site)):
             return not hold.until or hold.until - queue.now() > SECOND_LOGIN_TRY_SECONDS
-        busy = sum(run.host == queue.host for run in queue.runs.live())
-        if busy >= queue.config.slots:  # with another runner's tasks
+        busy = sum(run.host == queue.machine.host for run in queue.store.runs.live())
+        if busy >= queue.machine.config.slots:  # with another runner's tasks
             return False
         # A run may have ended since the last offer, and freed what waited for it.
         if run := queue.admission.admit(self._offer):
@@ -127,41 +137,43 @@ class Dispatcher:
 
     def _tend(self) -> None:
         queue = self.queue
-        runner = Runner(self._offer.runner, *queue.site, queue.config.slots, self._serving, queue.now())
-        with queue.db.write():
-            queue.runners.announce(runner)
+        runner = Runner(
+            self._offer.runner, *queue.machine.site, queue.machine.config.slots, self._serving, queue.now()
+        )
+        with queue.store.write():
+            queue.store.runners.announce(runner)
         self._tended = time.monotonic()
         self._recover()
-        mark_silent_hosts(queue)
+        queue.locks.release_abandoned()
+        queue.hosts.mark_silent_hosts()
         self._workflows.prune()
-        if queue.runs.live():
+        if queue.store.runs.live():
             self._usage.look_for_user()
-        self._awake.want(queue.config.keep_awake and self._work_is_near())
-        surviving(self._reload_config, None)
+        self._awake.want(queue.machine.config.keep_awake and self._work_is_near())
+        surviving(queue.machine.reload_config, None)
 
     def _recover(self) -> None:
         """DBOS resumes this seat's workflows by itself. This is for the runs that no workflow will finish."""
         queue = self.queue
         with suppress(Superseded):
             for run in self._workflows.unattended(self._mine()):
-                release(queue, run)
-            for run in queue.runs.live():
-                if queue.runners.seat(run.runner).exists() and not queue.runners.alive(run.runner):
-                    with vacant(queue, run.runner) as free:
+                release(queue.store, queue.workspaces, run)
+            for run in queue.store.runs.live():
+                if queue.store.runners.seat(run.runner).exists() and not queue.store.runners.alive(
+                    run.runner
+                ):
+                    with vacant(queue.store.runners, run.runner) as free:
                         if free:
-                            release(queue, run)
-
-    def _reload_config(self) -> None:
-        self.queue.config = load_config(self.queue.home.config_file)
+                            release(queue.store, queue.workspaces, run)
 
     def _work_is_near(self) -> bool:
         queue = self.queue
         if self._mine():
             return True
-        starts = [queue.admission.next_release()]
+        starts = [queue.store.line.next_release()]
         if queue.admission.peek():
-            starts.append(look(queue, queue.site, estimate=True).next_start)
+            starts.append(queue.capacity.outlook(queue.machine.site, estimate=True).next_start)
         return any(start and start - queue.now() < STAY_AWAKE_FOR_SECONDS for start in starts) and on_mains()
 
     def _mine(self) -> list[Run]:
-        return [run for run in self.queue.runs.live() if run.runner == self._offer.runner]
+        return [run for run in self.queue.store.runs.live() if run.runner == self._offer.runner]

@@ -14,16 +14,19 @@ from sparetime.claude.binary import (
     NoBinary,
     billing_problem,
     find_claude,
+    is_logged_in,
     paid_source,
     version,
 )
 from sparetime.claude.probe import probe
-from sparetime.claude.session.live_run import RunnerContext
+from sparetime.core import Queue
 from sparetime.errors import SparetimeError
+from sparetime.model.hold import HoldKind
+from sparetime.runner.context import runner_context
 from sparetime.runner.disk import disk_problem
 from sparetime.sandbox.probe import sandbox_problem
-from sparetime.store import schema
-from sparetime.tasks.queue import Queue
+from sparetime.store import checkpoints
+from sparetime.store.migrate import version as version_of
 
 OLDEST_GIT = (2, 38)
 
@@ -39,11 +42,20 @@ def examine(env: Mapping[str, str]) -> list[Finding]:
     tools = [Finding("sandbox", not problem, problem or "It works."), _git(env)]
     try:
         queue = Queue(env)
+        queue.machine.require_config()
     except SparetimeError as error:
         return [binary, *tools, Finding("store", False, str(error))]
-    full = disk_problem(queue.home)
-    store = Finding("store", not full, full or f"{queue.db.location}, format {schema.version(queue.db)}.")
-    return [binary, *(_account(queue) if binary.ok else ()), *tools, store, _runner(queue)]
+    return [binary, *(_account(queue) if binary.ok else ()), *tools, _store(queue), _runner(queue)]
+
+
+def _store(queue: Queue) -> Finding:
+    home, db = queue.machine.home, queue.store.db
+    if full := disk_problem(home):
+        return Finding("store", False, full)
+    if damaged := next(filter(checkpoints.is_damaged, sorted(home.run.glob("*.dbos"))), None):
+        remedy = "No task is lost: restart the runner, which replaces it."
+        return Finding("store", False, f"{damaged} is damaged. {remedy}")
+    return Finding("store", True, f"{db.location}, format {version_of(db)}.")
 
 
 def _binary(env: Mapping[str, str]) -> Finding:
@@ -60,14 +72,17 @@ def _binary(env: Mapping[str, str]) -> Finding:
 
 def _account(queue: Queue) -> list[Finding]:
     """Makes no model request, so an expired login shows only when work meets it."""
-    runner = RunnerContext(queue=queue, mark=f"doctor-{os.getpid()}/", patient=False)
-    account = asyncio.run(probe(queue, runner.env("probe"), request=False)).account
+    runner = runner_context(queue, mark=f"doctor-{os.getpid()}/", patient=False)
+    account = asyncio.run(
+        probe(queue.store, queue.machine, queue.capacity.readings(), runner.env("probe"), request=False)
+    ).account
     if account is None:
         return [Finding("login", False, "Claude Code did not answer. Run `claude` to see why.")]
-    paid = paid_source(account)
-    known = bool(paid or account.get("email") or account.get("tokenSource") not in (None, "none"))
-    held = next((hold.detail for hold in queue.holds.on(queue.site) if hold.kind == "login"), None)
-    missing = None if known else "Claude Code is not logged in. Run `claude`, then /login."
+    held = next(
+        (hold.detail for hold in queue.store.holds.on(queue.machine.site) if hold.kind == HoldKind.LOGIN),
+        None,
+    )
+    missing = None if is_logged_in(account) else "Claude Code is not logged in. Run `claude`, then /login."
     return [
         Finding("login", not (held or missing), held or missing or "Claude Code has a login."),
         _billing(queue, account),
@@ -75,16 +90,18 @@ def _account(queue: Queue) -> list[Finding]:
 
 
 def _billing(queue: Queue, account: Mapping[str, object]) -> Finding:
-    if queue.config.billing == "api":
+    if queue.machine.config.billing == "api":
         if not (paid := paid_source(account)):
             return Finding("billing", False, 'billing is "api", but there is no key. Set ANTHROPIC_API_KEY.')
         return Finding(
-            "billing", True, f"By the token through {paid}, up to ${queue.config.daily_budget_usd:g} a day."
+            "billing",
+            True,
+            f"By the token through {paid}, up to ${queue.machine.config.daily_budget_usd:g} a day.",
         )
-    if problem := billing_problem(account, queue.config.billing):
+    if problem := billing_problem(account, queue.machine.config.billing):
         return Finding("billing", False, problem)
     ignored = "".join(
-        f" {name} is set, and runs do not get it." for name in PAID_ACCESS if queue.env.get(name)
+        f" {name} is set, and runs do not get it." for name in PAID_ACCESS if queue.machine.env.get(name)
     )
     return Finding("billing", True, f"Your plan alone.{ignored}")
 
@@ -101,9 +118,9 @@ def _git(env: Mapping[str, str]) -> Finding:
 
 
 def _runner(queue: Queue) -> Finding:
-    if not any(runner.host == queue.host for runner in queue.runners.serving()):
+    if not any(runner.host == queue.machine.host for runner in queue.store.runners.serving()):
         return Finding("runner", False, "None is up. Run `sparetime run`, or `sparetime service install`.")
-    holds = [hold.explain(queue.now()) for hold in queue.holds.on(queue.site)]
+    holds = [hold.explain(queue.now()) for hold in queue.store.holds.on(queue.machine.site)]
     return Finding("runner", True, " ".join(["It is up.", *(f"Held: {hold}" for hold in holds)]))
 
 

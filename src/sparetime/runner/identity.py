@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from sparetime.machine import Machine
 from sparetime.processes import end_marked
-from sparetime.tasks.queue import Queue
+from sparetime.store.tables.runners import Runners
 
 
 class Seat(NamedTuple):
@@ -19,13 +20,13 @@ class Seat(NamedTuple):
 
 
 @contextmanager
-def take_seat(queue: Queue) -> Iterator[Seat]:
+def take_seat(runners: Runners, machine: Machine) -> Iterator[Seat]:
     """The first free seat, or a new one. A watchdog process cleans up if this one crashes."""
     known = sorted(
-        path.stem for path in queue.home.run.glob("*.seat") if path.stem.rpartition("~")[0] == queue.host
+        path.stem for path in machine.home.run.glob("*.seat") if path.stem.rpartition("~")[0] == machine.host
     )
-    for name in (*known, f"{queue.host}~{len(known):02}{os.urandom(4).hex()}"):
-        with vacant(queue, name) as free:
+    for name in (*known, f"{machine.host}~{len(known):02}{os.urandom(4).hex()}"):
+        with vacant(runners, name) as free:
             if free:
                 mark = f"{name}/{os.urandom(4).hex()}/"
                 with _watchdog(mark):
@@ -34,9 +35,9 @@ def take_seat(queue: Queue) -> Iterator[Seat]:
 
 
 @contextmanager
-def vacant(queue: Queue, name: str) -> Iterator[bool]:
+def vacant(runners: Runners, name: str) -> Iterator[bool]:
     """Holds a seat if nobody has it, once every process of its last holder is gone."""
-    with queue.runners.seat(name).open("a") as seat:
+    with runners.seat(name).open("a") as seat:
         if free := _lock(seat.fileno()):
             end_marked(f"{name}/")
         yield free

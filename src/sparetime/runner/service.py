@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from sparetime.claude.binary import CREDENTIALS
 from sparetime.errors import Invalid, Unavailable
 from sparetime.home import write_private
 
@@ -17,7 +18,6 @@ LABEL = "sparetime.runner"
 STOP_SECONDS = 60
 RESTART_SECONDS = 15
 
-_CREDENTIALS = frozenset({"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"})
 _LINGER = "To keep it running while you are logged out, run `loginctl enable-linger`."
 _BY_HAND = "Keep `sparetime run` going another way, such as in tmux"
 
@@ -193,7 +193,7 @@ def _manager() -> _Systemd | _Launchd:
 
 def _check(command: list[str], env: Mapping[str, str], log: Path) -> None:
     for name in env:
-        if name in _CREDENTIALS:
+        if name in CREDENTIALS:
             raise Invalid(f"Sparetime never stores a Claude credential, so leave {name} out of the service.")
         if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
             raise Invalid(f"{name!r} is not the name of an environment variable. Leave it out.")

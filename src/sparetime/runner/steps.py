@@ -13,11 +13,15 @@ from sparetime.claude.session.live_run import LiveRun, RunnerContext
 from sparetime.claude.session.prompts import COMMAND
 from sparetime.context.project import project_settings
 from sparetime.errors import Conflict, SparetimeError, StoreDown
+from sparetime.model.actor import RUNNER
+from sparetime.model.ask import AskKind
+from sparetime.model.states import StopReason
+from sparetime.model.task import ANY_HOST
+from sparetime.model.transitions import Transition
 from sparetime.processes import MARK, end_marked
+from sparetime.queue.memory import report_of
 from sparetime.runner.disk import disk_problem
-from sparetime.tasks.episodes import report_of
-from sparetime.tasks.records import ANY_HOST, RUNNER
-from sparetime.tasks.runs import Superseded
+from sparetime.store.tables.runs import Superseded
 
 log = logging.getLogger(__name__)
 
@@ -36,73 +40,78 @@ def guarded(runner: RunnerContext, run_id: int, step: Callable[[LiveRun], Ending
             if runner.stopping.wait(2):
                 return GONE
         except NoBinary as error:
-            return Ending("pause", "binary", str(error))
+            return Ending(Transition.PAUSE, StopReason.BINARY, str(error))
         except Exception as error:
-            if (full := disk_problem(runner.queue.home)) or getattr(error, "errno", None) == errno.ENOSPC:
-                return Ending("pause", "disk", full or f"A disk is full: {error}")
+            if (full := disk_problem(runner.machine.home)) or getattr(error, "errno", None) == errno.ENOSPC:
+                return Ending(Transition.PAUSE, StopReason.DISK, full or f"A disk is full: {error}")
             if not isinstance(error, SparetimeError):
                 log.exception("Run %s met an unexpected error.", run_id)
-            return Ending("fail", "error", text_of(error) or repr(error))
+            return Ending(Transition.FAIL, StopReason.ERROR, text_of(error) or repr(error))
         finally:
-            runner.queue.db.close()  # the thread is the workflow engine's, and may never come back
+            runner.store.db.close()  # the thread is the workflow engine's, and may never come back
 
 
 def prepare(live: LiveRun) -> Ending:
-    task, workspaces = live.task, live.queue.workspaces
+    task, workspaces = live.task, live.runner.workspaces
     present = os.path.isdir(task.project)
-    if task.host == ANY_HOST or (task.remote and not present):
+    if task.host == ANY_HOST or (task.workspace.remote and not present):
         # From here on the task belongs to this host, which has its conversation.
-        task = task._replace(host=live.queue.host, mirrored=True)
-        live.update(host=task.host, mirrored=True)
-        live.task = task
-    if not present and not task.mirrored:
+        live.update(host=live.machine.host, mirrored=True)
+        task = live.task = live.store.tasks.get(task.id)
+    if not present and not task.workspace.mirrored:
         return Ending(
-            "fail", "folder_missing", f"The folder {task.project} is gone. Put it back, then retry."
+            Transition.FAIL,
+            StopReason.FOLDER_MISSING,
+            f"The folder {task.project} is gone. Put it back, then retry.",
         )
-    if full := disk_problem(live.queue.home):
-        return Ending("pause", "disk", full)
+    if full := disk_problem(live.machine.home):
+        return Ending(Transition.PAUSE, StopReason.DISK, full)
     try:
         if not workspaces.open(task):
             return AGAIN
     except Conflict as conflict:
-        return Ending("stall", "conflict", str(conflict))
+        return Ending(Transition.STALL, StopReason.CONFLICT, str(conflict))
     setup = project_settings(workspaces.settings_folder(task)).setup
-    if setup and not live.queue.tasks.get(task.id).set_up:
+    if setup and not live.store.tasks.get(task.id).workspace.set_up:
         ran = _run_command(live, "setup", setup)
         if isinstance(ran, Ending):
             return ran
         if ran.exit_code:
-            return Ending("stall", "setup_failed", f"The setup command {_outcome(setup, ran)}")
+            return Ending(
+                Transition.STALL, StopReason.SETUP_FAILED, f"The setup command {_outcome(setup, ran)}"
+            )
         live.update(set_up=True)
     return AGAIN
 
 
 def check(live: LiveRun) -> Ending:
     """Decides whether an agent that says it has finished is done."""
-    queue, task = live.queue, live.task
-    if queue.messages.undelivered(task.id):
+    task = live.task
+    if live.store.messages.undelivered(task.id):
         return AGAIN
     # Saved first, so that what the check leaves behind stays out of the diff.
-    queue.workspaces.save(task)
+    live.runner.workspaces.save(task)
     if task.planning:
-        with queue.runs.owning(live.run.id):
-            queue.asks.open(task.id, "plan", task.result or "The agent gave no plan.")
+        with live.store.runs.owning(live.run.id):
+            live.store.asks.open(task.id, AskKind.PLAN, task.result or "The agent gave no plan.")
         return ASKED
-    report = report_of(task) if task.report else None
+    report = report_of(task) if task.conversation.report else None
     if report and report.outcome != "done":
-        move, reason = ("fail", "reported") if report.outcome == "failed" else ("stall", "uncertain")
-        return Ending(move, reason, text_of(report.summary)[:1000])
+        said = text_of(report.summary)[:1000]
+        if report.outcome == "failed":
+            return Ending(Transition.FAIL, StopReason.REPORTED, said)
+        return Ending(Transition.STALL, StopReason.UNCERTAIN, said)
     if task.check_command:
         ran = _run_command(live, "check", task.check_command)
         if isinstance(ran, Ending) or ran.exit_code:
-            queue.workspaces.drop_new_files(queue.tasks.get(task.id))
+            live.runner.workspaces.drop_new_files(live.store.tasks.get(task.id))
             return ran if isinstance(ran, Ending) else _send_back(live, task.check_command, ran)
-    elif task.refusal:
-        return Ending("stall", "refused", task.refusal)
+    elif task.conversation.refusal:
+        return Ending(Transition.STALL, StopReason.REFUSED, task.conversation.refusal)
     if task.dry_run:
         return Ending(
-            "stall",
-            "dry_run_complete",
+            Transition.STALL,
+            StopReason.DRY_RUN_COMPLETE,
             f"Your folder is untouched. `sparetime diff {task.id}` shows the work.",
         )
     return FINISHED
@@ -110,11 +119,11 @@ def check(live: LiveRun) -> Ending:
 
 def _send_back(live: LiveRun, command: str, ran: Ran) -> Ending:
     if live.task.failed_checks >= CHECK_ROUNDS:
-        return Ending("stall", "check_failed", f"The check still {_outcome(command, ran)}")
+        return Ending(Transition.STALL, StopReason.CHECK_FAILED, f"The check still {_outcome(command, ran)}")
     text = f"The check `{command}` exited with {ran.exit_code}. Fix the cause. Its output:\n\n{ran.output}"
-    with live.queue.db.write():
+    with live.store.write():
         live.update(failed_checks=live.task.failed_checks + 1)
-        live.queue.messages.add(live.task.id, "check", text_of(text), RUNNER)
+        live.store.messages.add(live.task.id, "check", text_of(text), RUNNER)
     return AGAIN
 
 
@@ -143,22 +152,24 @@ def _run_command(live: LiveRun, kind: str, command: str) -> Ran | Ending:
 
 
 def _leave_to_run_unconfined(live: LiveRun, kind: str, command: str) -> Ending | None:
-    queue, task = live.queue, live.task
-    if queue.rules.allow(task.project, "Bash", command):
+    task = live.task
+    if live.store.rules.allow(task.project, "Bash", command):
         return None
-    with queue.runs.owning(live.run.id):
-        answers = (ask for ask in queue.asks.unused(task.id) if (ask.call_id, ask.text) == (COMMAND, command))
+    with live.store.runs.owning(live.run.id):
+        answers = (
+            ask for ask in live.store.asks.unused(task.id) if (ask.call_id, ask.text) == (COMMAND, command)
+        )
         if answer := next(answers, None):
-            queue.asks.use(answer)
+            live.store.asks.use(answer)
         elif task.may_ask:
             reason = f"This machine has no sandbox. If allowed, the {kind} command runs unconfined."
             call = {"tool": "Bash", "call_id": COMMAND, "signature": command}
-            queue.asks.open(task.id, "permission", command, reason, {"command": command}, **call)
+            live.store.asks.open(task.id, AskKind.PERMISSION, command, reason, {"command": command}, **call)
             return ASKED
     return (
         None
         if answer and answer.allowed
-        else Ending("stall", "refused", f"The {kind} command was not allowed.")
+        else Ending(Transition.STALL, StopReason.REFUSED, f"The {kind} command was not allowed.")
     )
 
 

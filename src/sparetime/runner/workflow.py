@@ -1,9 +1,9 @@
 """A run as a durable DBOS workflow. After a crash it goes on at the step that it had reached."""
 
-import sqlite3
+import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +12,15 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
 from sparetime.claude.endings import AGAIN, FINISHED, GONE, Ending
 from sparetime.claude.session.conversation import converse
 from sparetime.claude.session.live_run import LiveRun, RunnerContext
+from sparetime.model.run import Run
 from sparetime.runner.settle import give_up, settle
 from sparetime.runner.steps import check, guarded, prepare
-from sparetime.tasks.runs import Run
+from sparetime.store import checkpoints
+
+log = logging.getLogger(__name__)
 
 # Raise this when the steps or their order change. Runs begun under another version are paused and begin anew.
-VERSION = "1"
+VERSION = "2"
 ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
@@ -43,7 +46,7 @@ class Workflows:
         self._ended_since_pruning = True
 
     def _step(self, run_id: int, name: str, work: Callable[[LiveRun], Ending]) -> Ending:
-        return Ending._make(DBOS.run_step({"name": name}, lambda: list(guarded(self._runner, run_id, work))))
+        return Ending.load(DBOS.run_step({"name": name}, lambda: list(guarded(self._runner, run_id, work))))
 
     def start(self, run: Run) -> None:
         with SetWorkflowID(_workflow_id(run)):
@@ -74,11 +77,11 @@ class Workflows:
 
     @contextmanager
     def launched(self) -> Iterator[None]:
-        queue = self._runner.queue
+        machine = self._runner.machine
         config: DBOSConfig = {
             "name": "sparetime",
-            "system_database_url": queue.env.get("SPARETIME_DATABASE_URL")
-            or _own_file(queue.home.run / f"{self._seat}.dbos"),
+            "system_database_url": machine.env.get("SPARETIME_DATABASE_URL")
+            or _own_file(machine.home.run / f"{self._seat}.dbos"),
             "application_version": self._version,
             "executor_id": self._seat,
             "serializer": DBOSPortableJSONSerializer(),
@@ -86,7 +89,7 @@ class Workflows:
             "use_listen_notify": False,
             "notification_listener_polling_interval_sec": 0.2,  # DBOS sleeps this out as it stops
             "scheduler_polling_interval_sec": 3600,  # DBOS schedules nothing here
-            "sys_db_pool_size": queue.config.slots + 3,
+            "sys_db_pool_size": machine.config.slots + 3,
         }
         # Its sweep for delayed and timed-out workflows, of which we have none, is a third of an idle
         # runner's processor time and has no setting. Should DBOS rename this, only that time is lost.
@@ -101,9 +104,10 @@ class Workflows:
 
 
 def _own_file(path: Path) -> str:
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA journal_mode = WAL")  # a third of the disk flushes for each step
-    return f"sqlite:///{path}"
+    if checkpoints.is_damaged(path):
+        log.warning("%s is damaged, and is replaced. Runs that were under way resume from the store.", path)
+        checkpoints.delete(path)
+    return checkpoints.prepare(path)
 
 
 def _workflow_id(run: Run) -> str:

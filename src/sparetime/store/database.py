@@ -25,10 +25,14 @@ class Listener(Protocol):
 class _ThreadState(threading.local):
     connection: Any = None
     begun = False
+    afterwards: list[Callable[[], object]]
 
 
 class Database(ABC):
     """Safe to share between threads: each gets its own connection."""
+
+    dialect: str
+    """The name by which a migration's step is meant for this database alone."""
 
     shared: bool
     """Whether other machines can use this database too."""
@@ -66,9 +70,9 @@ class Database(ABC):
         """Adds a row to a table with an `id`, and returns that id."""
         return int(self._run(_insertion(table, *values) + " RETURNING id", values)[0][0])
 
-    def update(self, table: str, id: int, /, **values: Any) -> None:
+    def update(self, table: str, id: int, key: str = "id", /, **values: Any) -> None:
         changes = ", ".join(f"{name} = :{name}" for name in values)
-        self.rows(f"UPDATE {table} SET {changes} WHERE id = :id", id=id, **values)
+        self.rows(f"UPDATE {table} SET {changes} WHERE {key} = :id", id=id, **values)
 
     def upsert(self, table: str, key: str, /, **values: Any) -> None:
         self._run(_upsertion(table, key, *values), values)
@@ -80,6 +84,13 @@ class Database(ABC):
     def snapshot(self) -> AbstractContextManager[None]:
         """Queries that see one moment, and keep no writer waiting. Nothing may be written in it."""
         return self._transaction(lambda: self.rows(self._BEGIN_READING), lambda: self.rows("COMMIT"))
+
+    def after_commit(self, work: Callable[[], object]) -> None:
+        """For work on files, which must keep no writer waiting. Outside a `write` it is done at once."""
+        if self._thread.begun:
+            self._thread.afterwards.append(work)
+        else:
+            work()
 
     def wake(self) -> None:
         """Wakes every listener, as any commit does."""
@@ -106,7 +117,7 @@ class Database(ABC):
             return
         try:
             begin()
-            self._thread.begun = True
+            self._thread.begun, self._thread.afterwards = True, []
             yield
             commit()
         except BaseException:
@@ -114,6 +125,8 @@ class Database(ABC):
             raise
         finally:
             self._thread.begun = False
+        for work in self._thread.afterwards:
+            work()
 
     def _run(self, sql: str, values: Mapping[str, Any]) -> list[Any]:
         thread = self._thread
@@ -154,8 +167,19 @@ class Database(ABC):
     def has_table(self, name: str) -> bool: ...
 
     @abstractmethod
-    def define(self, sql: str) -> None:
-        """Runs a schema statement, in which `SERIAL_KEY` is a primary key that is never reused."""
+    def script(self, sql: str) -> None:
+        """Runs any number of statements, which may use two column types of ours.
+
+        `SERIAL_KEY` is a primary key whose values are never used again. `TASK_KEY` is a task's id as one.
+        """
+
+    @abstractmethod
+    def changing_schema(self) -> AbstractContextManager[None]:
+        """A `write` in which tables may be rebuilt. It commits only if every foreign key still holds."""
+
+    @abstractmethod
+    def keep_copy(self, label: str) -> None:
+        """Inside `changing_schema`: copies the database as it was before, where that is ours to do."""
 
     @abstractmethod
     def _connect(self) -> Any: ...

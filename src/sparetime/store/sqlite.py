@@ -4,12 +4,12 @@ import errno
 import os
 import select
 import sqlite3
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sparetime.errors import Invalid, SparetimeError, StoreDown
+from sparetime.errors import Invalid, SparetimeError, StoreDown, Unavailable
 from sparetime.store.database import Clock, Database
 
 LOCK_WAIT_SECONDS = 30
@@ -35,6 +35,7 @@ class PipeListener:
 
 
 class Sqlite(Database):
+    dialect = "sqlite"
     shared = False
     _BEGIN_READING = "BEGIN"
     _IDS_IN_JSON = "SELECT value FROM json_each({})"
@@ -53,8 +54,58 @@ class Sqlite(Database):
     def has_table(self, name: str) -> bool:
         return bool(self.row("SELECT 1 FROM sqlite_master WHERE name = :name", name=name))
 
-    def define(self, sql: str) -> None:
-        self.rows(sql.replace("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT"))
+    def script(self, sql: str) -> None:
+        """One statement at a time, because `executescript` would commit."""
+        sql = sql.replace("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT")
+        statement = ""
+        for part in sql.replace("TASK_KEY", "INTEGER PRIMARY KEY").split(";"):
+            statement += part + ";"
+            if sqlite3.complete_statement(statement):  # not at a `;` in a text, a comment or a trigger
+                self.rows(statement)
+                statement = ""
+        self.rows(statement)
+
+    @contextmanager
+    def changing_schema(self) -> Iterator[None]:
+        # With keys enforced, dropping a table deletes the rows that refer to it. The pragma does nothing
+        # inside a transaction, so it comes first.
+        self.rows("PRAGMA foreign_keys = OFF")
+        try:
+            with self.write():
+                last_ids = self._last_ids()
+                yield
+                self._keep_ids_unused(last_ids)
+                if broken := self.row("PRAGMA foreign_key_check"):
+                    raise Unavailable(
+                        f"Cannot upgrade {self.location}: a row of {broken[0]} would refer to a missing "
+                        f"row of {broken[2]}. Nothing was changed, and the earlier Sparetime still opens it."
+                    )
+        finally:
+            self.close()  # the next connection enforces them again
+
+    def keep_copy(self, label: str) -> None:
+        draft = f"{self.location}.{label}.partial"
+        os.close(os.open(draft, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
+        try:
+            with closing(sqlite3.connect(self.location)) as source, closing(sqlite3.connect(draft)) as copy:
+                source.backup(copy)
+        except sqlite3.Error as error:
+            os.unlink(draft)
+            raise StoreDown(
+                f"Cannot copy {self.location} before its upgrade: {error}. Check its disk."
+            ) from error
+        os.replace(draft, f"{self.location}.{label}")
+
+    def _last_ids(self) -> list[Any]:
+        return self.rows("SELECT name, seq FROM sqlite_sequence") if self.has_table("sqlite_sequence") else []
+
+    def _keep_ids_unused(self, last_ids: list[Any]) -> None:
+        """A rebuilt table would go on from its highest id, and so use the ids of removed rows again."""
+        now = dict(self._last_ids())
+        for table, last in last_ids:
+            if self.has_table(table) and now.get(table, 0) < last:
+                self.rows("DELETE FROM sqlite_sequence WHERE name = :table", table=table)
+                self.rows("INSERT INTO sqlite_sequence VALUES (:table, :last)", table=table, last=last)
 
     def _connect(self) -> sqlite3.Connection:
         if not os.path.exists(self.location):

@@ -12,7 +12,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from sparetime.tasks.queue import Queue
+from sparetime.core import Queue
 from sparetime.wakeup import Wakeup
 from sparetime.web import agents, api, pages
 from sparetime.web.address import Address, published
@@ -44,7 +44,7 @@ class Assets(StaticFiles):
 
 @contextmanager
 def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
-    exposure = Exposure.of(queue.env, host)
+    exposure = Exposure.of(queue.machine.env, host)
     started: Future[None] = Future()
     over: Future[None] = Future()
 
@@ -59,7 +59,7 @@ def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
 
     with (
         bind(host, port) as bound,
-        published(queue.home, _url(host, bound)) as address,
+        published(queue.machine.home, _url(host, bound)) as address,
         store_wakeup(queue) as wakeup,
         ThreadPoolExecutor(1, "server") as pool,
     ):
@@ -75,7 +75,7 @@ def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
 
 
 def assemble(queue: Queue, wakeup: Wakeup, address: Address, exposure: Exposure) -> Site:
-    logins = Logins(queue.home.run / "logins.json", address.token, exposure.password, queue.now)
+    logins = Logins(queue.machine.home.run / "logins.json", address.token, exposure.password, queue.now)
     auth, assets = Auth(queue, logins), Assets()
     app = FastAPI(openapi_url=None)
     api.mount(app, wakeup, auth.authenticate)

@@ -8,13 +8,16 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from sparetime.agent_tasks import rules, shape
 from sparetime.agent_tasks.arrivals import Arrival
-from sparetime.agent_tasks.projection import FOR_GOOD, KNOWN, MEANINGS
+from sparetime.agent_tasks.projection import FOR_GOOD
 from sparetime.agent_tasks.shape import ANYONE, PRIORITIES, Shape, Time
+from sparetime.core import Queue
 from sparetime.errors import Invalid
-from sparetime.tasks.drafts import UUID, Draft
-from sparetime.tasks.handoffs import Document, Handoff
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import FINISHED, Actor, Task
+from sparetime.model.actor import Actor, Role
+from sparetime.model.agent_status import KNOWN, MEANINGS
+from sparetime.model.handoff import Document, Handoff
+from sparetime.model.states import FINISHED, Approval, State
+from sparetime.model.task import UUID, Task
+from sparetime.queue.drafts import Draft
 
 OURS = "sparetime"
 """The key under which an export keeps what this shape has no place for."""
@@ -120,7 +123,11 @@ def usual_draft(queue: Queue, document: Document) -> Draft:
 def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
     """The task as its file has it. `place` is the subfolder that it lies in, such as archive."""
     status, created = document["status"], document["created"].timestamp()
-    (state, reason), result, payload = MEANINGS[status], document["result"], document["payload"]
+    (state, approved, stop_reason), result, payload = (
+        MEANINGS[status],
+        document["result"],
+        document["payload"],
+    )
     agent = rules.target_named(queue, document["target_agent"])
     if place == "archive" and state not in FINISHED:
         raise Invalid(f"It is in archive/, but its status is {status}. Move it out, or finish it.")
@@ -132,13 +139,14 @@ def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
     columns = {
         "uuid": uuid_of(document["id"]),
         "state": state,
-        "reason": reason,
+        "stop_reason": stop_reason,
+        "approval": Approval.AWAITED if _never_approved(document) else approved,
         "source": document["source_agent"],
         "agent": agent,
         "type": document["task_type"],
         "archived": place == "archive",
         "quarantined": place == "quarantine",
-        "claimed_by": str(Actor("agent", agent or ANYONE)) if state == "running" else None,
+        "claimed_by": str(Actor(Role.AGENT, agent or ANYONE)) if state == State.RUNNING else None,
         "created_at": created,
         "updated_at": last,
         "started_at": next(began, None),
@@ -149,11 +157,21 @@ def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
     if payload["description"].strip():
         kept["payload"] = {key: value for key, value in payload.items() if key != "description"}
     ttl = None if document["ttl_days"] == FOR_GOOD else document["ttl_days"]
-    approval = "It needed approval where it came from." if state == "proposed" or _guarded(document) else None
+    approval = (
+        "It needed approval where it came from." if state == State.PROPOSED or _guarded(document) else None
+    )
     # The names that its uuid was made from. An export of a queue-worker task has its first one aside.
     names = {document["id"], str(document.get("queue_worker_id", document["id"]))}
     keys = tuple(name for name in names if name.lower() != columns["uuid"] == uuid_of(name))
     return Arrival(usual_draft(queue, document), Handoff(kept, ttl, approval), columns, keys)
+
+
+def _never_approved(document: Document) -> bool:
+    """It needed approval, and was set aside or ended without having had it."""
+    had = {each["status"] for each in document["history"]} | {document.get("parked_from")}
+    needed = _guarded(document) or bool(had & {"pending-approval", "routing-failed"})
+    stopped = document["status"] in ("parked", "failed", "cancelled")
+    return stopped and needed and not had & {"approved", "in-progress"}
 
 
 def _guarded(document: Document) -> bool:

@@ -4,17 +4,18 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from sparetime.agent_tasks.arrivals import Arrival, Arrivals
+from sparetime.agent_tasks.arrivals import Arrival, Arrivals, stopped_for
 from sparetime.agent_tasks.files.agent_files import OURS, Id, usual_draft
-from sparetime.agent_tasks.projection import UNSET, status_of
 from sparetime.agent_tasks.shape import Name, Note, Shape
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.handoffs import Document
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import FINISHED, Task, names
+from sparetime.core import Queue
+from sparetime.model.agent_status import UNSET
+from sparetime.model.handoff import Document
+from sparetime.model.states import AT_REST, FINISHED, Approval, State
+from sparetime.model.task import Task, names
+from sparetime.queue.drafts import Draft
 
 AS_THEY_ARE = (
-    *("dir", "level", "priority", "start", "mode", "model", "effort"),
+    *("dir", "level", "priority", "model", "effort"),
     *("max_minutes", "max_usd", "retries", "every"),
 )
 INTERRUPTED = {"reason": "interrupted", "detail": "It was under way when it was exported. Retry it to go on."}
@@ -53,6 +54,7 @@ class Settings(Shape):
     every: str | None = None
 
     may_ask: bool = True
+    approved: bool = True  # said only where the status cannot
     cost_usd: float = Field(default=0, ge=0, le=1e9)
     unset: list[str] = Field(default_factory=list)  # where the shape shows a name that the task does not have
     stalled: Stall | None = None
@@ -61,18 +63,23 @@ class Settings(Shape):
 def settings_of(queue: Queue, arrivals: Arrivals, task: Task, document: Document) -> Document:
     """Only what importing the document would not arrive at by itself."""
     usual = arrivals.place(task.dir)[0]
-    parents = (queue.tasks.find(parent.id) for parent in queue.dependencies.parents(task.id))
+    parents = (queue.store.tasks.find(parent.id) for parent in queue.store.dependencies.parents(task.id))
     actual = {
         **{name: getattr(task, name) for name in AS_THEY_ARE},
+        "start": str(task.start),
+        "mode": str(task.mode),
         **{name: names(getattr(task, name)) for name in ("add_caps", "remove_caps", "tags")},
         "due": task.due_at,
         "depends_on": sorted(parent.uuid for parent in parents if parent),
         "check": None if task.check_command == usual["check_command"] else task.check_command or "",
-        "base": None if task.base == usual["base"] or task.state in FINISHED else task.base,
+        "base": None
+        if task.workspace.base == usual["base"] or task.state in FINISHED
+        else task.workspace.base,
         "in_place": task.in_place and bool(usual["base"]),
         "dry_run": bool(task.dry_run),
-        "session_id": task.session_id if task.resumable else None,
+        "session_id": task.conversation.session_id if task.conversation.resumable else None,
         "may_ask": bool(task.may_ask),
+        "approved": task.approval == Approval.GIVEN or task.state == State.PROPOSED,
         "cost_usd": task.cost_usd,
         "unset": [name for name in ("source", "type") if not getattr(task, name)],
         "stalled": _stall(task),
@@ -92,12 +99,15 @@ def with_settings(arrival: Arrival, document: Document) -> Arrival:
     columns: dict[str, Any] = {name: None for name in settings.unset if name in UNSET}
     columns |= {name: said[name] for name in ("may_ask", "cost_usd") if name in said}
     if settings.stalled and document["status"] in ("in-progress", "parked"):
-        columns |= {"state": "unfinished", "claimed_by": None, **settings.stalled.model_dump()}
+        columns |= {"state": State.UNFINISHED, "claimed_by": None, "detail": settings.stalled.detail}
+        columns |= stopped_for(settings.stalled.reason)
+    if arrival.columns["state"] in AT_REST and not settings.approved:
+        columns["approval"] = Approval.AWAITED
     draft = arrival.draft._replace(**{name: value for name, value in said.items() if name in Draft._fields})
     return arrival._replace(draft=draft, columns=arrival.columns | columns)
 
 
 def _stall(task: Task) -> Document | None:
-    if task.state == "unfinished" and (status_of(task) != "parked" or task.detail):
+    if task.state == State.UNFINISHED and (task.agent_status != "parked" or task.detail):
         return {"reason": task.reason, "detail": task.detail}
-    return INTERRUPTED if status_of(task) == "in-progress" and not task.claimed_by else None
+    return INTERRUPTED if task.agent_status == "in-progress" and not task.claimed_by else None

@@ -9,23 +9,23 @@ from sparetime.agent_tasks.files.agent_files import OURS, PLACES, place_of
 from sparetime.agent_tasks.files.exported_settings import settings_of
 from sparetime.agent_tasks.files.importing import Progress
 from sparetime.agent_tasks.folders import task_folder
-from sparetime.agent_tasks.selection import Selection, batches, count
+from sparetime.core import Queue
 from sparetime.errors import Conflict, Invalid
-from sparetime.tasks.queue import Queue
+from sparetime.store.tables.agent_lists import AgentLists, Selection
 
 
 def export_folder(queue: Queue, target: Path, progress: Progress) -> int:
     """Returns how many tasks there are. It replaces an earlier export of the same tasks."""
-    if target.resolve() == task_folder(queue.env).resolve():
+    if target.resolve() == task_folder(queue.machine.env).resolve():
         raise Conflict(f"{target} is the watched folder, which Sparetime keeps current. Choose another.")
     if target.is_file():
         raise Invalid(f"{target} is a file. Name a folder, as each task gets a file of its own.")
     everything, arrivals = Selection(archived=None, quarantined=None), Arrivals(queue)
-    total, taken = count(queue, everything), set[str]()
+    total, taken = AgentLists(queue.store.db).count(everything), set[str]()
     target.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for tasks in batches(queue, everything):
+    for tasks in AgentLists(queue.store.db).batches(everything):
         progress("Writing", len(taken), total)
-        for task, document in zip(tasks, projection.project_all(queue, tasks), strict=True):
+        for task, document in zip(tasks, projection.project_all(queue.store, tasks), strict=True):
             if settings := settings_of(queue, arrivals, task, document):
                 document[OURS] = settings
             if (name := projection.file_name(document)) in taken:

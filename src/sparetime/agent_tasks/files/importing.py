@@ -10,10 +10,12 @@ from typing import NamedTuple, TypeVar
 from sparetime.agent_tasks.arrivals import Arrival, Arrivals
 from sparetime.agent_tasks.files import agent_files, worker_files, yaml_text
 from sparetime.agent_tasks.files.exported_settings import with_settings
+from sparetime.core import Queue
 from sparetime.errors import Invalid, SparetimeError, StoreDown
-from sparetime.tasks.handoffs import Document
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import OPERATOR, Task
+from sparetime.model.actor import OPERATOR
+from sparetime.model.handoff import Document
+from sparetime.model.states import State
+from sparetime.model.task import Task
 
 FOLDERS = (*agent_files.PLACES, "dead-letters", *worker_files.FOLDERS)
 # One transaction takes this many, so that a runner never waits long for the write lock.
@@ -56,7 +58,7 @@ def import_folder(queue: Queue, source: Path, progress: Progress) -> Imported:
         except SparetimeError as error:
             problems.append(Problem(str(path), str(error)))
     line = sorted(found.values(), key=lambda each: each.arrival.columns["created_at"])
-    front, added, done = queue.tasks.back_of_line(), 0, 0
+    front, added, done = queue.store.tasks.back_of_line(), 0, 0
     for rank, each in enumerate(line):
         each.arrival.columns["position"] = front + rank / len(line)
     for batch in _batches(line):
@@ -125,14 +127,13 @@ def _parts(items: list[T]) -> Iterator[list[T]]:
 
 
 def _store(queue: Queue, arrivals: Arrivals, batch: list[Found], problems: list[Problem]) -> int:
-    with queue.db.write():
-        find = "SELECT uuid FROM tasks WHERE uuid IN (:uuids)"
+    with queue.store.write():
         uuids = [each.arrival.columns["uuid"] for each in batch]
-        known = {uuid for part in _parts(uuids) for uuid in queue.db.column(find, uuids=part)}
+        known = {uuid for part in _parts(uuids) for uuid in queue.store.tasks.known_uuids(part)}
         new = [each for each in batch if each.arrival.columns["uuid"] not in known]
         ids = arrivals.enter_all([each.arrival for each in new], OPERATOR)
         for task_id, (path, arrival) in zip(ids, new, strict=True):
-            if arrival.draft.depends_on and (why := _depend(queue, queue.tasks.get(task_id), arrival)):
+            if arrival.draft.depends_on and (why := _depend(queue, queue.store.tasks.get(task_id), arrival)):
                 problems.append(Problem(str(path), why))
     return len(ids)
 
@@ -140,14 +141,14 @@ def _store(queue: Queue, arrivals: Arrivals, batch: list[Found], problems: list[
 def _depend(queue: Queue, task: Task, arrival: Arrival) -> str | None:
     """What went wrong, if anything. Then the task waits for Start, rather than run too early."""
     keys = arrival.draft.depends_on
-    parents = {key: queue.tasks.find(agent_files.uuid_of(key)) for key in keys}
+    parents = {key: queue.store.tasks.find(agent_files.uuid_of(key)) for key in keys}
     missing = [key[:80] for key, parent in parents.items() if not parent]
     why = f"It depends on {', '.join(missing[:5])}, which is not here." if missing else None
     try:
-        queue.dependencies.set(task.id, [parent for parent in parents.values() if parent])
+        queue.store.dependencies.set(task.id, [parent for parent in parents.values() if parent])
     except Invalid as error:
         why = str(error)
-    if not why or task.state != "pending":
+    if not why or task.state != State.PENDING:
         return None
-    queue.tasks.change(task.id, OPERATOR, "note", why, start="manual")
+    queue.store.tasks.change(task.id, OPERATOR, "note", why, start="manual")
     return f"{why} It was imported as task {task.id}, which waits for `sparetime start {task.id}`."

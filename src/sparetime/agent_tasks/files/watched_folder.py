@@ -7,15 +7,16 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from sparetime.agent_tasks import projection
 from sparetime.agent_tasks.arrivals import Arrivals
 from sparetime.agent_tasks.files import agent_files, file_rules, yaml_text
+from sparetime.core import Queue
 from sparetime.errors import Conflict, Invalid, SparetimeError, StoreDown
-from sparetime.tasks.handoffs import Document, Handoffs
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Task
+from sparetime.model.handoff import Document
+from sparetime.model.task import Task
+from sparetime.store.tables.handoffs import Handoffs
+from sparetime.store.tables.task_files import Link, TaskFiles
 
 log = logging.getLogger(__name__)
 
@@ -25,25 +26,20 @@ ENDINGS = (".yml", ".yaml")
 PASSING = (errno.EWOULDBLOCK, errno.ENOSPC, errno.EDQUOT)
 
 
-class Link(NamedTuple):
-    task_id: int
-    path: str  # below the folder
-    stamp: str  # changes whenever the file does
-
-
 class WatchedFolder:
     def __init__(self, queue: Queue, folder: Path) -> None:
         self._queue = queue
         self._folder = folder
-        self._name = f"{queue.host}:{folder}"
+        self._name = f"{queue.machine.host}:{folder}"
+        self._links = TaskFiles(queue.store.db, self._name)
         self._first_watch = first_watch(queue, folder)
-        self._cursor: int = queue.memos.get(f"written:{self._name}", 0)
+        self._cursor: int = queue.store.memos.get(f"written:{self._name}", 0)
         self._refused: dict[str, str] = {}  # the stamp of each file that has been complained of
         self.put_off: set[str] = set()
 
     def scan(self) -> None:
         """Takes in all that changed while nobody watched."""
-        links = {link.path: link.stamp for link in self._links("1 = 1")}
+        links = {link.path: link.stamp for link in self._links.all()}
         self.take(name for name in _names(self._folder) if links.get(name) != self._stamp(name))
 
     def take(self, names: Iterable[str]) -> None:
@@ -55,25 +51,24 @@ class WatchedFolder:
 
     def write_back(self) -> None:
         """Brings the file of every task that has changed up to date."""
-        if (latest := self._queue.history.cursor()) == self._cursor:
+        if (latest := self._queue.store.history.cursor()) == self._cursor:
             return
-        changed = "task_id IN (SELECT task_id FROM events WHERE id > :cursor AND id <= :latest)"
-        links = self._links(changed, cursor=self._cursor, latest=latest)
+        links = self._links.changed(self._cursor, latest)
         for link in links:
             with self._guarded(link.path):
                 self._refresh(link)
         if not any(link.path in self.put_off for link in links):
             self._cursor = latest
             if links:  # or else it is not worth a write, which wakes every listener once more
-                self._queue.memos.set(f"written:{self._name}", latest)
+                self._queue.store.memos.set(f"written:{self._name}", latest)
 
     def _take(self, name: str, arrivals: Arrivals) -> None:
-        if self._links("path = :path AND stamp = :stamp", path=name, stamp=self._stamp(name)):
+        if any(link.stamp == self._stamp(name) for link in self._links.at(name)):
             return
         id = self._read(name)["id"]
         with self._locked(id):
             document = self._read(name)
-            if task := self._queue.tasks.find(agent_files.uuid_of(id)):
+            if task := self._queue.store.tasks.find(agent_files.uuid_of(id)):
                 self._check_belongs(name, task)
                 self._absorb(name, task, document)
             else:
@@ -83,24 +78,24 @@ class WatchedFolder:
             self._write(task.id, name, document)
 
     def _refresh(self, link: Link) -> None:
-        task, stamp = self._queue.tasks.find(link.task_id), self._stamp(link.path)
+        task, stamp = self._queue.store.tasks.find(link.task_id), self._stamp(link.path)
         if not task and stamp == link.stamp:
             self._move(link.path, "archive")
         if not task or not stamp:  # a file that someone took away stays away
             return
-        with self._locked(projection.project(self._queue, task)["id"]):
+        with self._locked(projection.project(self._queue.store, task)["id"]):
             stamp, document = self._stamp(link.path), self._read(link.path)
             if agent_files.uuid_of(document["id"]) != task.uuid:
                 return
-            if not self._links("task_id = :id AND stamp = :stamp", id=task.id, stamp=stamp):
+            if not any(each.stamp == stamp for each in self._links.of_task(task.id)):
                 self._absorb(link.path, task, document)
             self._write(task.id, link.path, document)
 
     def _check_belongs(self, name: str, task: Task) -> None:
         """Or else whoever can write a file could read and finish any task, by naming it."""
-        if "id" not in Handoffs(self._queue.db).get(task.id).document:
+        if "id" not in Handoffs(self._queue.store.db).get(task.id).document:
             raise Invalid(f"It has the id of task {task.id}, which came another way. Give it a new id.")
-        for link in self._links("task_id = :id", id=task.id):
+        for link in self._links.of_task(task.id):
             if link.path != name and self._stamp(link.path):
                 raise Invalid(f"It has the same id as {link.path}. Give it a new id.")
 
@@ -110,19 +105,11 @@ class WatchedFolder:
 
     def _write(self, task_id: int, name: str, written: Document) -> None:
         queue = self._queue
-        task = queue.tasks.get(task_id)
-        if agent_files.checked(document := projection.project(queue, task)) != written:
+        task = queue.store.tasks.get(task_id)
+        if agent_files.checked(document := projection.project(queue.store, task)) != written:
             yaml_text.write(self._folder / name, document)
         name = self._move(name, agent_files.place_of(task))
-        with queue.db.write():
-            queue.db.upsert(
-                "task_files",
-                "folder, task_id",
-                folder=self._name,
-                task_id=task_id,
-                path=name,
-                stamp=self._stamp(name),
-            )
+        self._links.save(Link(task_id, name, self._stamp(name) or ""))
 
     def _move(self, name: str, place: str) -> str:
         moved = os.path.join(place, os.path.basename(name))
@@ -146,10 +133,6 @@ class WatchedFolder:
         except FileNotFoundError:
             return None
         return f"{facts.st_ino}:{facts.st_mtime_ns}:{facts.st_size}"
-
-    def _links(self, where: str, **values: object) -> list[Link]:
-        sql = f"SELECT task_id, path, stamp FROM task_files WHERE folder = :folder AND {where}"
-        return [Link._make(row) for row in self._queue.db.rows(sql, folder=self._name, **values)]
 
     @contextmanager
     def _locked(self, id: str) -> Iterator[None]:
@@ -180,13 +163,13 @@ class WatchedFolder:
 
 def first_watch(queue: Queue, folder: Path) -> int:
     """When the newest file had last changed as the folder was first seen, by the file system's own clock."""
-    memo = f"watched:{queue.host}:{folder}"
-    if (newest := queue.memos.get(memo)) is None:
+    memo = f"watched:{queue.machine.host}:{folder}"
+    if (newest := queue.store.memos.get(memo)) is None:
         newest = 0
         for name in _names(folder):
             with suppress(FileNotFoundError):
                 newest = max(newest, (folder / name).lstat().st_ctime_ns)
-        queue.memos.set(memo, newest)
+        queue.store.memos.set(memo, newest)
     return int(newest)
 
 

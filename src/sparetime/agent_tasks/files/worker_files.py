@@ -1,18 +1,20 @@
 """The task files of queue-worker. The folder that one lies in is its state."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from sparetime.agent_tasks.arrivals import Arrival
+from sparetime.agent_tasks.arrivals import Arrival, stopped_for
 from sparetime.agent_tasks.files.agent_files import Id, TaskFile, Written, uuid_of
-from sparetime.agent_tasks.projection import STATUSES, entry
+from sparetime.agent_tasks.projection import entry
 from sparetime.agent_tasks.shape import Name, Time
 from sparetime.errors import Invalid
-from sparetime.tasks.drafts import UUID, Draft
-from sparetime.tasks.handoffs import Document, Handoff
-from sparetime.tasks.records import FINISHED, names
+from sparetime.model.agent_status import agent_status
+from sparetime.model.handoff import Document, Handoff
+from sparetime.model.states import FINISHED, State, StopReason
+from sparetime.model.task import UUID, names
+from sparetime.queue.drafts import Draft
 
 FOLDERS = ("pending", "running", "done", "unfinished", "failed")
 INTERRUPTED = "It was running in queue-worker. Look at its folder, then retry it."
@@ -81,10 +83,11 @@ def arrival(given: Document, place: str, modified: float) -> Arrival:
     ended = file.finished_at or file.stalled_at
     last = ended.timestamp() if ended else started or created
     detail = INTERRUPTED if place == "running" else file.stall_detail
-    columns = {
+    reason = {"running": StopReason.INTERRUPTED, "unfinished": file.stall_reason}.get(place)
+    columns: dict[str, Any] = {
         "uuid": uuid_of(file.id),
         "state": state,
-        "reason": {"running": "interrupted", "unfinished": file.stall_reason}.get(place),
+        **(stopped_for(reason) if reason else {}),
         "detail": None if state == "pending" else detail,
         "created_at": created,
         "updated_at": last,
@@ -94,7 +97,7 @@ def arrival(given: Document, place: str, modified: float) -> Arrival:
         "tokens": file.tokens_used,
         "cost_usd": file.cost_usd,
     }
-    status = "parked" if columns["reason"] == "manual" else STATUSES[state]
+    status = agent_status(State(state), stop_reason=columns.get("stop_reason"))
     history = [entry(created, "approved", "operator", f"Added to queue-worker as {file.id}.")]
     history += [entry(started, "in-progress", "queue-worker", "")] if started else []
     history += [entry(last, status, "queue-worker", detail or "")] if state != "pending" else []

@@ -19,7 +19,7 @@ from yaml.constructor import SafeConstructor
 from yaml.resolver import Resolver
 
 from sparetime.errors import Invalid
-from sparetime.tasks.handoffs import Document
+from sparetime.model.handoff import Document
 
 MAX_BYTES = 32_000_000
 MAX_VALUES = 100_000

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sparetime.home import claude_folder
+from sparetime.claude.paths import claude_folder
 from sparetime.sandbox.bounds import Bounds
 
 SETTINGS = (".claude", ".claude/settings.json", ".claude/settings.local.json", ".mcp.json")

@@ -7,18 +7,27 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
-from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, ClaudeSDKError, HookMatcher
+from claude_agent_sdk import (
+    ClaudeAgentOptions,
+    ClaudeSDKClient,
+    ClaudeSDKError,
+    HookMatcher,
+    McpSdkServerConfig,
+)
 
 from sparetime.claude.binary import billing_problem
 from sparetime.claude.endings import AGAIN, ASKED, FINISHED, LOST, Ending, crashed, judge, text_of
 from sparetime.claude.limits import Limits
 from sparetime.claude.process import ClaudeProcess, Frame
-from sparetime.claude.session import launch, tools
+from sparetime.claude.session import launch
 from sparetime.claude.session.live_run import SHUTDOWN, LiveRun
 from sparetime.claude.session.permissions import Permissions
 from sparetime.claude.session.prompts import Prompt, Prompts
 from sparetime.claude.session.recorder import Recorder
-from sparetime.tasks.records import RUNNER
+from sparetime.claude.tool_calls import OUR_SERVER
+from sparetime.model.actor import RUNNER
+from sparetime.model.states import StopReason
+from sparetime.model.transitions import Transition
 
 # How long a shutdown waits for a tool call to end, and an interrupt for its result.
 TOOL_GRACE_SECONDS = 10
@@ -28,7 +37,7 @@ NEVER_SECONDS = 7 * 86400
 
 
 def converse(live: LiveRun) -> Ending:
-    if live.queue.asks.waiting(live.task.id):
+    if live.store.asks.waiting(live.task.id):
         return ASKED
     if ending := live.should_pause():
         return ending
@@ -37,24 +46,24 @@ def converse(live: LiveRun) -> Ending:
     if not (first := prompts.first()):
         return FINISHED
     ending = asyncio.run(Conversation(live, prompts).hold(None if first is True else first))
-    if ending == LOST and live.task.resumable:
+    if ending == LOST and live.task.conversation.resumable:
         note = "Claude Code no longer has the conversation, so a new one starts with the task and a summary."
         live.update(session_id=str(uuid.uuid4()), resumable=False, briefed=False, session_usd=0)
-        live.queue.history.record(live.task.id, RUNNER, "note", note)
+        live.store.history.record(live.task.id, RUNNER, "note", note)
         return AGAIN
     return ending
 
 
 def _use_session_id_once(live: LiveRun) -> None:
     """After a crash between a start and its first reply, Claude Code would refuse the id as taken."""
-    if live.task.resumable:
+    if live.task.conversation.resumable:
         return
     tried = live.home / "scratch" / "session"
-    if tried.exists() and tried.read_text() == live.task.session_id:
-        live.task = live.task._replace(session_id=str(uuid.uuid4()))
-        live.update(session_id=live.task.session_id)
+    if tried.exists() and tried.read_text() == live.task.conversation.session_id:
+        live.update(session_id=str(uuid.uuid4()))
+        live.task = live.store.tasks.get(live.task.id)
     tried.parent.mkdir(parents=True, exist_ok=True)
-    tried.write_text(str(live.task.session_id))
+    tried.write_text(str(live.task.conversation.session_id))
 
 
 class Conversation:
@@ -64,7 +73,7 @@ class Conversation:
         bounds = live.bounds(live.task.planning)
         self._permissions = Permissions(live, bounds, prompts)
         self._recorder = Recorder(live)
-        self._limits = Limits(live.queue, "run")
+        self._limits = Limits(live.store, live.machine, live.runner.capacity.readings(), "run")
         command, env = launch.command(live, bounds), launch.environment(live, bounds)
         self._process = ClaudeProcess(command, bounds.cwd, env, self._hear)
         self._my_start = live.runner.start_lock.enter()
@@ -107,6 +116,7 @@ class Conversation:
         return ending
 
     def _options(self) -> ClaudeAgentOptions:
+        tools = self._live.runner.tools(self._live.task, self._live.run.id)
         after = [HookMatcher(hooks=[self._after_tool])]
         return ClaudeAgentOptions(
             hooks={
@@ -115,7 +125,7 @@ class Conversation:
                 "PostToolUseFailure": after,
             },
             can_use_tool=self._permissions.can_use_tool,
-            mcp_servers={"sparetime": tools.server(self._live)},
+            mcp_servers={OUR_SERVER: McpSdkServerConfig(type="sdk", name=OUR_SERVER, instance=tools)},
             verbatim_prompts=True,  # else `@path` in a prompt would read a file past the gate
             wait_for_background_agents=True,
         )
@@ -174,23 +184,25 @@ class Conversation:
         )
 
     def _silence(self) -> Ending | None:
-        config = self._live.queue.config
+        config = self._live.machine.config
         limit = config.silence_seconds if self._started else config.startup_seconds
         if self._permissions.asking:
             self._heard_at = time.monotonic()
         if time.monotonic() - self._heard_at <= limit:
             return None
         what = "printed nothing for" if self._started else "did not start within"
-        return Ending("fail", "silent", f"Claude Code {what} {limit:g} seconds.")
+        return Ending(Transition.FAIL, StopReason.SILENT, f"Claude Code {what} {limit:g} seconds.")
 
     def _ending(self, interrupted: Ending | None) -> Ending:
         own = judge(self._result, self._error) if self._result else None
         # An agent may say that it has finished while a subagent of its own was cut short.
-        if interrupted and (own != FINISHED or interrupted.move == "cancel" or self._delegated):
+        if interrupted and (
+            own != FINISHED or interrupted.transition == Transition.CANCEL or self._delegated
+        ):
             return interrupted
         if self._permissions.parked:
             return ASKED
-        if self._pause and own and (own == FINISHED or own.reason == "uncertain"):
+        if self._pause and own and (own == FINISHED or own.reason == StopReason.UNCERTAIN):
             return self._pause
         if not own and self._finished_a_turn and not self._replied:
             return FINISHED  # it left before reading the next message, which stays stored
@@ -228,9 +240,8 @@ class Conversation:
         self._check_billing(frame)
         if self._live.runner.start_lock.warm:
             self._my_start.set()
-        queue = self._live.queue
-        if self._model and not self._live.task.model and self._model != queue.admission.usual_model():
-            queue.memos.set(f"model:{queue.host}", self._model)
+        if self._model and not self._live.task.model:
+            self._live.runner.capacity.note_usual_model(self._model)
 
     def _on_reply(self, frame: Frame) -> None:
         self._started = True
@@ -249,7 +260,7 @@ class Conversation:
     def _on_result(self, frame: Frame) -> None:
         self._result, ending = frame, judge(frame, self._error)
         self._result_seen.set()
-        with self._live.queue.db.write():
+        with self._live.store.write():
             if ending == FINISHED:
                 self._acknowledge()
                 self._finished_a_turn = True
@@ -258,7 +269,7 @@ class Conversation:
             self._permissions.note_denials(frame.get("permission_denials") or [])
             parked, deferred = self._permissions.parked, frame.get("deferred_tool_use") or {}
             if parked and parked.call_id:  # a turn after the one that put the call off drops it
-                self._live.queue.asks.set_deferred(parked.id, parked.call_id == deferred.get("id"))
+                self._live.store.asks.set_deferred(parked.id, parked.call_id == deferred.get("id"))
 
     def _acknowledge(self) -> None:
         """A reply proves that the prompt which began its turn arrived, even if that was not echoed."""
@@ -267,8 +278,8 @@ class Conversation:
             self._prompts.arrived()
 
     def _check_billing(self, account: Frame) -> None:
-        if problem := billing_problem(account, self._live.queue.config.billing):
-            self._stop_for(Ending("pause", "billing", problem))
+        if problem := billing_problem(account, self._live.machine.config.billing):
+            self._stop_for(Ending(Transition.PAUSE, StopReason.BILLING, problem))
 
     def _stop_for(self, ending: Ending | None) -> None:
         if ending and not self._halt:

@@ -6,48 +6,63 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from mcp.server import Server
 
 from sparetime.claude.binary import child_env
 from sparetime.claude.endings import CANCELLED, Ending
 from sparetime.claude.start_lock import StartLock
+from sparetime.machine import Machine
+from sparetime.model.run import Run
+from sparetime.model.states import StopReason
+from sparetime.model.task import Task
+from sparetime.model.transitions import Transition
 from sparetime.processes import MARK
+from sparetime.queue.memory import Memory, granted
+from sparetime.queue.workspaces import Workspaces
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.levels import LEVELS
-from sparetime.tasks.episodes import granted
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Task
-from sparetime.tasks.runs import Run
+from sparetime.scheduling.admission import Admission
+from sparetime.scheduling.outlook import Capacity
+from sparetime.store.store import Store
 from sparetime.wakeup import Wakeup, wait_for_wakeup
 
 T = TypeVar("T")
 
-SHUTDOWN = Ending("pause", "shutdown", "The runner was stopped.")
+SHUTDOWN = Ending(Transition.PAUSE, StopReason.SHUTDOWN, "The runner was stopped.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunnerContext:
     """What all the runs of one runner share."""
 
-    queue: Queue
-    mark: str
+    store: Store
+    machine: Machine
+    workspaces: Workspaces
+    memory: Memory
+    admission: Admission
+    capacity: Capacity
+    tools: Callable[[Task, int], Server[Any]]  # makes the MCP server for a task's run
+    mark: str  # begins the mark of every process that it starts; see processes.py
     patient: bool  # someone may answer an ask soon, so it is worth a short wait
     wakeup: Wakeup = field(default_factory=Wakeup)
     stopping: threading.Event = field(default_factory=threading.Event)
     start_lock: StartLock = field(default_factory=StartLock)
 
     def env(self, name: int | str) -> dict[str, str]:
-        return child_env(self.queue.env, self.queue.config.billing) | {MARK: f"{self.mark}{name}/"}
+        return child_env(self.machine.env, self.machine.config.billing) | {MARK: f"{self.mark}{name}/"}
 
 
 class LiveRun:
     def __init__(self, runner: RunnerContext, run_id: int) -> None:
         self.runner = runner
-        self.queue = runner.queue
-        self.run: Run = self.queue.runs.own(run_id)
-        self.task: Task = self.queue.tasks.get(self.run.task_id)
+        self.store = runner.store
+        self.machine = runner.machine
+        self.run: Run = self.store.runs.own(run_id)
+        self.task: Task = self.store.tasks.get(self.run.task_id)
         self.env = runner.env(run_id)
-        self.home = self.queue.home.workspace(self.task.id)
+        self.home = self.machine.home.workspace(self.task.id)
         # The monotonic clock stands still while a laptop sleeps, so sleep spends no budget.
         self._began = time.monotonic()
 
@@ -60,18 +75,18 @@ class LiveRun:
         self._began += seconds
 
     def update(self, **fields: object) -> None:
-        with self.queue.runs.owning(self.run.id):
-            self.queue.tasks.update(self.task.id, seconds_used=self.seconds_used, **fields)
+        with self.store.runs.owning(self.run.id):
+            self.store.tasks.update(self.task.id, seconds_used=self.seconds_used, **fields)
 
     def note(self, kind: str, /, **data: object) -> None:
-        with self.queue.runs.owning(self.run.id):
-            self.queue.transcript.append(self.task.id, kind, **data)
+        with self.store.runs.owning(self.run.id):
+            self.store.transcript.append(self.task.id, kind, **data)
 
     def bounds(self, planning: bool) -> Bounds:
         """While planning, a task can change nothing."""
-        task, home = self.task, self.queue.home
-        workspace = self.queue.workspaces.of(task)
-        allowed = granted(self.queue, task)
+        task, home = self.task, self.machine.home
+        workspace = self.runner.workspaces.of(task)
+        allowed = granted(task, self.machine.config.levels)
         if planning:
             allowed = (allowed | {"run_shell_readonly"} if "run_shell" in allowed else allowed) & LEVELS[
                 "observer"
@@ -80,30 +95,38 @@ class LiveRun:
             capabilities=allowed,
             root=workspace.root if workspace else Path(task.dir),
             cwd=workspace.cwd if workspace else Path(task.dir),
-            branch=task.branch,
-            project=self.queue.workspaces.project(task),
+            branch=task.workspace.branch,
+            project=self.runner.workspaces.project(task),
             scratch=self.home / "scratch",
             private=(home.data, home.config_file),
             readable=(self.home / "inbox", *(workspace.readable() if workspace else ())),
-            allowed_domains=self.queue.config.allowed_domains,
-            server_ports=self.queue.own_ports(),
-            agents_wrote=self.queue.runs.in_place_above(task.dir) if task.in_place else (),
+            allowed_domains=self.machine.config.allowed_domains,
+            server_ports=self.store.own_ports(self.machine.host),
+            agents_wrote=self.store.runs.in_place_above(task.dir) if task.in_place else (),
             env=self.env,
         )
 
     def must_stop(self) -> Ending | None:
         """Why the run should be interrupted now."""
-        stop = self.queue.runs.own(self.run.id).stop
+        stop = self.store.runs.own(self.run.id).stop
         if stop:
-            return CANCELLED if stop == "cancel" else Ending("pause", "quarantine", "It was quarantined.")
+            return (
+                CANCELLED
+                if stop == Transition.CANCEL
+                else Ending(Transition.PAUSE, StopReason.QUARANTINE, "It was quarantined.")
+            )
         if self.seconds_used > self.task.max_minutes * 60:
-            return Ending("stall", "timeout", f"It used up its time budget of {self.task.max_minutes} min.")
+            return Ending(
+                Transition.STALL,
+                StopReason.TIMEOUT,
+                f"It used up its time budget of {self.task.max_minutes} min.",
+            )
         return SHUTDOWN if self.runner.stopping.is_set() else None
 
     def should_pause(self, model: str | None = None) -> Ending | None:
         """Why the run should stop before its next request to the model."""
-        pause = self.queue.admission.reason_to_pause(self.run, model or self.task.model)
-        return Ending("pause", *pause) if pause else self.must_stop()
+        pause = self.runner.admission.reason_to_pause(self.run, model or self.task.model)
+        return Ending(Transition.PAUSE, *pause) if pause else self.must_stop()
 
     async def watch(self, work: Awaitable[T], check: Callable[[], Ending | None]) -> T | Ending:
         """Awaits `work`, unless `check`, asked at every wake-up and each second, gives an ending first."""

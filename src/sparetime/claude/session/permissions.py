@@ -15,14 +15,15 @@ from sparetime.claude.confinement.gate import changes_nothing, judge
 from sparetime.claude.endings import text_of
 from sparetime.claude.session.live_run import LiveRun
 from sparetime.claude.session.prompts import Prompts
+from sparetime.claude.tool_calls import OUR_PREFIX
+from sparetime.model.actor import RUNNER
+from sparetime.model.ask import Ask, AskKind, Decision
+from sparetime.model.task import Mode
 from sparetime.sandbox.bounds import Bounds
-from sparetime.tasks.asks import Ask
-from sparetime.tasks.records import RUNNER
 from sparetime.wakeup import wait_for_wakeup
 
 Input = dict[str, Any]
 
-OUR_SERVER = "mcp__sparetime"
 NETWORK = "SandboxNetworkAccess"
 PARKED = "This waits for the operator. Stop here; the conversation goes on with what they say."
 
@@ -37,7 +38,7 @@ class Permissions:
     def __init__(self, live: LiveRun, bounds: Bounds, prompts: Prompts) -> None:
         self._prompts = prompts
         self._live = live
-        self._queue = live.queue
+        self._store = live.store
         self._bounds = bounds
         self._one_ask_at_a_time = asyncio.Lock()
         self._rulings: dict[str, Ruling] = {}  # by call id; Claude Code may ask twice about one call
@@ -93,10 +94,10 @@ class Permissions:
 
     async def _decide(self, tool: str, input: Input, call_id: str | None) -> Ruling:
         task = self._live.task
-        self._queue.runs.own(self._live.run.id)
+        self._store.runs.own(self._live.run.id)
         if self.parked or self._prompts.come_before(call_id):
             return Ruling("park")
-        if tool.rpartition("__")[0] == OUR_SERVER:
+        if tool.rpartition("__")[0] + "__" == OUR_PREFIX:
             return Ruling("allow")
         if tool == "AskUserQuestion":
             return await self._ask_questions(input, call_id)
@@ -114,10 +115,10 @@ class Permissions:
         ):
             return Ruling("deny", "Nothing may change until the operator has approved the plan.")
         allowed = Ruling("allow", input=verdict.input)
-        if verdict.decision == "allow" and (task.mode != "ask" or looks or tool == NETWORK):
+        if verdict.decision == "allow" and (task.mode != Mode.ASK or looks or tool == NETWORK):
             return allowed
         signature = _signature(tool, input)
-        if self._queue.rules.allow(task.project, tool, signature) or (
+        if self._store.rules.allow(task.project, tool, signature) or (
             tool == NETWORK and signature in self._hosts
         ):
             return allowed
@@ -125,7 +126,7 @@ class Permissions:
         if not task.may_ask:
             return self._refuse(tool, input, reason)
         ask = await self._ask(
-            "permission", text_of(describe(tool, input)), reason, input, tool, call_id, signature
+            AskKind.PERMISSION, text_of(describe(tool, input)), reason, input, tool, call_id, signature
         )
         if not ask:
             return Ruling("park")
@@ -142,7 +143,7 @@ class Permissions:
             return _DECIDE_ALONE
         questions = input["questions"]
         text = text_of("\n\n".join(map(_question_text, questions)))
-        ask = await self._ask("question", text, "", input, "AskUserQuestion", call_id, "")
+        ask = await self._ask(AskKind.QUESTION, text, "", input, "AskUserQuestion", call_id, "")
         if not ask:
             return Ruling("park")
         if not ask.allowed:
@@ -151,19 +152,28 @@ class Permissions:
 
     def _put_plan(self, input: Input) -> Ruling:
         """An approved plan needs a wider sandbox, and so a new process: a plan always parks."""
-        with self._queue.runs.owning(self._live.run.id):
-            self.parked = self._queue.asks.open(self._live.task.id, "plan", text_of(input.get("plan") or ""))
+        with self._store.runs.owning(self._live.run.id):
+            self.parked = self._store.asks.open(
+                self._live.task.id, AskKind.PLAN, text_of(input.get("plan") or "")
+            )
         return Ruling("park")
 
     async def _ask(
-        self, kind: str, text: str, reason: str, input: Input, tool: str, call_id: str | None, signature: str
+        self,
+        kind: AskKind,
+        text: str,
+        reason: str,
+        input: Input,
+        tool: str,
+        call_id: str | None,
+        signature: str,
     ) -> Ask | None:
         """The operator's answer, used up; or None if there is none after the grace."""
-        asks, task_id = self._queue.asks, self._live.task.id
+        asks, task_id = self._store.asks, self._live.task.id
         async with self._one_ask_at_a_time:
             if self.parked:
                 return None
-            with self._queue.runs.owning(self._live.run.id):
+            with self._store.runs.owning(self._live.run.id):
                 same = (ask for ask in asks.unused(task_id) if (ask.tool, ask.signature) == (tool, signature))
                 ask = next(
                     (ask for ask in same if ask.text == text or (call_id and ask.call_id == call_id)), None
@@ -172,7 +182,7 @@ class Permissions:
                     task_id, kind, text, reason, input, tool=tool, call_id=call_id, signature=signature
                 )
             ask = await self._answer_to(ask)
-            if ask.decision in (None, "withdrawn"):
+            if ask.decision in (None, Decision.WITHDRAWN):
                 self.parked = ask
                 return None
             asks.use(ask)
@@ -180,11 +190,11 @@ class Permissions:
 
     async def _answer_to(self, ask: Ask) -> Ask:
         runner, began = self._live.runner, time.monotonic()
-        deadline = began + (self._queue.config.ask_grace_seconds if runner.patient else 0)
+        deadline = began + (self._live.machine.config.ask_grace_seconds if runner.patient else 0)
         self.asking = True
         try:
             with runner.wakeup.subscribe() as woken:
-                while not (ask := self._queue.asks.get(ask.id)).decision and not runner.stopping.is_set():
+                while not (ask := self._store.asks.get(ask.id)).decision and not runner.stopping.is_set():
                     if (left := deadline - time.monotonic()) <= 0:
                         break
                     await wait_for_wakeup(woken, min(left, 1))
@@ -196,9 +206,9 @@ class Permissions:
     def _refuse(self, tool: str, input: Input, reason: str) -> Ruling:
         what = describe(tool, input).strip().partition("\n")[0][:200]
         refusal = text_of(f"{tool} was refused ({what}): {reason}")
-        with self._queue.db.write():
+        with self._store.write():
             self._live.update(refusal=refusal)
-            self._queue.history.record(self._live.task.id, RUNNER, "refused", refusal)
+            self._store.history.record(self._live.task.id, RUNNER, "refused", refusal)
         return Ruling("deny", reason)
 
 

@@ -4,10 +4,9 @@ import uuid
 from typing import NamedTuple
 
 from sparetime.claude.session.live_run import LiveRun
-from sparetime.tasks.asks import Ask
-from sparetime.tasks.episodes import context_of
-from sparetime.tasks.messages import Message
-from sparetime.tasks.records import OPERATOR
+from sparetime.model.actor import OPERATOR
+from sparetime.model.ask import Ask, AskKind
+from sparetime.model.history import Message
 
 LONGEST_IN_MESSAGE = 500 * 1024
 CARRY_ON = (
@@ -28,7 +27,7 @@ class Prompt(NamedTuple):
 class Prompts:
     def __init__(self, live: LiveRun) -> None:
         self._live = live
-        self._queue = live.queue
+        self._store = live.store
         self._task = live.task
         self._sent: list[Prompt] = []  # and not yet seen to arrive
         self._backlog = False
@@ -36,27 +35,27 @@ class Prompts:
 
     def first(self) -> Prompt | bool:
         """The opening prompt; else True if Claude Code goes on by itself, or False if all is said."""
-        task, asks = self._task, self._queue.asks
-        if not task.briefed:
-            folder = str(self._queue.workspaces.settings_folder(task))
+        task, asks = self._task, self._store.asks
+        if not task.conversation.briefed:
+            folder = str(self._live.runner.workspaces.settings_folder(task))
             task = task._replace(prompt=self._within_limit(task.prompt, "prompt"), dir=folder)
-            self._backlog = bool(self._queue.messages.undelivered(task.id))
-            return self._send(self._summary() + context_of(self._queue, task), opens=True)
+            self._backlog = bool(self._store.messages.undelivered(task.id))
+            return self._send(self._summary() + self._live.runner.memory.context_of(task), opens=True)
         answers = [ask for ask in asks.unused(task.id) if ask.call_id != COMMAND]
         if deferred := [ask for ask in answers if ask.deferred]:
             asks.set_deferred(deferred[0].id, False)  # should this run die, the next one says it in words
             prompt = self.next_turn()
             self._replayed = deferred[0] if prompt else None
             return prompt or True
-        granted = [ask for ask in answers if ask.kind == "permission" and ask.allowed]
-        with self._queue.runs.owning(self._live.run.id):
+        granted = [ask for ask in answers if ask.kind == AskKind.PERMISSION and ask.allowed]
+        with self._store.runs.owning(self._live.run.id):
             for ask in answers:
                 if ask not in granted:
-                    self._queue.messages.add(task.id, "answer", _in_words(ask), OPERATOR)
+                    self._store.messages.add(task.id, "answer", _in_words(ask), OPERATOR)
                     asks.use(ask)
         if granted:
             return self._send("\n\n".join(map(_in_words, granted)))
-        return self.next_turn() or (self._send(CARRY_ON) if task.mid_turn else False)
+        return self.next_turn() or (self._send(CARRY_ON) if task.conversation.mid_turn else False)
 
     def next_turn(self) -> Prompt | None:
         """Messages that piled up get a turn each."""
@@ -85,19 +84,19 @@ class Prompts:
             return
         self._sent.remove(prompt)
         self._replayed = None
-        with self._queue.db.write():
+        with self._store.write():
             self._live.update(resumable=True, briefed=True, mid_turn=True)
             if prompt.opens:
-                for ask in self._queue.asks.unused(self._task.id):
+                for ask in self._store.asks.unused(self._task.id):
                     if (
                         ask.call_id != COMMAND
                     ):  # the summary had it, or its call went with the old conversation
-                        self._queue.asks.use(ask)
+                        self._store.asks.use(ask)
                 self._live.note(
                     "prompt", text=self._task.prompt, uuid=prompt.uuid, context=self._context(prompt)
                 )
             elif prompt.message:
-                self._queue.messages.delivered(prompt.message.id, prompt.uuid)
+                self._store.messages.delivered(prompt.message.id, prompt.uuid)
                 self._live.update(report=None)
                 kind = "prompt" if prompt.message.kind == "follow-up" else "notice"
                 self._live.note(kind, text=prompt.message.text, uuid=prompt.uuid)
@@ -105,15 +104,15 @@ class Prompts:
     def _summary(self) -> str:
         """For a new conversation on a task that has a past: what is known of it."""
         task = self._task
-        said = [each.text for each in self._queue.messages.of_task(task.id) if each.delivered_at]
+        said = [each.text for each in self._store.messages.of_task(task.id) if each.delivered_at]
         known = [f"You were told: {text[:2000]}" for text in said[-5:]]
         known += [
             _in_words(ask)
-            for ask in self._queue.asks.of_task(task.id)
-            if ask.kind == "question" and ask.allowed
+            for ask in self._store.asks.of_task(task.id)
+            if ask.kind == AskKind.QUESTION and ask.allowed
         ]
         known += [f"You last said: {task.result[:4000]}"] if task.result else []
-        if not task.files_changed and not known:
+        if not task.workspace.files_changed and not known:
             return ""
         opening = (
             "Work on this task began in a conversation that is gone. Look at the files before you go on."
@@ -124,11 +123,11 @@ class Prompts:
         return prompt.text.removesuffix(self._task.prompt)
 
     def _unsent(self) -> list[Message]:
-        stored = self._queue.tasks.get(self._task.id)
+        stored = self._store.tasks.get(self._task.id)
         if (stored.model, stored.effort) != (self._task.model, self._task.effort):
             return []  # they are for the next process, which has the new model
         sent = {prompt.message.id for prompt in self._sent if prompt.message}
-        return [each for each in self._queue.messages.undelivered(self._task.id) if each.id not in sent]
+        return [each for each in self._store.messages.undelivered(self._task.id) if each.id not in sent]
 
     def _send_message(self, message: Message) -> Prompt:
         return self._send(self._within_limit(message.text, f"message-{message.id}"), message)
@@ -149,11 +148,11 @@ class Prompts:
 
 def _in_words(ask: Ask) -> str:
     note = f"\n\nThey said: {ask.answer}" if ask.answer else ""
-    if ask.kind == "plan" and ask.allowed:
+    if ask.kind == AskKind.PLAN and ask.allowed:
         return f"The operator approved your plan. Carry it out.{note}"
-    if ask.kind == "plan":
+    if ask.kind == AskKind.PLAN:
         return f"The operator did not approve your plan. Revise it.{note}"
-    if ask.kind == "question":
+    if ask.kind == AskKind.QUESTION:
         return f"You asked: {ask.text}" + (note or "\n\nThe operator leaves it to you.")
     verdict = "allowed this. Make the same call again" if ask.allowed else "refused this. Carry on without it"
     return f"The operator {verdict}:\n\n{ask.text[:2000]}{note}"

@@ -19,7 +19,7 @@ class Recorder:
 
     def reply(self, frame: Frame) -> None:
         message, origin = frame.get("message") or {}, {"parent": frame.get("parent_tool_use_id")}
-        with self._live.queue.db.write():
+        with self._live.store.write():
             for block in _blocks(message):
                 kind = block.get("type")
                 if kind == "tool_use":
@@ -66,16 +66,15 @@ class Recorder:
         self._replies.clear()
 
     def _spend(self, tokens: int, session_usd: float | None = None) -> None:
-        queue = self._live.queue
-        with queue.runs.owning(self._live.run.id) as run:
-            task = queue.tasks.get(run.task_id)
-            total = session_usd or task.session_usd
+        with self._live.store.runs.owning(self._live.run.id) as run:
+            task = self._live.store.tasks.get(run.task_id)
+            total = session_usd or task.conversation.session_usd
             # The total runs on across resumes, but starts again after a kill that left it unsaved.
-            usd = total - task.session_usd if total >= task.session_usd else total
+            usd = total - task.conversation.session_usd if total >= task.conversation.session_usd else total
             self._live.update(
                 tokens=task.tokens + tokens, cost_usd=round(task.cost_usd + usd, 6), session_usd=total
             )
-            queue.runs.update(run.id, tokens=run.tokens + tokens, cost_usd=run.cost_usd + usd)
+            self._live.store.runs.update(run.id, tokens=run.tokens + tokens, cost_usd=run.cost_usd + usd)
 
 
 def _blocks(message: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+import shutil
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from sparetime.home import claude_folder
-from sparetime.tasks.drafts import UUID
+from sparetime.claude.paths import claude_folder
+from sparetime.model.task import UUID
 
 FILE_NAME = re.compile(rf"{UUID}\.jsonl")
 
@@ -27,3 +28,10 @@ def transcript_files(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
 
 def session_of(path: str) -> str:
     return path.rpartition("/")[2].removesuffix(".jsonl")
+
+
+def delete_transcripts(env: Mapping[str, str], session_ids: Collection[str]) -> None:
+    for file in transcripts_folder(env).glob("*/*.jsonl"):
+        if file.stem in session_ids:
+            file.unlink()
+            shutil.rmtree(file.with_suffix(""), ignore_errors=True)  # its subagents and tool results

@@ -9,7 +9,7 @@ from msgspec.json import Decoder, encode
 from msgspec.structs import replace
 
 from sparetime.claude.transcripts.records import Record, said_in, time_of
-from sparetime.tasks.runs import Run
+from sparetime.model.run import Run
 
 RECENT = 3
 LONGEST_TEXT = 2000

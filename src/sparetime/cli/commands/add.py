@@ -7,9 +7,9 @@ from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command
 from sparetime.cli.outcome import conclude
 from sparetime.cli.output import hint, say
 from sparetime.cli.stdin import given
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Task, names
+from sparetime.core import Queue
+from sparetime.model.task import Task, names
+from sparetime.queue.drafts import Draft
 from sparetime.times import describe
 
 
@@ -80,12 +80,13 @@ def add(prompt: str, wait: bool, as_json: bool, **settings: Any) -> int:
     In a git repository it works on a private copy, and its result goes to the branch sparetime/ID.
     """
     queue = Queue()
-    task, edits_left_out, _ = queue.add(Draft(prompt=given(prompt, "prompt"), **settings))
+    task, edits_left_out, _ = queue.intake.add(Draft(prompt=given(prompt, "prompt"), **settings))
     if not as_json:
         say(f"Added task {task.id}")
         _echo(queue, task)
     if edits_left_out:
-        hint(f"Uncommitted edits in {task.repo} are left out: it starts from the tip of {task.base}.")
+        repo, base = task.workspace.repo, task.workspace.base
+        hint(f"Uncommitted edits in {repo} are left out: it starts from the tip of {base}.")
     return conclude(queue, task, wait, as_json)
 
 
@@ -104,7 +105,7 @@ def edit(id: str, as_json: bool, **changes: Any) -> int:
     queue = Queue()
     if "prompt" in changes:
         changes["prompt"] = given(changes["prompt"], "prompt")
-    task = queue.edit(id, changes)
+    task = queue.intake.edit(id, changes)
     if not as_json:
         say(f"Edited task {task.id}")
         _echo(queue, task)
@@ -113,8 +114,8 @@ def edit(id: str, as_json: bool, **changes: Any) -> int:
 
 def _echo(queue: Queue, task: Task) -> None:
     say(f"  level: {task.level}  |  priority: {task.priority}  |  dir: {task.dir}")
-    if task.branch and not task.dry_run:
-        say(f"  branch: {task.branch}, from {task.base}")
+    if task.workspace.branch and not task.dry_run:
+        say(f"  branch: {task.workspace.branch}, from {task.workspace.base}")
     if task.due_at:
         every = f", then every `{task.every}` in {task.zone}" if task.every else ""
         say(f"  due: {describe(task.due_at, queue.now())}{every}")

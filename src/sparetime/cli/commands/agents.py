@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sparetime.cli.command import JSON, argument, command, flag
 from sparetime.cli.output import hint, report, safe
+from sparetime.core import Queue
 from sparetime.errors import Invalid
-from sparetime.tasks.queue import Queue
 
 BAR_WIDTH = 30
 
@@ -37,13 +37,13 @@ def mcp(action: str | None, agent: str | None, operator: bool, force: bool, as_j
     queue = Queue()
     if action == "install":
         options = ["--agent", callers.agent_name(agent)] if agent else ["--operator"] * operator
-        skill = registration.register(queue, find_claude(queue.env), options, force)
+        skill = registration.register(queue.machine.env, find_claude(queue.machine.env), options, force)
         text = f"Registered the MCP server {registration.SERVER} and the skill /queue, for new conversations."
         report({"server": registration.SERVER, "skill": str(skill)}, text, as_json)
-        if queue.db.shared:
+        if queue.store.db.shared:
             hint("Start Claude Code with SPARETIME_DATABASE_URL set, or its tasks go to a local queue.")
     elif action:
-        skill = registration.unregister(queue, find_claude(queue.env))
+        skill = registration.unregister(queue.machine.env, find_claude(queue.machine.env))
         text = f"Removed the MCP server {registration.SERVER} and the skill /queue."
         report({"server": registration.SERVER, "skill": str(skill)}, text, as_json)
     else:
@@ -94,9 +94,9 @@ def plugin(action: str, as_json: bool) -> None:
 
     queue = Queue()
     if action == "uninstall":
-        folder = cloudcli.uninstall(queue)
+        folder = cloudcli.uninstall(queue.machine)
         return report({"folder": str(folder)}, f"Removed {folder}", as_json)
-    folder = cloudcli.install(queue)
+    folder = cloudcli.install(queue.machine)
     report({"folder": str(folder)}, f"Installed the tab in {folder}", as_json)
     if not as_json:
         hint("Reload CloudCLI and choose a project. Tasks run while `sparetime run` or `serve` is up.")

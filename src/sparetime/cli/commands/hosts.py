@@ -3,11 +3,10 @@
 import os
 
 from sparetime.cli.command import ID, JSON, argument, command
+from sparetime.cli.opening import open_queue
 from sparetime.cli.output import report
+from sparetime.core import Queue
 from sparetime.errors import Conflict, Invalid
-from sparetime.tasks import fleet
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.views import task_json
 
 
 @command(ID, argument("host", "the machine's name, or any"), JSON)
@@ -16,9 +15,9 @@ def move(id: str, host: str, as_json: bool) -> None:
 
     It begins a new conversation there, from the work that was pushed. The old run's result is refused.
     """
-    queue = Queue()
-    task = fleet.move(queue, id, host)
-    report(task_json(queue, task), f"Moved task {task.id} to {task.host}", as_json)
+    queue = open_queue()
+    task = queue.hosts.move(id, host)
+    report(queue.views.task(task), f"Moved task {task.id} to {task.host}", as_json)
 
 
 @command(JSON)
@@ -27,12 +26,12 @@ def transfer(as_json: bool) -> None:
     from sparetime.store.postgres import Postgres
     from sparetime.store.transfer import transfer
 
-    target = Queue().db
+    target = open_queue().store.db
     if not isinstance(target, Postgres):
         raise Invalid("Set SPARETIME_DATABASE_URL to the PostgreSQL database first.")
     source = Queue({**os.environ, "SPARETIME_DATABASE_URL": ""})
-    if any(source.runners.alive(runner.name) for runner in source.runners.all()):
+    if any(source.store.runners.alive(runner.name) for runner in source.store.runners.all()):
         raise Conflict("A runner is using the SQLite queue. Stop it first; its tasks resume afterwards.")
-    copied = transfer(source.db, target)
-    text = f"Copied {copied['tasks']} tasks to {target.location}. {source.db.location} is as it was."
+    copied = transfer(source.store.db, target)
+    text = f"Copied {copied['tasks']} tasks to {target.location}. {source.store.db.location} is as it was."
     report(copied, text, as_json)

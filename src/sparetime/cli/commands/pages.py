@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from sparetime.claude.paths import skills_folder
 from sparetime.cli.command import JSON, argument, command, flag
 from sparetime.cli.output import hint, report
 from sparetime.errors import Conflict, Invalid, Unavailable
-from sparetime.home import Home, claude_folder
+from sparetime.home import Home
 
 PACKAGE = Path(__file__).parents[2]
 KIT = {
@@ -58,7 +59,7 @@ def _absolute(file: str) -> str:
 
 
 def _install_skill() -> Path:
-    folder = claude_folder(os.environ) / "skills" / "sparetime-pages"
+    folder = skills_folder(os.environ) / "sparetime-pages"
     folder.mkdir(parents=True, exist_ok=True)
     for file in (PACKAGE / KIT[name] for name in ("skill", "types", "example")):
         (folder / file.name).write_bytes(file.read_bytes())

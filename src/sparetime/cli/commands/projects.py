@@ -1,5 +1,6 @@
 """Commands for a project's .agent/ folder and the context that is compiled from it."""
 
+import os
 import time
 
 from sparetime.cli.command import ID, JSON, argument, command
@@ -7,10 +8,10 @@ from sparetime.cli.output import report
 from sparetime.context.claude_md import write_block
 from sparetime.context.compiler import Assignment, compile_context
 from sparetime.context.scaffold import scaffold
+from sparetime.core import Queue
+from sparetime.machine import Machine
+from sparetime.queue.drafts import existing_folder
 from sparetime.sandbox.levels import capabilities
-from sparetime.tasks.drafts import existing_folder
-from sparetime.tasks.episodes import context_of
-from sparetime.tasks.queue import Queue
 
 DIR = argument("dir", "the project's folder")
 
@@ -34,14 +35,16 @@ def init(dir: str, as_json: bool) -> None:
 def context(id: str, as_json: bool) -> None:
     """Print the context that a task would start with now."""
     queue = Queue()
-    text = context_of(queue, queue.tasks.get(id))
+    text = queue.memory.context_of(queue.store.tasks.get(id))
     report({"context": text}, text, as_json)
 
 
 @command(DIR, argument("-l --level", "default: craftsman", default="craftsman", type=str.lower), JSON)
 def compile_(dir: str, level: str, as_json: bool) -> None:
     """Write the project's context into a marked block of CLAUDE.md, for your own sessions."""
-    folder, allowed = existing_folder(dir), capabilities(Queue().config.levels, level)
+    machine = Machine(os.environ)
+    machine.require_config()
+    folder, allowed = existing_folder(dir), capabilities(machine.config.levels, level)
     path = write_block(
         folder, compile_context(folder, Assignment("[daytime-session]", level, allowed), time.time())
     )

@@ -3,9 +3,8 @@
 import sys
 
 from sparetime.cli.command import ID, JSON, command, flag
+from sparetime.cli.opening import open_queue
 from sparetime.cli.output import hint, paint, print_json, report, safe, table
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.views import task_json
 
 LINE_STYLES = {"diff --git": "bold", "+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 
@@ -13,7 +12,7 @@ LINE_STYLES = {"diff --git": "bold", "+++": "bold", "---": "bold", "@@": "cyan",
 @command(ID, flag("--stat", "only the files and their counts"), JSON)
 def diff(id: str, stat: bool, as_json: bool) -> None:
     """Show what a task has changed."""
-    review = Queue().review
+    review = open_queue().review
     if as_json:
         print_json({"files": [change._asdict() for change in review.changes(id)], "diff": review.diff(id)})
     elif stat:
@@ -39,24 +38,24 @@ def merge(id: str, as_json: bool) -> None:
 
     Nothing changes if there is a conflict, or if it would touch your uncommitted edits.
     """
-    queue = Queue()
-    merged, task = queue.review.merge(id), queue.tasks.get(id)
-    report(task_json(queue, task) | merged._asdict(), f"Merged task {task.id} into {merged.into}", as_json)
+    queue = open_queue()
+    merged, task = queue.review.merge(id), queue.store.tasks.get(id)
+    report(queue.views.task(task) | merged._asdict(), f"Merged task {task.id} into {merged.into}", as_json)
 
 
 @command(ID, JSON)
 def pr(id: str, as_json: bool) -> None:
     """Push a task's branch and open a pull request, through gh."""
-    address = Queue().review.pull_request(id)
+    address = open_queue().review.pull_request(id)
     report({"url": address}, address, as_json)
 
 
 @command(ID, JSON)
 def discard(id: str, as_json: bool) -> None:
     """Delete a task's branch and workspace. The task stays, as cancelled."""
-    queue = Queue()
-    before = queue.tasks.get(id)
+    queue = open_queue()
+    before = queue.store.tasks.get(id)
     task = queue.review.discard(id)
-    report(task_json(queue, task), f"Discarded the work of task {task.id}", as_json)
-    if before.files_changed and before.branch and not before.dry_run:
-        hint(f"To get it back: git branch {before.branch} {before.tip}")
+    report(queue.views.task(task), f"Discarded the work of task {task.id}", as_json)
+    if before.workspace.files_changed and before.workspace.branch and not before.dry_run:
+        hint(f"To get it back: git branch {before.workspace.branch} {before.workspace.tip}")

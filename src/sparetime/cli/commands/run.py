@@ -5,8 +5,10 @@ import sys
 
 from sparetime.cli.command import JSON, argument, command, flag
 from sparetime.cli.output import confirm, hint, paint, print_json, report, safe
-from sparetime.tasks.listing import Filter
-from sparetime.tasks.queue import Queue
+from sparetime.core import Queue
+from sparetime.machine import Machine
+from sparetime.model.task import Start
+from sparetime.store.tables.task_lists import Filter
 
 # What a service needs of this shell's environment. It gets no Claude credential.
 FOR_THE_SERVICE = ("PATH", "LANG", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
@@ -21,27 +23,26 @@ def run(once: bool, yes: bool) -> None:
     """Run the queue. Ctrl-C pauses the agents, and the next runner resumes them."""
     from sparetime.cli.loading import new_dispatcher
     from sparetime.cli.progress import announce, follow, running
-    from sparetime.tasks.log import Tail
 
     queue = Queue()
+    queue.machine.require_config()
     announce(queue)
     dispatcher = new_dispatcher(queue, once=once, on_reserve=once and (yes or _may_spend_reserve(queue)))
-    tail = Tail(queue)
+    tail = queue.log.tail()
     with running(dispatcher) as runner:
         follow(queue, tail, lambda: not runner.done())
     if once and (left := queue.admission.peek()):
-        hint(f"Task {left.id} still waits for: {queue.waiting_for(left, assume_runner=True)}")
+        hint(f"Task {left.id} still waits for: {queue.listing.waiting_for(left, assume_runner=True)}")
 
 
 def _may_spend_reserve(queue: Queue) -> bool:
-    from sparetime.tasks.outlook import look
 
-    outlook = look(queue, queue.site)
-    if not sys.stdin.isatty() or queue.config.billing == "api":
+    outlook = queue.capacity.outlook(queue.machine.site)
+    if not sys.stdin.isatty() or queue.machine.config.billing == "api":
         return True
     # One that waits for another task may be ready before the run is over.
     line = queue.listing.line(Filter(), None, whole=False)
-    if not any(row.start == "spare" and not row.not_before for row in line):
+    if not any(row.start == Start.SPARE and not row.not_before for row in line):
         return False
     return confirm(f"{outlook.reason} Run every spare task now, even on the capacity kept for you?")
 
@@ -65,7 +66,7 @@ def service(action: str, serve: bool, as_json: bool) -> None:
         path = service.install(
             [sys.executable, "-m", "sparetime", "serve" if serve else "run"],
             env,
-            Queue().home.data / "service.log",
+            Machine(os.environ).home.data / "service.log",
         )
     elif action == "uninstall":
         path = service.uninstall()

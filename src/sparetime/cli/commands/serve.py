@@ -1,13 +1,10 @@
 """Commands for the dashboard and the HTTP API."""
 
-from collections.abc import Callable
-
 from sparetime.cli.command import JSON, argument, command, flag
-from sparetime.cli.loading import new_dispatcher
 from sparetime.cli.output import hint, report
-from sparetime.tasks.queue import Queue
+from sparetime.cli.serving import LOOPBACK, serve_queue
+from sparetime.core import Queue
 
-LOOPBACK = "127.0.0.1"
 PORT = 51002
 
 
@@ -36,24 +33,6 @@ def token(link: bool, as_json: bool) -> None:
     from sparetime.web.auth.logins import login_link
 
     queue = Queue()
-    server = running_server(queue.home)
+    server = running_server(queue.machine.home)
     told = {**server._asdict(), "link": login_link(server, queue.now())}
     report(told, told["link" if link else "token"], as_json)
-
-
-def serve_queue(queue: Queue, port: int, on_ready: Callable[[str], None], host: str = LOOPBACK) -> None:
-    """Runs and serves until Ctrl-C or SIGTERM, in the main thread. `on_ready` gets a login link."""
-    dispatcher = new_dispatcher(queue)  # first, since the server imports MCP too
-
-    from sparetime.cli.progress import follow, running
-    from sparetime.tasks.log import Tail
-    from sparetime.web.auth.logins import login_link
-    from sparetime.web.server import serving
-
-    tail = Tail(queue)
-    # The server is the last to stop, so that the dashboard sees the runs pause.
-    with serving(queue, host, port) as server, running(dispatcher) as runner:
-        while not runner.done():
-            if dispatcher.ready.wait(0.05):
-                on_ready(login_link(server, queue.now()))
-                follow(queue, tail, lambda: not runner.done())

@@ -6,13 +6,14 @@ import sys
 import time
 
 from sparetime.cli.command import ID, JSON, argument, command, flag
+from sparetime.cli.opening import open_queue
 from sparetime.cli.outcome import changes, next_step
 from sparetime.cli.output import fields, fit, hint, paint, print_json, safe, say, table
-from sparetime.tasks.handoffs import Handoffs
-from sparetime.tasks.listing import Filter, Row
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import STATES, names
-from sparetime.tasks.views import row_json, task_json
+from sparetime.model.states import State
+from sparetime.model.task import names
+from sparetime.queue.views import row_json
+from sparetime.store.tables.handoffs import Handoffs
+from sparetime.store.tables.task_lists import STATES, Filter, Row
 from sparetime.times import describe, span
 
 PAGE = 50
@@ -56,11 +57,11 @@ def ls(
         quarantined=quarantined or None,
         terminal=sessions,
     )
-    queue = Queue()
+    queue = open_queue()
     if sessions:
         from sparetime.pages.sessions.index import Index
 
-        Index(queue).catch_up()
+        Index(queue.store, queue.machine).catch_up()
     rows, cut = queue.listing.by_state(wanted, None if everything else PAGE)
     if as_json:
         print_json([row_json(row) for row in rows])
@@ -94,22 +95,22 @@ def _note(row: Row) -> str:
 
 def _told(row: Row) -> str:
     """The note for a person, who also wants to know what a task needs of them."""
-    needy = row.state in ("proposed", "unfinished", "failed")
+    needy = row.state in (State.PROPOSED, State.UNFINISHED, State.FAILED)
     return ": ".join(filter(None, (_note(row), row.detail if needy else None)))
 
 
 @command(ID, JSON)
 def show(id: str, as_json: bool) -> None:
     """Show a task: its state, what it asks, its result and its history."""
-    queue = Queue()
-    task, now = queue.tasks.get(id), queue.now()
-    shown = task_json(queue, task)
+    queue = open_queue()
+    task, now = queue.store.tasks.get(id), queue.now()
+    shown = queue.views.task(task)
     if as_json:
         return print_json(shown)
     marks = [task.reason, task.claimed_by and f"claimed by {task.claimed_by}"]
     marks += [mark for mark in ("archived", "quarantined", "dry_run") if shown[mark]]
     changed = [f"+{name}" for name in shown["add_caps"]] + [f"-{name}" for name in shown["remove_caps"]]
-    handoff = Handoffs(queue.db).get(task.id)
+    handoff = Handoffs(queue.store.db).get(task.id)
     spent = f"{span(task.seconds_used)}, {task.tokens:,} tokens, ${task.cost_usd:.2f} at API prices"
     print(paint(safe(f"Task {task.id}: {task.title}"), "bold"))
     fields(
@@ -118,7 +119,15 @@ def show(id: str, as_json: bool) -> None:
             ("Why", task.detail),
             ("Waiting for", shown["waiting_for"]),
             ("Dir", task.dir + " (in place)" * task.in_place),
-            ("Branch", (task.branch and not task.dry_run and f"{task.branch}, from {task.base}") or None),
+            (
+                "Branch",
+                (
+                    task.workspace.branch
+                    and not task.dry_run
+                    and f"{task.workspace.branch}, from {task.workspace.base}"
+                )
+                or None,
+            ),
             ("From agent", task.source),
             ("For agent", task.agent and f"{task.agent}{f', as {task.type}' if task.type else ''}"),
             ("Approval", handoff.approval if handoff.approval != task.detail else None),
@@ -132,17 +141,17 @@ def show(id: str, as_json: bool) -> None:
             ("Model", " ".join(filter(None, (task.model, task.effort))) or None),
             ("Check", task.check_command),
             ("Used", task.started_at and spent),
-            ("Session", task.session_id),
+            ("Session", task.conversation.session_id),
         ]
     )
     ask = shown["ask"] or {}
     history = [
         time.strftime("%d %b %H:%M", time.localtime(event.at))
         + f"  {event.kind:10} {fit(' '.join(event.note.split()), 120)}"
-        for event in queue.history.of_task(task.id)[-20:]
+        for event in queue.store.history.of_task(task.id)[-20:]
     ]
     # What awaits approval is shown whole: a yes covers all of it.
-    _section("Prompt", task.prompt if task.state == "proposed" else fit(task.prompt, LONGEST_SHOWN))
+    _section("Prompt", task.prompt if task.state == State.PROPOSED else fit(task.prompt, LONGEST_SHOWN))
     _section("Context refs", "\n".join(map(str, handoff.payload.get("context_refs") or ())))
     _section(
         "Amendments", "\n".join(f"- {each.get('text')}" for each in handoff.payload.get("amendments") or ())
@@ -168,10 +177,10 @@ def _section(heading: str, text: object) -> None:
 @command(flag("--json-out --json", "print JSON", dest="as_json"))
 def next_(as_json: bool) -> int:
     """Show the task that would start next, without claiming it."""
-    queue = Queue()
+    queue = open_queue()
     task = queue.admission.peek()
     if as_json:
-        print_json(task and task_json(queue, task) | {"budget": {"max_minutes": task.max_minutes}})
+        print_json(task and queue.views.task(task) | {"budget": {"max_minutes": task.max_minutes}})
     elif task:
         labelled = {"ID": task.id, "Dir": task.dir, "Level": task.level, "Priority": task.priority}
         fields([*labelled.items(), ("Dry-run", bool(task.dry_run)), ("Prompt", task.prompt[:200])])
@@ -190,26 +199,26 @@ def next_(as_json: bool) -> int:
 def logs(id: str | None, task: str | None, date: str | None, follow: bool, as_json: bool) -> None:
     """Print what the queue and its agents did."""
     from sparetime.cli import progress
-    from sparetime.tasks import log
-    from sparetime.tasks.moves import AT_REST
+    from sparetime.model.states import AT_REST
+    from sparetime.queue.log import LogLine
 
-    def record(line: log.Line) -> dict[str, object]:
+    def record(line: LogLine) -> dict[str, object]:
         return line._asdict() | {"task_id": line.task_id and str(line.task_id)}
 
-    def write(line: log.Line) -> None:
+    def write(line: LogLine) -> None:
         print(json.dumps(record(line)) if as_json else safe(str(line)), flush=follow)
 
-    queue, key = Queue(), id or task
-    task_id = queue.tasks.get(key).id if key else None
-    with queue.db.snapshot():  # so that no line falls between the past and the tail
-        tail, lines = log.Tail(queue, task_id), log.of_day(queue, date, task_id)
+    queue, key = open_queue(), id or task
+    task_id = queue.store.tasks.get(key).id if key else None
+    with queue.store.snapshot():  # so that no line falls between the past and the tail
+        tail, lines = queue.log.tail(task_id), queue.log.of_day(date, task_id)
     if as_json and not follow:
         return print_json([record(line) for line in lines])
     for line in lines:
         write(line)
     if follow:
         progress.follow(
-            queue, tail, lambda: not task_id or queue.tasks.get(task_id).state not in AT_REST, write
+            queue, tail, lambda: not task_id or queue.store.tasks.get(task_id).state not in AT_REST, write
         )
     elif not lines:
         say(f"No log for {date or time.strftime('%Y-%m-%d')}")

@@ -10,14 +10,14 @@ from typing import Any
 
 from sparetime.claude.usage import from_status_line
 from sparetime.cli.command import JSON, argument, command, flag
+from sparetime.cli.opening import open_queue
 from sparetime.cli.outcome import changes
 from sparetime.cli.output import fields, fit, paint, print_json, report, say, table
+from sparetime.core import Queue
 from sparetime.errors import SparetimeError
 from sparetime.scheduling.due import parse_past
-from sparetime.tasks import overview
-from sparetime.tasks.listing import Filter
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.readings import SECOND_HAND
+from sparetime.scheduling.readings import SECOND_HAND
+from sparetime.store.tables.task_lists import Filter
 from sparetime.times import describe, span
 
 FOLDERS = ("pending", "running", "done", "unfinished", "failed")
@@ -27,8 +27,8 @@ LONGEST_STATUS_INPUT = 1_000_000
 @command(JSON)
 def status(as_json: bool) -> None:
     """Count the tasks, and say whether work runs, why, and when it is expected to."""
-    queue = Queue()
-    seen, now = overview.status(queue), queue.now()
+    queue = open_queue()
+    seen, now = queue.overview.status(), queue.now()
     if as_json:
         return print_json(seen)
     for state in (*FOLDERS, *(state for state in ("proposed", "cancelled") if seen["counts"][state])):
@@ -41,7 +41,7 @@ def status(as_json: bool) -> None:
             else f"silent since {describe(host['seen_at'], now)}"
         )
         for host in seen["hosts"]
-        if host["up"] or host["name"] != queue.host
+        if host["up"] or host["name"] != queue.machine.host
     ]
     if not seen["runner_up"]:
         hosts.insert(0, "none is up here. Start one with `sparetime run`.")
@@ -80,8 +80,8 @@ def _window(window: dict[str, Any] | None, now: float) -> str:
 @command(argument("--days", "how much history; default 7", type=float, default=7, metavar="N"), JSON)
 def usage(days: float, as_json: bool) -> None:
     """Show both plan windows, the reserve, and who used what."""
-    queue = Queue()
-    seen, now = overview.usage(queue, days), queue.now()
+    queue = open_queue()
+    seen, now = queue.overview.usage(days), queue.now()
     if as_json:
         return print_json(seen)
     fields(
@@ -123,8 +123,8 @@ def _day(readings: list[dict[str, Any]]) -> list[str]:
 )
 def digest(since: str | None, as_json: bool) -> None:
     """Tell what happened since you last looked."""
-    queue = Queue()
-    told = overview.digest(queue, parse_past(since, queue.now()) if since else None, mark_seen=not since)
+    queue = open_queue()
+    told = queue.overview.digest(parse_past(since, queue.now()) if since else None, mark_seen=not since)
     if as_json:
         return print_json(told)
     say(f"Since {describe(told['since'], queue.now())}" if told["since"] else "Since the beginning")
@@ -161,8 +161,9 @@ def statusline(wrap: str | None) -> None:
     )
     try:
         queue = Queue()
+        queue.machine.require_config()
         with suppress(ValueError, RecursionError):
-            queue.readings().record(SECOND_HAND, *from_status_line(json.loads(given)))
+            queue.capacity.readings().record(SECOND_HAND, *from_status_line(json.loads(given)))
         counts = queue.listing.counts(Filter(("proposed", "pending", "running", "unfinished")))
         parts = {
             "running": counts["running"],
@@ -170,7 +171,7 @@ def statusline(wrap: str | None) -> None:
             "for you": counts["unfinished"] + counts["proposed"],
         }
         summary = ", ".join(f"{count} {label}" for label, count in parts.items() if count) or "idle"
-        summary += " (held)" * bool(queue.holds.on(queue.site))
+        summary += " (held)" * bool(queue.store.holds.on(queue.machine.site))
     except SparetimeError:
         summary = "see `sparetime doctor`"
     sys.stdout.buffer.write(b" | ".join(filter(None, (own, f"sparetime: {summary}\n".encode()))))
@@ -179,15 +180,17 @@ def statusline(wrap: str | None) -> None:
 @command(JSON)
 def pause(as_json: bool) -> None:
     """Hold the queue. Running agents stop after their current tool call, and keep their place."""
-    queue = Queue()
-    queue.pause()
-    report(overview.status(queue), "Paused. `sparetime resume` lets the queue go on.", as_json)
+    queue = open_queue()
+    queue.pausing.pause()
+    report(queue.overview.status(), "Paused. `sparetime resume` lets the queue go on.", as_json)
 
 
 @command(flag("--force", "also lift a hold at a limit, as after a change of plan"), JSON)
 def resume(force: bool, as_json: bool) -> None:
     """Let the queue go on."""
-    queue = Queue()
-    queue.resume(force=force)
-    still = "".join(f"\nStill held: {hold.explain(queue.now())}" for hold in queue.holds.on(queue.site))
-    report(overview.status(queue), f"Resumed.{still}", as_json)
+    queue = open_queue()
+    queue.pausing.resume(force=force)
+    still = "".join(
+        f"\nStill held: {hold.explain(queue.now())}" for hold in queue.store.holds.on(queue.machine.site)
+    )
+    report(queue.overview.status(), f"Resumed.{still}", as_json)

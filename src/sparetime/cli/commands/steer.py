@@ -1,14 +1,18 @@
 """Commands that move a task along."""
 
 from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command, flag
+from sparetime.cli.opening import open_queue
 from sparetime.cli.outcome import conclude, outcome
 from sparetime.cli.output import print_json, report, say, table
 from sparetime.cli.stdin import given
 from sparetime.cli.worker_errors import in_folder_words
+from sparetime.core import Queue
 from sparetime.errors import Invalid
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import OPERATOR, Task
-from sparetime.tasks.runs import STOP_WAIT_SECONDS
+from sparetime.model.actor import OPERATOR
+from sparetime.model.ask import AskKind
+from sparetime.model.run import STOP_WAIT_SECONDS
+from sparetime.model.states import State
+from sparetime.model.task import Task
 
 
 def _decision(name: str, help: str) -> Argument:
@@ -19,7 +23,7 @@ NOW = flag("--now", "go on at once, without waiting for spare capacity; --wait i
 
 
 def _hurried(queue: Queue, task: Task, now: bool) -> Task:
-    return queue.start(task.id) if now and (task.state, task.start) == ("pending", "spare") else task
+    return queue.steering.start(task.id) if now and (task.state, task.start) == ("pending", "spare") else task
 
 
 def _moved(queue: Queue, task: Task, text: str, wait: bool, as_json: bool) -> int:
@@ -31,25 +35,27 @@ def _moved(queue: Queue, task: Task, text: str, wait: bool, as_json: bool) -> in
 @command(ID, WAIT, JSON)
 def start(id: str, wait: bool, as_json: bool) -> int:
     """Run a pending task now, without waiting for spare capacity or its due time."""
-    queue = Queue()
-    task = queue.start(id)
+    queue = open_queue()
+    task = queue.steering.start(id)
     return _moved(queue, task, f"Task {task.id} starts as soon as it can", wait, as_json)
 
 
 @command(ID, WAIT, JSON)
 def approve(id: str, wait: bool, as_json: bool) -> int:
     """Approve a task that an agent proposed."""
-    queue = Queue()
-    task = queue.approve(id)
+    queue = open_queue()
+    task = queue.steering.approve(id)
     return _moved(queue, task, f"Approved {task.id}", wait, as_json)
 
 
 @command(ID, argument("text", "the message, or - to read it from standard input"), NOW, WAIT, JSON)
 def send(id: str, text: str, now: bool, wait: bool, as_json: bool) -> int:
     """Send a follow-up to a running agent, or resume a finished conversation with it."""
-    queue = Queue()
-    task = _hurried(queue, queue.send(id, given(text, "message")), now or wait)
-    parked = "; it is delivered once you have answered the open ask" if queue.asks.waiting(task.id) else ""
+    queue = open_queue()
+    task = _hurried(queue, queue.steering.send(id, given(text, "message")), now or wait)
+    parked = (
+        "; it is delivered once you have answered the open ask" if queue.store.asks.waiting(task.id) else ""
+    )
     return _moved(queue, task, f"Sent to task {task.id}{parked}", wait, as_json)
 
 
@@ -67,10 +73,10 @@ def answer(id: str, text: str | None, decisions: list[str], now: bool, wait: boo
     """Answer a task's open permission, question or plan. The same conversation goes on."""
     if len(set(decisions)) > 1:
         raise Invalid("Give only one of --allow, --always and --deny.")
-    queue = Queue()
-    ask = queue.answer(id, next(iter(decisions), None), text and given(text, "answer"))
-    said = "Answered" if ask.kind == "question" else "Allowed" if ask.allowed else "Denied"
-    task = _hurried(queue, queue.tasks.get(id), now or wait)
+    queue = open_queue()
+    ask = queue.steering.answer(id, next(iter(decisions), None), text and given(text, "answer"))
+    said = "Answered" if ask.kind == AskKind.QUESTION else "Allowed" if ask.allowed else "Denied"
+    task = _hurried(queue, queue.store.tasks.get(id), now or wait)
     return _moved(queue, task, f"{said}: {ask.summary}", wait, as_json)
 
 
@@ -83,28 +89,28 @@ def wait(id: str, timeout: float | None, as_json: bool) -> int:
     """Show a task's progress until it is finished or needs you. Exit code 0 means done."""
     from sparetime.cli.progress import see_through
 
-    queue = Queue()
-    task = see_through(queue, queue.tasks.get(id), timeout, run=False)
+    queue = open_queue()
+    task = see_through(queue, queue.store.tasks.get(id), timeout, run=False)
     code = outcome(queue, task, as_json)
-    return 124 if task.state in ("proposed", "pending", "running") else code
+    return 124 if task.state in (State.PROPOSED, State.PENDING, State.RUNNING) else code
 
 
 @command(ID, argument("--note", "why, for the history", default=""), JSON)
 def cancel(id: str, note: str, as_json: bool) -> int:
     """Cancel a task. Its agent is stopped, and what it has done so far is kept."""
-    queue = Queue()
-    task = queue.wait(queue.cancel(id, note=note).id, STOP_WAIT_SECONDS)
-    text = f"Task {task.id} is being stopped" if task.state == "running" else f"Cancelled {task.id}"
+    queue = open_queue()
+    task = queue.steering.wait(queue.steering.cancel(id, note=note).id, STOP_WAIT_SECONDS)
+    text = f"Task {task.id} is being stopped" if task.state == State.RUNNING else f"Cancelled {task.id}"
     return _moved(queue, task, text, False, as_json)
 
 
 @command(ID, NOW, WAIT, JSON)
 def retry(id: str, now: bool, wait: bool, as_json: bool) -> int:
     """Queue an unfinished, failed or cancelled task again. It keeps its conversation and its work."""
-    queue = Queue()
+    queue = open_queue()
     with in_folder_words():
-        task = _hurried(queue, queue.retry(id), now or wait)
-    answered = any(ask.kind == "question" for ask in queue.asks.unused(task.id))
+        task = _hurried(queue, queue.steering.retry(id), now or wait)
+    answered = any(ask.kind == AskKind.QUESTION for ask in queue.store.asks.unused(task.id))
     text = f"Moved {task.id} -> pending/" + "\n  (checkpoint_answer preserved)" * answered
     return _moved(queue, task, text, wait, as_json)
 
@@ -117,19 +123,19 @@ def attach(id: str) -> int:
     """
     from sparetime.runner.attach import attach
 
-    return attach(Queue(), id)
+    return attach(open_queue(), id)
 
 
 @command(argument("--revoke", "delete this rule", type=int, metavar="RULE"), JSON)
 def rules(revoke: int | None, as_json: bool) -> None:
     """List or revoke what you allowed with `answer --always`."""
-    queue = Queue()
+    queue = open_queue()
     if revoke is not None:
-        queue.rules.revoke(revoke, OPERATOR)
+        queue.store.rules.revoke(revoke, OPERATOR)
         report({"revoked": str(revoke)}, f"Revoked rule {revoke}", as_json)
     elif as_json:
-        print_json([rule._asdict() | {"id": str(rule.id)} for rule in queue.rules.all()])
-    elif found := queue.rules.all():
+        print_json([rule._asdict() | {"id": str(rule.id)} for rule in queue.store.rules.all()])
+    elif found := queue.store.rules.all():
         table(
             ["RULE", "PROJECT", "TOOL", "ALLOWED"],
             [[str(r.id), r.project, r.tool, r.signature] for r in found],

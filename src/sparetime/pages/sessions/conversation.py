@@ -1,27 +1,27 @@
 """A task's whole conversation, wherever it took place, and erasing it."""
 
-import shutil
 from contextlib import suppress
 from itertools import count
 
 from sparetime.claude.terminals import open_sessions
-from sparetime.claude.transcripts.locations import transcripts_folder
+from sparetime.claude.transcripts.locations import delete_transcripts
 from sparetime.claude.transcripts.records import Reader, said_in, time_of
 from sparetime.claude.transcripts.summary import Summary, during
+from sparetime.core import Queue
 from sparetime.errors import Conflict
-from sparetime.tasks.moves import operator_only
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Actor, Task
-from sparetime.tasks.table import Key
-from sparetime.tasks.transcript import Entry
+from sparetime.model.actor import Actor, operator_only
+from sparetime.model.history import Entry
+from sparetime.model.states import State
+from sparetime.model.task import Key, Task
+from sparetime.store.tables.transcripts import Transcripts
 
 
 def conversation(queue: Queue, task: Task) -> list[Entry]:
     """A terminal session's entries are numbered from 1, with those of our follow-ups in their places."""
-    stored = queue.transcript.of_task(task.id)
+    stored = queue.store.transcript.of_task(task.id)
     if not (path := _path(queue, task)):
         return stored
-    runs, entries, at = queue.runs.of_task(task.id), [], task.created_at
+    runs, entries, at = queue.store.runs.of_task(task.id), [], task.created_at
     with suppress(OSError):
         for record in Reader(path):
             if (written := time_of(record)) and not during(runs, written):
@@ -35,35 +35,26 @@ def whole_summary(queue: Queue, task: Task) -> Summary | None:
     """With every prompt in full, where the index keeps only the latest."""
     if path := _path(queue, task):
         with suppress(OSError):
-            return Summary().take(Reader(path), queue.runs.of_task(task.id))
+            return Summary().take(Reader(path), queue.store.runs.of_task(task.id))
     return None
 
 
 def erase(queue: Queue, key: Key, actor: Actor) -> Task:
     """Removes a task, and Claude Code's files of every conversation that is the task's alone."""
     operator_only(actor, "erase a transcript")
-    task = queue.tasks.get(key)
-    if task.host != queue.host and task.resumable:
+    task = queue.store.tasks.get(key)
+    if task.host != queue.machine.host and task.conversation.resumable:
         raise Conflict(f"The transcript of task {task.id} is on {task.host}. Erase it from there.")
-    if task.state == "running" or task.session_id in open_sessions(queue.env):
+    if task.state == State.RUNNING or task.conversation.session_id in open_sessions(queue.machine.env):
         raise Conflict(f"The conversation of task {task.id} is open. Stop it or leave that terminal first.")
-    names = queue.db.column(
-        "SELECT key FROM task_keys WHERE task_id = :id"
-        " AND NOT EXISTS (SELECT 1 FROM tasks WHERE session_id = key AND id <> :id)",
-        id=task.id,
-    )
-    with queue.db.write():
-        for file in transcripts_folder(queue.env).glob("*/*.jsonl"):
-            if file.stem in names:
-                file.unlink()
-                shutil.rmtree(file.with_suffix(""), ignore_errors=True)  # its subagents and tool results
-        queue.db.rows("DELETE FROM transcripts WHERE session_id IN (:names)", names=names)
-    queue.filing.remove(task.id, actor)
-    with queue.db.write():
-        queue.db.rows("UPDATE events SET note = '' WHERE task_id = :id", id=task.id)
+    names = queue.store.tasks.own_names(task.id)
+    delete_transcripts(queue.machine.env, names)
+    Transcripts(queue.store.db, queue.machine.host).forget_everywhere(names)
+    queue.archive.remove(task.id, actor)
+    queue.store.history.erase_notes(task.id)
     return task
 
 
 def _path(queue: Queue, task: Task) -> str | None:
-    sql = "SELECT path FROM transcripts WHERE task_id = :id AND host = :host"
-    return queue.db.value(sql, id=task.id, host=queue.host) if task.terminal else None
+    indexed = Transcripts(queue.store.db, queue.machine.host).of_task(task.id) if task.terminal else None
+    return indexed.path if indexed else None

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from sparetime.background import repeating
+from sparetime.claude.paths import live_sessions_folder
 from sparetime.errors import SparetimeError
+from sparetime.machine import Machine
 from sparetime.pages.sessions.index import ANNOUNCED_SINGLY, Index
 from sparetime.pages.sessions.mirror import Mirror
-from sparetime.tasks.queue import Queue
+from sparetime.store.store import Store
 
 # A terminal that is killed leaves no file event.
 TICK_MS = 1000
@@ -17,20 +19,21 @@ QUIET_MS = 100  # also how often an idle watcher wakes
 
 
 @contextmanager
-def tracking(queue: Queue) -> Iterator[None]:
+def tracking(store: Store, machine: Machine) -> Iterator[None]:
     over = threading.Event()
-    tracker = Tracker(queue, over)
-    with repeating(queue.db, tracker.follow, over=over):
+    tracker = Tracker(store, machine, over)
+    with repeating(store.db, tracker.follow, over=over):
         yield
     with suppress(SparetimeError):
-        Mirror(queue).show_working([])  # nobody would be left to say that they have stopped
+        Mirror(store, machine).show_working([])  # nobody would be left to say that they have stopped
 
 
 class Tracker:
-    def __init__(self, queue: Queue, over: threading.Event) -> None:
-        self._queue = queue
+    def __init__(self, store: Store, machine: Machine, over: threading.Event) -> None:
+        self._store = store
+        self._machine = machine
         self._over = over
-        self._index = Index(queue)
+        self._index = Index(store, machine)
 
     def follow(self) -> None:
         """Where file events fail, repeating this falls back on sweeps."""
@@ -38,14 +41,14 @@ class Tracker:
         self._watch()
 
     def _folders(self) -> list[str]:
-        wanted = (self._index.root, self._index.root.with_name("sessions"))
+        wanted = (self._index.root, live_sessions_folder(self._machine.env))
         return [str(folder) for folder in wanted if folder.is_dir()]
 
     def _sweep(self) -> None:
         for _ in self._index.sweep():
             if self._over.is_set():
                 return
-        Mirror(self._queue).follow_terminals()
+        Mirror(self._store, self._machine).follow_terminals()
 
     def _watch(self) -> None:
         """Returns when one of Claude Code's folders appears or goes."""
@@ -81,4 +84,4 @@ class Tracker:
         present = set(filter(os.path.isfile, paths))
         self._index.read(present)
         self._index.forget(paths - present)
-        Mirror(self._queue).follow_terminals()
+        Mirror(self._store, self._machine).follow_terminals()

@@ -18,11 +18,10 @@ from starlette.types import ASGIApp
 
 from sparetime.agent_tasks import cloudcli
 from sparetime.agent_tasks.callers import THE_OPERATOR, holder
-from sparetime.config import load_config
+from sparetime.core import Queue
 from sparetime.errors import Invalid, SparetimeError
 from sparetime.home import Home
-from sparetime.tasks.handoffs import Document
-from sparetime.tasks.queue import Queue
+from sparetime.model.handoff import Document
 from sparetime.wakeup import Wakeup
 from sparetime.web import api
 from sparetime.web.agents.routes import SECRET_HEADER, Routes, bare_app, refusal
@@ -39,7 +38,7 @@ class PassingOn(Routes):
     """With TASK_QUEUE_API, approving and the like are left to the control API at that address."""
 
     def control(self, request: Request, body: Document) -> Response:
-        env = self._queue.env
+        env = self._queue.machine.env
         if not (secret := env.get("TASK_QUEUE_API_SECRET")):
             return refusal(
                 500, "TASK_QUEUE_API_SECRET was not set. Set it, and run `sparetime plugin install`."
@@ -67,7 +66,7 @@ def backend(queue: Queue, wakeup: Wakeup, token: str) -> ASGIApp:
             return False
         if request.method != "GET":
             with suppress(Invalid):  # elsewhere the runner keeps the config fresh
-                queue.config = load_config(queue.home.config_file)
+                queue.machine.reload_config()
         return True
 
     def authenticate(request: Request) -> api.Caller:
@@ -77,9 +76,9 @@ def backend(queue: Queue, wakeup: Wakeup, token: str) -> ASGIApp:
 
     app = bare_app()
     api.mount(app, wakeup, authenticate)
-    (PassingOn if queue.env.get("TASK_QUEUE_API") else Routes)(queue, admits).add_to(app)
+    (PassingOn if queue.machine.env.get("TASK_QUEUE_API") else Routes)(queue, admits).add_to(app)
     Notices(queue, wakeup).add_to(app, "/{any:path}")
-    return Guard(app, trusted_origins=allowed_origins(queue.env))
+    return Guard(app, trusted_origins=allowed_origins(queue.machine.env))
 
 
 async def serve(app: ASGIApp) -> None:

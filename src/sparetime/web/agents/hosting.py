@@ -26,7 +26,7 @@ class McpDoor:
     """Every request proves its caller afresh, so there is no session to take over."""
 
     def __init__(self, site: Site, secret: str) -> None:
-        self._bearers = agent_tokens(site.queue) | {site.address.token: THE_OPERATOR}
+        self._bearers = agent_tokens(site.queue.machine) | {site.address.token: THE_OPERATOR}
         self._secret = {secret: THE_OPERATOR}
         tools = mcp_server.build(site.queue, lambda context: context.request.scope["caller"])  # type: ignore[union-attr]
         self.manager = StreamableHTTPSessionManager(tools, json_response=True, stateless=True)
@@ -45,7 +45,7 @@ class McpDoor:
 
 
 def open_doors(site: Site) -> None:
-    env = site.queue.env
+    env = site.queue.machine.env
     secret = env.get("TASK_QUEUE_API_SECRET", "")
 
     def admits(request: Request) -> bool:

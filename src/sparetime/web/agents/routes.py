@@ -17,11 +17,12 @@ from sparetime.agent_tasks.actions import TaskActions
 from sparetime.agent_tasks.callers import THE_OPERATOR
 from sparetime.agent_tasks.previews import previews
 from sparetime.agent_tasks.projection import as_json
-from sparetime.agent_tasks.selection import Selection, batches, counts, newest
+from sparetime.core import Queue
 from sparetime.errors import Invalid, NotFound, SparetimeError, Unavailable
-from sparetime.tasks.handoffs import Document
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Task
+from sparetime.model.agent_status import FINAL, KNOWN
+from sparetime.model.handoff import Document
+from sparetime.model.task import Task
+from sparetime.store.tables.agent_lists import AgentLists, Selection
 
 SECRET_HEADER = "x-task-queue-secret"
 MAX_BODY_BYTES = 65_536
@@ -82,15 +83,15 @@ class Routes:
         )
 
     def summary(self, *_: object) -> Response:
-        counted = counts(self._queue, Selection())
-        active = sum(count for status, count in counted.items() if status not in projection.TERMINAL)
+        counted = AgentLists(self._queue.store.db).counts(Selection())
+        active = sum(count for status, count in counted.items() if status not in FINAL)
         return reply(200, {"ok": True, "counts": counted, "active": active, "total": sum(counted.values())})
 
     def tasks(self, request: Request, _: Document) -> Response:
         """Oldest first. With `limit`, only that many of the newest."""
         query = request.query_params
         status, limit = query.get("status"), query.get("limit")
-        if status and status not in projection.KNOWN:
+        if status and status not in KNOWN:
             return reply(200, {"tasks": []})
         selection = Selection(
             agent=query.get("agent"),
@@ -99,20 +100,24 @@ class Routes:
             quarantined=query.get("quarantined") in ("1", "true"),
         )
         if limit is None:
-            rest = batches(self._queue, selection)
+            rest = AgentLists(self._queue.store.db).batches(selection)
             first = next(rest, [])  # before the status is sent, so that a fault can still be the answer
             return StreamingResponse(self._in_parts(chain([first], rest)), media_type="application/json")
         if not (limit.isdecimal() and len(limit) < 9 and 1 <= int(limit) <= MAX_LIMIT):
             raise Invalid(f"limit must be a number from 1 to {MAX_LIMIT}.")
-        tasks = newest(self._queue, selection, int(limit))
-        return reply(200, {"tasks": projection.project_all(self._queue, tasks[::-1])})
+        tasks = AgentLists(self._queue.store.db).newest(selection, int(limit))
+        return reply(200, {"tasks": projection.project_all(self._queue.store, tasks[::-1])})
 
     def task(self, request: Request, _: Document) -> Response:
         if not (task := self._listed(request)):
             return reply(404, {"error": "not found"})
-        document = projection.project(self._queue, task)
+        document = projection.project(self._queue.store, task)
         return reply(
-            200, {"task": document, "previews": previews(self._queue, document["payload"]["context_refs"])}
+            200,
+            {
+                "task": document,
+                "previews": previews(self._queue.machine.env, document["payload"]["context_refs"]),
+            },
         )
 
     def start(self, request: Request, body: Document) -> Response:
@@ -131,14 +136,14 @@ class Routes:
         )
 
     def _listed(self, request: Request) -> Task | None:
-        task = self._queue.tasks.find(request.path_params["id"])
+        task = self._queue.store.tasks.find(request.path_params["id"])
         return task if task and not (task.archived or task.quarantined) else None
 
     def _in_parts(self, parts: Iterator[list[Task]]) -> Iterator[bytes]:
         """So that a long queue takes no more memory than a short one."""
         yield b'{"tasks": ['
         for index, tasks in enumerate(parts):
-            items = as_json(projection.project_all(self._queue, tasks))[1:-1]
+            items = as_json(projection.project_all(self._queue.store, tasks))[1:-1]
             yield f"{', ' if index else ''}{items}".encode(errors="replace")
         yield b"]}"
 

@@ -9,10 +9,10 @@ from starlette.concurrency import run_in_threadpool
 
 from sparetime import __version__
 from sparetime.agent_tasks import projection
-from sparetime.agent_tasks.selection import Selection, count
+from sparetime.core import Queue
 from sparetime.errors import StoreDown
-from sparetime.tasks.handoffs import Document
-from sparetime.tasks.queue import Queue
+from sparetime.model.handoff import Document
+from sparetime.store.tables.agent_lists import AgentLists, Selection
 from sparetime.wakeup import Wakeup
 
 CLOUDCLI = ("http://localhost:3001", "http://127.0.0.1:3001")
@@ -27,7 +27,7 @@ def allowed_origins(env: Mapping[str, str]) -> set[str]:
 class Notices:
     def __init__(self, queue: Queue, wakeup: Wakeup) -> None:
         self._queue = queue
-        self._bell = wakeup
+        self._wakeup = wakeup
 
     def add_to(self, app: FastAPI, *paths: str) -> None:
         for path in paths:
@@ -44,9 +44,9 @@ class Notices:
             await asyncio.gather(speaking, return_exceptions=True)
 
     async def _speak(self, socket: WebSocket) -> None:
-        with self._bell.subscribe() as woken, suppress(WebSocketDisconnect):
+        with self._wakeup.subscribe() as woken, suppress(WebSocketDisconnect):
             try:
-                cursor = await run_in_threadpool(self._queue.history.cursor)
+                cursor = await run_in_threadpool(self._queue.store.history.cursor)
                 await socket.send_json({"type": "connected", "version": __version__})
                 while await woken.wait():
                     woken.clear()
@@ -59,13 +59,12 @@ class Notices:
 
     def _news(self, cursor: int) -> tuple[int, Document | None]:
         queue = self._queue
-        latest = queue.db.row(
-            "SELECT id, task_id FROM events WHERE id > :cursor AND task_id IS NOT NULL"
-            " ORDER BY id DESC LIMIT 1",
-            cursor=cursor,
-        )
-        if not latest:
+        if not (latest := queue.store.history.latest_of_a_task(cursor)):
             return cursor, None
-        task = queue.tasks.find(latest[1])
-        changed = projection.file_name(projection.project(queue, task)) if task else None
-        return latest[0], {"type": "tasks", "count": count(queue, Selection()), "changed": changed}
+        task = queue.store.tasks.find(latest.task_id or 0)
+        changed = projection.file_name(projection.project(queue.store, task)) if task else None
+        return latest.id, {
+            "type": "tasks",
+            "count": AgentLists(queue.store.db).count(Selection()),
+            "changed": changed,
+        }

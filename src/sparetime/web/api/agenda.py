@@ -1,13 +1,13 @@
 """The calendar: when tasks are due, when series come round again, and when the plan's windows reset."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from sparetime.capacity.windows import DAY, WEEK
+from sparetime.core import Queue
 from sparetime.errors import Invalid
 from sparetime.scheduling.repeats import Recurrence, upcoming
-from sparetime.tasks.listing import Filter, conditions
-from sparetime.tasks.queue import Queue
+from sparetime.store.tables.task_lists import Filter, TaskLists
 
 MAX_DAYS = 400
 MAX_TASKS = 2000
@@ -27,19 +27,11 @@ def agenda(queue: Queue, filter: Filter, start: float, end: float) -> tuple[list
     """What falls from `start` up to `end`, in order, and whether some was left out."""
     if not 0 <= end - start <= MAX_DAYS * DAY:
         raise Invalid(f"The end must come after the start, and within {MAX_DAYS} days of it.")
-    where, values = conditions(filter)
-
-    def select(index: str, which: str) -> list[Any]:
-        return queue.db.rows(
-            f"SELECT due_at, title, id, state, every, zone FROM tasks {queue.db.prefer(index)}"
-            f" WHERE {where} AND {which} AND due_at < :end ORDER BY due_at LIMIT {MAX_TASKS + 1}",
-            start=start,
-            end=end,
-            **values,
-        )
-
-    due = select("tasks_by_due", "due_at >= :start")
-    series = select("tasks_repeating", "every IS NOT NULL AND state = 'pending'")
+    lists = TaskLists(queue.store.db)
+    due, series = (
+        lists.due_between(filter, start, end, MAX_TASKS + 1),
+        lists.series_before(filter, end, MAX_TASKS + 1),
+    )
     found = [Occurrence(at, "due", title, id, state, every) for at, title, id, state, every, _ in due]
     cut = False
     for at, title, id, state, every, zone in series:
@@ -55,7 +47,7 @@ def agenda(queue: Queue, filter: Filter, start: float, end: float) -> tuple[list
 
 def _resets(queue: Queue, end: float) -> Iterator[Occurrence]:
     """A five-hour window opens on first use, so only its next reset is known."""
-    _, five_hour, seven_day = queue.readings().latest()
+    _, five_hour, seven_day = queue.capacity.readings().latest()
     if five_hour and five_hour.resets_at:
         yield Occurrence(five_hour.resets_at, "five_hour_reset", "The five-hour window resets")
     if seven_day and (first := seven_day.resets_at):

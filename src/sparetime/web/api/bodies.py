@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from sparetime.tasks.drafts import MAX_LIST, Draft
+from sparetime.queue.drafts import MAX_LIST, Draft
 from sparetime.web.api.shapes import Effort, Mode, Start, State
 
 _DEFAULT = Draft("", "")

@@ -4,12 +4,12 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Request
 
+from sparetime.core import Queue
 from sparetime.errors import Forbidden, Invalid, NotFound
-from sparetime.tasks.drafts import existing_folder
-from sparetime.tasks.listing import Filter, is_inside
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import OPERATOR, Actor, Task
-from sparetime.tasks.table import Key
+from sparetime.model.actor import OPERATOR, Actor
+from sparetime.model.task import Key, Task, is_inside
+from sparetime.queue.drafts import existing_folder
+from sparetime.store.tables.task_lists import Filter
 from sparetime.web.api.file_browser import resolved
 
 
@@ -23,7 +23,7 @@ class Caller(NamedTuple):
         return not self.project or is_inside(folder, self.project)
 
     def task(self, key: Key) -> Task:
-        task = self.queue.tasks.find(key)
+        task = self.queue.store.tasks.find(key)
         if not task or not self.sees(task.dir):
             raise NotFound(f"Task {str(key)[:80]} not found. It may have been removed.")
         return task

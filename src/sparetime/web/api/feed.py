@@ -7,28 +7,17 @@ from typing import Any, Literal, NamedTuple
 
 from starlette.concurrency import run_in_threadpool
 
+from sparetime.core import Queue
 from sparetime.errors import Invalid
-from sparetime.tasks.history import Event
-from sparetime.tasks.listing import Filter, is_inside
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.transcript import Entry
-from sparetime.tasks.views import record_json, summaries
+from sparetime.model.history import Entry, Event
+from sparetime.model.task import is_inside
+from sparetime.queue.views import record_json
+from sparetime.store.tables.task_lists import Filter
 from sparetime.wakeup import Wakeup
 
 EVENTS_PER_BATCH = 200
 ENTRIES_PER_BATCH = 200
 BYTES_PER_BATCH = 256_000
-# Steps from entry to entry until the batch is full, since even measuring a long entry means reading it.
-NEXT_BATCH = f"""
-    WITH RECURSIVE batch (id, taken, size) AS (
-        SELECT CAST(:after AS BIGINT), 0, 0
-        UNION ALL
-        SELECT entries.id, taken + 1, size + length(data)
-        FROM batch JOIN entries ON entries.id = (SELECT min(id) FROM entries WHERE id > batch.id)
-        WHERE taken < {ENTRIES_PER_BATCH} AND size < {BYTES_PER_BATCH}
-    )
-    SELECT max(taken), max(size) FROM batch
-"""
 # The events of the whole queue that tell nothing of another project.
 FOR_EVERY_READER = ("hold", "resume", "sessions")
 
@@ -44,14 +33,14 @@ class Cursor(NamedTuple):
 
     @classmethod
     def latest(cls, queue: Queue) -> "Cursor":
-        return cls(queue.history.cursor(), queue.transcript.cursor())
+        return cls(queue.store.history.cursor(), queue.store.transcript.cursor())
 
     @classmethod
     def parse(cls, queue: Queue, text: str) -> "Cursor":
         """A bare event id will do; entries then begin now."""
         if not (given := re.fullmatch(r"([0-9]{1,18})(?:-([0-9]{1,18}))?", text)):
             raise Invalid(f"{text[:40]!r} is not a cursor. Give the id of the last message that you had.")
-        return cls(int(given[1]), int(given[2] or queue.transcript.cursor()))
+        return cls(int(given[1]), int(given[2] or queue.store.transcript.cursor()))
 
 
 class Item(NamedTuple):
@@ -76,7 +65,7 @@ class Feed:
 
     def read(self) -> list[Item]:
         """The next batch, in the order of time. The cursor also moves past what is left out."""
-        events = self._queue.history.since(self.cursor.event, EVENTS_PER_BATCH)
+        events = self._queue.store.history.since(self.cursor.event, EVENTS_PER_BATCH)
         entries, more = self._next_entries()
         if more:  # a task's end must not overtake its last words
             events = []
@@ -98,11 +87,11 @@ class Feed:
 
     def _next_entries(self) -> tuple[list[Entry], bool]:
         """A batch of them, and whether more may be waiting."""
-        transcript = self._queue.transcript
+        transcript = self._queue.store.transcript
         if not self._entries:
             self.cursor = self.cursor._replace(entry=transcript.cursor())
             return [], False
-        count, size = self._queue.db.row(NEXT_BATCH, after=self.cursor.entry)
+        count, size = transcript.measure(self.cursor.entry, ENTRIES_PER_BATCH, BYTES_PER_BATCH)
         entries = transcript.since(self.cursor.entry, count) if count else []
         return entries, count == ENTRIES_PER_BATCH or size >= BYTES_PER_BATCH
 
@@ -110,7 +99,7 @@ class Feed:
         if not (known := [id for id in ids if id]):
             return {}
         wanted = Filter(ids=known, project=self._project, archived=None, terminal=None)
-        return {int(row["id"]): row for row in summaries(self._queue, wanted, len(known))}
+        return {int(row["id"]): row for row in self._queue.views.summaries(wanted, len(known))}
 
     def _concerns_reader(self, event: Event) -> bool:
         """For an event with no row: one of the whole queue, or of a task that is gone or elsewhere."""
@@ -120,7 +109,7 @@ class Feed:
 
 
 async def follow(feed: Feed, wakeup: Wakeup) -> AsyncGenerator[list[Item], None]:
-    """Batches as they come. A ring that brought no news gives an empty one, for the reader's own chores."""
+    """Batches as they come. A wake-up with no news gives an empty one, for the reader's own chores."""
     with wakeup.subscribe() as woken:
         while True:
             woken.clear()

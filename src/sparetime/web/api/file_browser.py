@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from sparetime.claude.paths import claude_folder
+from sparetime.core import Queue
 from sparetime.errors import Conflict, Forbidden, Invalid, NotFound
-from sparetime.home import claude_folder
+from sparetime.model.task import Task
 from sparetime.sandbox.places import real, within
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Task
 
 MAX_ENTRIES = 1000
 MAX_TEXT_BYTES = 1_000_000
@@ -53,7 +53,12 @@ class Tree(NamedTuple):
     @classmethod
     def of_project(cls, queue: Queue, folder: str) -> "Tree":
         root = real(known_project(queue, folder))
-        own = (queue.home.data, queue.home.config_file, claude_folder(queue.env), "/proc")
+        own = (
+            queue.machine.home.data,
+            queue.machine.home.config_file,
+            claude_folder(queue.machine.env),
+            "/proc",
+        )
         return cls(root, tuple(real(path) for path in own))
 
     @classmethod

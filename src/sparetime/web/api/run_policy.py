@@ -2,8 +2,8 @@
 
 from sparetime.capacity.windows import FIVE_HOURS, MINUTE
 from sparetime.config import Hours
-from sparetime.tasks.outlook import next_allowed
-from sparetime.tasks.queue import Queue
+from sparetime.core import Queue
+from sparetime.scheduling.hours import next_allowed
 
 TWO_AT_NIGHT = Hours(opens=120, closes=121)
 
@@ -13,6 +13,6 @@ def due_time(queue: Queue, policy: str) -> float | None:
         case "tonight":
             return next_allowed([TWO_AT_NIGHT], queue.now())
         case "next_session":
-            window = queue.readings().latest().five_hour
+            window = queue.capacity.readings().latest().five_hour
             return window.resets_at + MINUTE if window and window.resets_at else queue.now() + FIVE_HOURS
     return None

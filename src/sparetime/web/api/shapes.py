@@ -1,4 +1,4 @@
-"""What the API says of tasks. `tasks/views.py` makes these; the models describe them."""
+"""What the API says of tasks. `queue/views.py` makes these; the models describe them."""
 
 from typing import Any, Literal
 
@@ -61,8 +61,10 @@ class Common(Shape):
     host: str
     level: str
     priority: int
+    line_rank: int
+    """Pending tasks stand in line by this, lowest first: `now` tasks, then by priority, then paused ones."""
     position: float
-    """Pending tasks stand in line by priority, then by this."""
+    """The place in line among the tasks of one rank."""
     start: Start
     mode: Mode
     model: str | None
@@ -78,6 +80,8 @@ class Common(Shape):
     quarantined: bool
     terminal: bool
     dry_run: bool
+    awaits_review: bool
+    """It has stopped with changes that are not merged, discarded or in a pull request."""
     files_changed: int
     lines_added: int
     lines_removed: int
@@ -101,6 +105,11 @@ class TaskRow(Common):
 class Task(Common):
     ask: Ask | None
     report: Report | None
+    approved: bool
+    landing: Literal["none", "merged", "pull_request", "discarded"]
+    """What has become of its latest work. Unlike `reason`, it holds while a follow-up waits or runs."""
+    landed_commit: str | None
+    """The commit of its latest merge."""
     zone: str | None
     effort: Effort | None
     check: str | None

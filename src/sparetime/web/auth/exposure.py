@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from sparetime.errors import Invalid
-from sparetime.tasks.records import names
+from sparetime.model.task import names
 from sparetime.web.http.guard import is_address, is_loopback
 
 

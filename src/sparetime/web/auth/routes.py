@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
-from sparetime.tasks.queue import Queue
+from sparetime.core import Queue
 from sparetime.web.api.caller import Caller
 from sparetime.web.api.shapes import Ok
 from sparetime.web.auth.lockout import Lockout

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
-from sparetime.tasks.queue import Queue
+from sparetime.core import Queue
 from sparetime.wakeup import Wakeup
 from sparetime.web.address import Address
 from sparetime.web.http.ports import Port, bind
@@ -20,7 +20,7 @@ class Site:
     def __init__(self, queue: Queue, wakeup: Wakeup, app: FastAPI, address: Address) -> None:
         self.queue = queue
         self.wakeup = wakeup
-        """Rung at every write to the store, by any process."""
+        """Notified at every write to the store, by any process."""
         self.app = app
         """Routes from `api_router()` need the operator's login. Any other must do its own check."""
         self.address = address
@@ -38,9 +38,9 @@ class Site:
 
     def serve(self, app: ASGIApp, bound: socket.socket) -> int:
         number: int = bound.getsockname()[1]
-        with self.queue.db.write():  # agents are kept from these
+        with self.queue.store.write():  # agents are kept from these
             self._numbers.append(number)
-            self.queue.memos.set(f"ports:{self.queue.host}", self._numbers)
+            self.queue.store.memos.set(f"ports:{self.queue.machine.host}", self._numbers)
         self._loop.call_soon_threadsafe(self._open, Port(app, bound))
         return number
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from sparetime.tasks.queue import Queue
+from sparetime.core import Queue
 from sparetime.wakeup import Wakeup
 
 # A wake-up can be lost, so one is also sent this often.
@@ -13,7 +13,7 @@ POLL_SECONDS = 5
 
 @contextmanager
 def store_wakeup(queue: Queue) -> Iterator[Wakeup]:
-    wakeup, over, listener = Wakeup(), threading.Event(), queue.db.listen()
+    wakeup, over, listener = Wakeup(), threading.Event(), queue.store.db.listen()
 
     def listen() -> None:
         with closing(listener):

@@ -9,8 +9,8 @@ from urllib.parse import quote
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
+from sparetime.claude.paths import claude_folder
 from sparetime.errors import NotFound
-from sparetime.home import claude_folder
 from sparetime.pages.apps import PAGE_SUFFIXES
 from sparetime.web.pages.tenant import NOT_SERVED, STATIC, Tenant, tenant_of
 
@@ -57,7 +57,11 @@ def _from_the_root(request: Request, tenant: Tenant, path: str) -> Response:
 def _inside(tenant: Tenant, name: str) -> Path:
     """Judged by its name and by where its links lead: either may be hidden, or outside."""
     folder, queue = Path(tenant.app.folder), tenant.queue
-    private = (queue.home.data, queue.home.config_file, claude_folder(queue.env).resolve())
+    private = (
+        queue.machine.home.data,
+        queue.machine.home.config_file,
+        claude_folder(queue.machine.env).resolve(),
+    )
     if name.isprintable():
         file = Path(os.path.realpath(folder / name))
         if file.is_relative_to(folder) and not any(map(file.is_relative_to, private)):

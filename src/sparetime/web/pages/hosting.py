@@ -9,7 +9,8 @@ from pathlib import Path
 from fastapi import APIRouter, FastAPI
 
 from sparetime.errors import Conflict
-from sparetime.pages.apps import App, Apps, page_file
+from sparetime.pages.apps import Apps, page_file
+from sparetime.store.tables.apps import App
 from sparetime.web.api.bodies import Body, Text
 from sparetime.web.api.caller import Unlimited
 from sparetime.web.api.routing import Json, api_router
@@ -31,7 +32,7 @@ class PageFile(Body):
 class Hosting:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._apps = Apps(site.queue)
+        self._apps = Apps(site.queue.store, site.queue.machine)
         self._tenants: dict[int, Tenant] = {}
         self._lock = threading.Lock()
 
@@ -52,7 +53,7 @@ class Hosting:
             before = self._apps.holding(page)
             tenant = self._house(self._apps.register(page, body.everything))
         return {
-            "url": tenant.entrance_url(str(page.relative_to(tenant.app.folder))),
+            "url": tenant.opening_url(str(page.relative_to(tenant.app.folder))),
             "app": tenant.app.folder,
             "all": body.everything,
             "grant_withdrawn": bool(before and before.everything and not body.everything),

@@ -179,7 +179,7 @@ def settings(calls: Page, body: Retuning) -> None:
 
 @router.get("/queue")
 def get_queue(calls: Page) -> bool:
-    return calls.queue.admission.one_per_folder()
+    return calls.queue.store.line.one_per_folder()
 
 
 @router.post("/queue")

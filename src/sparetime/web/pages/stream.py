@@ -33,16 +33,16 @@ class Wish(BaseModel):
 class Stream:
     def __init__(self, socket: WebSocket, woken: asyncio.Event) -> None:
         self._socket = socket
-        self._rung = woken
+        self._woken = woken
         self._wish = Wish()
 
     async def run(self) -> None:
         listening = asyncio.create_task(self._listen())
-        listening.add_done_callback(lambda _: self._rung.set())
+        listening.add_done_callback(lambda _: self._woken.set())
         watch, answered = Watch(), 0
         try:
-            while await self._rung.wait() and not listening.done():
-                self._rung.clear()
+            while await self._woken.wait() and not listening.done():
+                self._woken.clear()
                 wish = self._wish
                 news = await run_in_threadpool(watch.news, tenant_of(self._socket).calls(), wish.views)
                 if news or wish.number != answered:
@@ -59,7 +59,7 @@ class Stream:
     async def _listen(self) -> None:
         while (message := await self._socket.receive())["type"] == "websocket.receive":
             self._wish = Wish.model_validate_json(message.get("text") or "")
-            self._rung.set()
+            self._woken.set()
 
 
 async def serve(socket: WebSocket) -> None:

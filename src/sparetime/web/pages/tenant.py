@@ -8,10 +8,10 @@ from urllib.parse import quote
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from sparetime.core import Queue
 from sparetime.errors import NotFound
-from sparetime.pages.apps import App
 from sparetime.pages.calls import Calls
-from sparetime.tasks.queue import Queue
+from sparetime.store.tables.apps import App
 
 LOOPBACK = "127.0.0.1"
 STATIC = Path(__file__).parents[1] / "static"
@@ -35,7 +35,7 @@ class Tenant:
     def page_url(self, path: str) -> str:
         return f"{self.page_origin}/{self.app.page_key}/{quote(path)}"
 
-    def entrance_url(self, path: str) -> str:
+    def opening_url(self, path: str) -> str:
         return f"{self.frame_origin}/open/{self.app.person_key}/{quote(path)}"
 
     def calls(self) -> Calls:

@@ -9,9 +9,10 @@ from sparetime.agent_tasks.actions import TaskActions
 from sparetime.agent_tasks.callers import Caller
 from sparetime.agent_tasks.previews import previews
 from sparetime.agent_tasks.projection import project
-from sparetime.tasks.handoffs import Document, Handoffs
-from sparetime.tasks.queue import Queue
-from sparetime.tasks.records import Task
+from sparetime.core import Queue
+from sparetime.model.handoff import Document
+from sparetime.model.task import Task
+from sparetime.store.tables.handoffs import Handoffs
 from sparetime.web.api.caller import Who
 from sparetime.web.api.routing import Json, api_router
 from sparetime.web.api.shapes import Shape
@@ -81,9 +82,9 @@ def amend(caller: Who, id: str, body: Amending) -> Json:
 
 
 def _handoff(queue: Queue, task: Task) -> Json:
-    handoffs, document = Handoffs(queue.db), project(queue, task)
+    handoffs, document = Handoffs(queue.store.db), project(queue.store, task)
     kept, payload = handoffs.get(task.id), document["payload"]
-    parent = queue.tasks.find(payload.get("originating_task_id", ""))
+    parent = queue.store.tasks.find(payload.get("originating_task_id", ""))
     imported = kept.document.keys() & {"id", "queue_worker_id"}
     earlier = kept.document.get("history", ()) if imported else ()
     return {
@@ -100,7 +101,8 @@ def _handoff(queue: Queue, task: Task) -> Json:
         "parent": str(parent.id) if parent else None,
         "children": [str(child) for child in handoffs.children(task.id)],
         "references": [
-            {"path": path, "preview": text} for path, text in previews(queue, payload["context_refs"]).items()
+            {"path": path, "preview": text}
+            for path, text in previews(queue.machine.env, payload["context_refs"]).items()
         ],
         "amendments": [_timed(each, "actor", "reason", "text") for each in payload.get("amendments", ())],
         "earlier": [_timed(each, "status", "actor", "note") for each in earlier],

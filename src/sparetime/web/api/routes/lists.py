@@ -6,10 +6,9 @@ from fastapi import Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
+from sparetime.queue.views import record_json
 from sparetime.sandbox.levels import CAPABILITIES
-from sparetime.tasks import overview
-from sparetime.tasks.listing import Filter
-from sparetime.tasks.views import record_json, summaries
+from sparetime.store.tables.task_lists import Filter
 from sparetime.web.api import queue_shapes, shapes
 from sparetime.web.api.agenda import agenda
 from sparetime.web.api.caller import Caller, Who
@@ -65,8 +64,8 @@ class Span(Wanted):
 @router.get("/tasks", response_model=shapes.TaskPage)
 def list_tasks(caller: Who, page: Annotated[Page, Query()]) -> Response:
     cursor, in_line = Cursor.latest(caller.queue), page.order == "queue"
-    rows = summaries(caller.queue, page.filter(caller), page.limit + 1, page.after, in_line)
-    keys = ("priority", "position", "id") if in_line else ("id",)
+    rows = caller.queue.views.summaries(page.filter(caller), page.limit + 1, page.after, in_line)
+    keys = ("line_rank", "position", "id") if in_line else ("id",)
     following = "_".join(str(rows[-2][key]) for key in keys) if len(rows) > page.limit else None
     # Three times as fast as `encode`, and safe here: a row holds only text that the store accepted.
     reply = to_json({"tasks": rows[: page.limit], "next": following, "cursor": str(cursor)})
@@ -88,7 +87,7 @@ def get_calendar(caller: Who, span: Annotated[Span, Query()]) -> Json:
 @router.get("/choices", response_model=shapes.Choices)
 def get_choices(caller: Who) -> Json:
     """For the filter menus and the task form."""
-    config = caller.queue.config
+    config = caller.queue.machine.config
     return {
         **caller.queue.listing.choices(caller.project),
         "levels": [{"name": name, "capabilities": sorted(may)} for name, may in config.levels.items()],
@@ -104,4 +103,4 @@ def get_choices(caller: Who) -> Json:
 
 @router.get("/status", response_model=queue_shapes.Status)
 def get_status(caller: Who) -> Json:
-    return overview.status(caller.queue, caller.project)
+    return caller.queue.overview.status(caller.project)

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from fastapi import Path, Query
 
-from sparetime.tasks import log, overview
-from sparetime.tasks.views import record_json
+from sparetime.queue.views import record_json
 from sparetime.web.api import bodies, queue_shapes, shapes
 from sparetime.web.api.caller import Unlimited
 from sparetime.web.api.routing import Json, api_router
@@ -15,57 +14,57 @@ router = api_router()
 
 @router.get("/usage", response_model=queue_shapes.Usage)
 def get_usage(caller: Unlimited, days: Annotated[float, Query(gt=0, le=3660)] = 7) -> Json:
-    return overview.usage(caller.queue, days)
+    return caller.queue.overview.usage(days)
 
 
 @router.get("/digest", response_model=queue_shapes.Digest)
 def get_digest(caller: Unlimited, since: Annotated[float | None, Query(ge=0, le=1e11)] = None) -> Json:
     """What happened since the digest was last marked as seen, and all that waits for the operator."""
-    return overview.digest(caller.queue, since, mark_seen=False)
+    return caller.queue.overview.digest(since, mark_seen=False)
 
 
 @router.post("/digest/seen", response_model=queue_shapes.Digest)
 def mark_digest_seen(caller: Unlimited) -> Json:
     """Replies with the digest that was marked."""
-    return overview.digest(caller.queue)
+    return caller.queue.overview.digest()
 
 
 @router.post("/pause", response_model=queue_shapes.Status)
 def pause(caller: Unlimited) -> Json:
     """Holds the whole queue. Running agents stop after their current tool call."""
-    caller.queue.pause(caller.actor)
-    return overview.status(caller.queue)
+    caller.queue.pausing.pause(caller.actor)
+    return caller.queue.overview.status()
 
 
 @router.post("/resume", response_model=queue_shapes.Status)
 def resume(caller: Unlimited, body: bodies.Resuming | None = None) -> Json:
-    caller.queue.resume(caller.actor, bool(body and body.force))
-    return overview.status(caller.queue)
+    caller.queue.pausing.resume(caller.actor, bool(body and body.force))
+    return caller.queue.overview.status()
 
 
 @router.post("/start-all", response_model=queue_shapes.Status)
 def start_all(caller: Unlimited) -> Json:
     """Runs every spare task that is ready now, even on the capacity kept for the user."""
-    caller.queue.start_all(caller.actor)
-    return overview.status(caller.queue)
+    caller.queue.steering.start_all(caller.actor)
+    return caller.queue.overview.status()
 
 
 @router.post("/usage/check", response_model=shapes.Ok)
 def check_usage(caller: Unlimited) -> Json:
     """Asks the runner for a fresh reading, which may take one minimal request. The stream tells of it."""
-    caller.queue.readings().request()
+    caller.queue.capacity.readings().request()
     return {"ok": True}
 
 
 @router.get("/rules", response_model=list[queue_shapes.Rule])
 def list_rules(caller: Unlimited) -> list[Json]:
     """What the operator has answered with "always"."""
-    return [record_json(rule) for rule in caller.queue.rules.all()]
+    return [record_json(rule) for rule in caller.queue.store.rules.all()]
 
 
 @router.delete("/rules/{id}", response_model=shapes.Ok)
 def revoke_rule(caller: Unlimited, id: Annotated[int, Path(ge=0, le=2**62)]) -> Json:
-    caller.queue.rules.revoke(id, caller.actor)
+    caller.queue.store.rules.revoke(id, caller.actor)
     return {"ok": True}
 
 
@@ -76,5 +75,5 @@ def get_logs(
     task: Annotated[str, Query(description="With no date, all of this task's lines.")] = "",
     limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
 ) -> Json:
-    lines = log.of_day(caller.queue, date, caller.id(task) if task else None)
+    lines = caller.queue.log.of_day(date, caller.id(task) if task else None)
     return {"lines": [record_json(line) for line in lines[-limit:]], "total": len(lines)}

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from sparetime.context import proposals
 from sparetime.context.layout import find_agent_folder
 from sparetime.errors import Invalid
-from sparetime.tasks.moves import operator_only
+from sparetime.model.actor import operator_only
 from sparetime.web.api import bodies, queue_shapes, shapes
 from sparetime.web.api.caller import Caller, Unlimited
 from sparetime.web.api.file_browser import Tree, known_project, subfolders

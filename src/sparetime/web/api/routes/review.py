@@ -1,6 +1,5 @@
 """Routes for what a task changed."""
 
-from sparetime.tasks.views import task_json
 from sparetime.web.api import shapes
 from sparetime.web.api.caller import Who
 from sparetime.web.api.routing import Json, api_router
@@ -26,13 +25,13 @@ def get_diff(caller: Who, id: str) -> Json:
 def merge(caller: Who, id: str) -> Json:
     """Nothing changes if there is a conflict, or if it would touch uncommitted edits."""
     merged = caller.queue.review.merge(caller.id(id), caller.actor)
-    return task_json(caller.queue, caller.task(id)) | merged._asdict()
+    return caller.queue.views.task(caller.task(id)) | merged._asdict()
 
 
 @router.post("/tasks/{id}/discard", response_model=shapes.Task)
 def discard(caller: Who, id: str) -> Json:
     """Deletes the task's branch and workspace. The task stays, as cancelled."""
-    return task_json(caller.queue, caller.queue.review.discard(caller.id(id), caller.actor))
+    return caller.queue.views.task(caller.queue.review.discard(caller.id(id), caller.actor))
 
 
 @router.post("/tasks/{id}/pr", response_model=shapes.PullRequest)

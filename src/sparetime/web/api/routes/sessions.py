@@ -6,7 +6,7 @@ from fastapi import Query
 
 from sparetime.pages import marks
 from sparetime.pages.sessions.conversation import conversation, erase
-from sparetime.tasks.views import record_json
+from sparetime.queue.views import record_json
 from sparetime.web.api import shapes
 from sparetime.web.api.bodies import Body
 from sparetime.web.api.caller import Unlimited, Who
@@ -43,7 +43,7 @@ def get_conversation(
 
 @router.get("/unread", response_model=Unread)
 def get_unread(caller: Who, id: Annotated[list[str], Query(default_factory=list, max_length=500)]) -> Json:
-    ids = [task.id for key in id if (task := caller.queue.tasks.find(key)) and caller.sees(task.dir)]
+    ids = [task.id for key in id if (task := caller.queue.store.tasks.find(key)) and caller.sees(task.dir)]
     return {"unread": {str(each): count for each, count in marks.unread_counts(caller.queue, ids).items()}}
 
 
@@ -55,7 +55,7 @@ def mark_read(caller: Who, id: str) -> Json:
 
 @router.get("/folder-queue", response_model=FolderQueue)
 def get_folder_queue(caller: Who) -> Json:
-    return {"enabled": caller.queue.admission.one_per_folder()}
+    return {"enabled": caller.queue.store.line.one_per_folder()}
 
 
 @dashboard_only.put("/folder-queue", response_model=FolderQueue)

@@ -47,7 +47,7 @@ def stream(
     cursor = Cursor.parse(queue, given) if given else latest
     # A cursor from the future belongs to another database.
     resumed = bool(given) and cursor.event <= latest.event
-    chosen = [task.id for key in entries if (task := queue.tasks.find(key))]
+    chosen = [task.id for key in entries if (task := queue.store.tasks.find(key))]
     feed = Feed(queue, cursor if resumed else latest, "all" if "all" in entries else chosen, caller.project)
     return EventStream(_messages(request, feed, resumed), headers={"X-Accel-Buffering": "no"})
 

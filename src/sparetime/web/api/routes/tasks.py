@@ -5,11 +5,10 @@ from typing import Annotated
 from fastapi import Header, Query
 
 from sparetime.errors import Forbidden
-from sparetime.tasks.drafts import Draft
-from sparetime.tasks.episodes import context_of
-from sparetime.tasks.listing import Filter
-from sparetime.tasks.moves import operator_only
-from sparetime.tasks.views import record_json, task_json
+from sparetime.model.actor import operator_only
+from sparetime.queue.drafts import Draft
+from sparetime.queue.views import record_json
+from sparetime.store.tables.task_lists import Filter
 from sparetime.web.api import bodies, shapes
 from sparetime.web.api.caller import Caller, Who
 from sparetime.web.api.routing import Json, api_router
@@ -27,24 +26,26 @@ router = api_router()
 def add_task(caller: Who, body: bodies.NewTask, idempotency_key: IdempotencyKey = "") -> Json:
     """A repeat with the same Idempotency-Key adds nothing, and gives the task that the first one added."""
     key = idempotency_key and f"{caller.project or ''}:{idempotency_key}"
-    added = caller.queue.add(Draft(**_settings(caller, body)), caller.actor, key)
-    return task_json(caller.queue, caller.task(added.task.id)) | {"edits_left_out": added.edits_left_out}
+    added = caller.queue.intake.add(Draft(**_settings(caller, body)), caller.actor, key)
+    return caller.queue.views.task(caller.task(added.task.id)) | {"edits_left_out": added.edits_left_out}
 
 
 @router.get("/tasks/{id}", response_model=shapes.Task)
 def get_task(caller: Who, id: str) -> Json:
-    return task_json(caller.queue, caller.task(id))
+    return caller.queue.views.task(caller.task(id))
 
 
 @router.patch("/tasks/{id}", response_model=shapes.Task)
 def edit_task(caller: Who, id: str, body: bodies.Changes) -> Json:
-    return task_json(caller.queue, caller.queue.edit(caller.id(id), _settings(caller, body), caller.actor))
+    return caller.queue.views.task(
+        caller.queue.intake.edit(caller.id(id), _settings(caller, body), caller.actor)
+    )
 
 
 @router.delete("/tasks/{id}", response_model=shapes.Ok)
 def remove_task(caller: Who, id: str) -> Json:
     """Deletes the task and its transcript, stopping its agent first. Its branch stays."""
-    caller.queue.filing.remove(caller.id(id), caller.actor)
+    caller.queue.archive.remove(caller.id(id), caller.actor)
     return {"ok": True}
 
 
@@ -57,7 +58,7 @@ def get_transcript(
     after: EntryId = None,
 ) -> Json:
     """The last entries, the last ones before an entry, or the first ones after it."""
-    transcript, task_id = caller.queue.transcript, caller.id(id)
+    transcript, task_id = caller.queue.store.transcript, caller.id(id)
     if after is None:
         found = transcript.tail(task_id, limit + 1, before)
         shown = found[-limit:]
@@ -69,21 +70,21 @@ def get_transcript(
 
 @router.get("/tasks/{id}/messages", response_model=list[shapes.Message])
 def get_messages(caller: Who, id: str) -> list[Json]:
-    messages = caller.queue.messages.of_task(caller.id(id))
+    messages = caller.queue.store.messages.of_task(caller.id(id))
     return [record_json(message) | {"withdrawn": bool(message.withdrawn)} for message in messages]
 
 
 @router.get("/tasks/{id}/history", response_model=list[shapes.Event])
 def get_history(caller: Who, id: str) -> list[Json]:
-    return [record_json(event) for event in caller.queue.history.of_task(caller.id(id))]
+    return [record_json(event) for event in caller.queue.store.history.of_task(caller.id(id))]
 
 
 @router.get("/tasks/{id}/dependencies", response_model=shapes.Dependencies)
 def get_dependencies(caller: Who, id: str) -> Json:
     """A relative that is removed, or outside the caller's project, has only its id."""
     queue, task_id = caller.queue, caller.id(id)
-    parents = [parent.id for parent in queue.dependencies.parents(task_id)]
-    children = queue.dependencies.children(task_id)
+    parents = [parent.id for parent in queue.store.dependencies.parents(task_id)]
+    children = queue.store.dependencies.children(task_id)
     wanted = caller.narrow(Filter(ids=parents + children, archived=None, terminal=None))
     seen = {row.id: (row.title, row.state) for row in queue.listing.page(wanted, None, whole=False)}
 
@@ -97,7 +98,7 @@ def get_dependencies(caller: Who, id: str) -> Json:
 @router.get("/tasks/{id}/context", response_model=shapes.Context)
 def get_context(caller: Who, id: str) -> Json:
     """The context that the task would start with now."""
-    return {"context": context_of(caller.queue, caller.task(id))}
+    return {"context": caller.queue.memory.context_of(caller.task(id))}
 
 
 def _settings(caller: Caller, body: bodies.Settings) -> Json:

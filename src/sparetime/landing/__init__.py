@@ -1,0 +1,1 @@
+"""Getting a task's work into the user's branch: diffs, merges and pull requests."""

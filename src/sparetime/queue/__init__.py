@@ -1,0 +1,1 @@
+"""The operations on the queue, grouped by what a user does. `sparetime.core` puts them together."""

@@ -1,0 +1,142 @@
+"""Puts tasks into the queue, and changes their settings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sparetime.errors import Conflict, Invalid
+from sparetime.machine import Machine
+from sparetime.model.actor import OPERATOR, TERMINAL, Actor
+from sparetime.model.states import FINISHED, State
+from sparetime.model.task import Key, Task, branch_name
+from sparetime.model.transitions import check_unlocked
+from sparetime.queue import drafts
+from sparetime.queue.drafts import PLACEMENT, Draft
+from sparetime.store.store import Store
+
+
+class Checked(NamedTuple):
+    """A draft that is fit to store."""
+
+    draft: Draft
+    fields: dict[str, Any]
+    edits_left_out: bool
+
+
+class Added(NamedTuple):
+    task: Task
+    edits_left_out: bool = False  # the checkout has uncommitted edits, which the task will not see
+    repeated: bool = False  # the idempotency key was known, and this is the task that it made then
+
+
+class Intake:
+    def __init__(self, store: Store, machine: Machine) -> None:
+        self._store = store
+        self._machine = machine
+
+    def add(
+        self, draft: Draft, actor: Actor = OPERATOR, idempotency_key: str | None = None, **extra: Any
+    ) -> Added:
+        """`extra` is for the doors that know more than a draft says, such as `state="proposed"`."""
+        return self.insert(self.check(draft, **extra), actor, idempotency_key)
+
+    def check(self, draft: Draft, **extra: Any) -> Checked:
+        """The half of `add` that reads files and asks git, and so must not be inside a write."""
+        self._machine.require_config()
+        fields = drafts.columns(draft._asdict(), self._machine.config, self._store.now())
+        place, dirty = drafts.placement(draft.dir, draft.base, draft.in_place, draft.dry_run)
+        fields = {"host": self._machine.host, "state": State.PENDING, **fields, **place, **extra}
+        fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
+        if draft.check is None:
+            from sparetime.context.project import project_settings
+
+            fields["check_command"] = project_settings(Path(fields["dir"])).check
+        return Checked(
+            draft, fields | drafts.reach(fields["host"], self._machine.host, fields["repo"]), dirty
+        )
+
+    def insert(self, checked: Checked, actor: Actor, idempotency_key: str | None = None) -> Added:
+        draft, tasks = checked.draft, self._store.tasks
+        key = idempotency_key and f"request:{actor}:{idempotency_key}"
+        with self._store.write():
+            if key and (known := tasks.find(key)):
+                return Added(known, repeated=True)
+            if draft.session_id:
+                self.take_over(draft.session_id, actor)
+            parents = self._parents(draft.depends_on)
+            task = tasks.insert(actor, **checked.fields)
+            if key:
+                tasks.name(task.id, key)
+            if parents:
+                self._store.dependencies.set(task.id, parents)
+            return Added(tasks.get(task.id), checked.edits_left_out)
+
+    def edit(self, key: Key, changes: dict[str, Any], actor: Actor = OPERATOR) -> Task:
+        """`changes` has the names and values of a `Draft`."""
+        self._machine.require_config()
+        if unknown := changes.keys() - (set(Draft._fields) - {"session_id"}):
+            raise Invalid(f"A task has no setting {min(unknown)!r} to edit.")
+        if not changes:
+            raise Invalid("Nothing to change. Name a setting, such as --priority 2.")
+        fields = drafts.columns(changes, self._machine.config, self._store.now())
+        if changes.keys() & PLACEMENT:
+            fields |= _placement(self._store.tasks.get(key), changes)
+        if fields.get("host"):
+            before = self._store.tasks.get(key)
+            fields |= {"mirrored": False} | drafts.reach(
+                fields["host"], self._machine.host, fields.get("repo", before.workspace.repo)
+            )
+        with self._store.write():
+            task = self._store.tasks.get(key)
+            _check_editable(task, changes)
+            titled_by_prompt = "prompt" in fields and task.title == drafts.title_of(task.prompt)
+            if not fields.get("title", not titled_by_prompt):
+                fields["title"] = drafts.title_of(fields.get("prompt", task.prompt))
+            if task.workspace.start_commit and not fields.get("repo", True):
+                raise Invalid(
+                    f"The work of task {task.id} is on a branch. Give the folder that its repository is in."
+                )
+            if "repo" in fields and not task.workspace.start_commit:
+                fields["branch"] = branch_name(task.id) if fields["repo"] else None
+            if "depends_on" in changes:
+                self._store.dependencies.set(task.id, self._parents(changes["depends_on"]))
+            return self._store.tasks.change(task.id, actor, "edit", ", ".join(changes), **fields)
+
+    def take_over(self, session_id: str, actor: Actor) -> None:
+        """Before a new task continues a terminal session, removes the task that only lists it."""
+        listed = self._store.tasks.find(session_id)
+        if listed and listed.terminal and (listed.state in FINISHED or listed.claimed_by == str(TERMINAL)):
+            self._store.tasks.delete(listed, actor)
+
+    def _parents(self, keys: Sequence[str]) -> list[Task]:
+        found = {key: self._store.tasks.find(key) for key in drafts.bounded(keys, "dependencies")}
+        if unknown := [key for key, parent in found.items() if not parent]:
+            raise Invalid(
+                f"Cannot depend on {unknown[0][:80]}: there is no such task. `sparetime ls` lists them."
+            )
+        return list(filter(None, found.values()))
+
+
+def _placement(task: Task, changes: dict[str, Any]) -> dict[str, Any]:
+    dry_run = changes.get("dry_run", bool(task.dry_run))
+    in_place = changes.get("in_place", task.in_place and not dry_run and "dir" not in changes)
+    base = changes.get(
+        "base",
+        None if in_place or ("dir" in changes and not task.workspace.start_commit) else task.workspace.base,
+    )
+    return drafts.placement(changes.get("dir", task.dir), base, in_place, dry_run)[0]
+
+
+def _check_editable(task: Task, changes: dict[str, Any]) -> None:
+    check_unlocked(task)
+    live = changes.keys() - {"title", "tags", "priority", "model", "effort"}
+    if task.state == State.RUNNING and live:
+        raise Conflict(f"Task {task.id} is running, so its {min(live)} is fixed. Cancel it or wait.")
+    if task.started_at and "host" in changes:
+        raise Conflict(f"Task {task.id} has run on {task.host}. Use `sparetime move {task.id} HOST`.")
+    if task.conversation.briefed and "prompt" in changes:
+        raise Conflict(f"The agent has the prompt already. Use `sparetime send {task.id}` to add to it.")
+    # Work that is on a branch can follow its repository, or land on another base.
+    free = {"dir", "base"} if task.workspace.branch and task.state in FINISHED and not task.dry_run else set()
+    if task.workspace.start_commit and (moved := changes.keys() & PLACEMENT - free):
+        raise Conflict(f"Task {task.id} has a workspace, so its {min(moved)} is fixed. Discard it first.")

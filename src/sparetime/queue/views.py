@@ -1,0 +1,111 @@
+"""Tasks as JSON, in the one shape that every door prints. Ids are strings; times are Unix seconds."""
+
+import json
+from typing import Any, NamedTuple
+
+from sparetime.errors import Invalid
+from sparetime.model.ask import Ask
+from sparetime.model.states import Approval
+from sparetime.model.task import Task, names
+from sparetime.queue.listing import Listing
+from sparetime.store.store import Store
+from sparetime.store.tables.task_lists import Filter, Row
+
+# What the dashboard's lists show beyond a `Row`, and what a whole task has beyond that.
+SUMMARY = (
+    *(
+        "repo",
+        "position",
+        "line_rank",
+        "mode",
+        "every",
+        "source",
+        "agent",
+        "type",
+        "claimed_by",
+        "files_changed",
+    ),
+    *("lines_added", "lines_removed", "updated_at", "started_at", "finished_at"),
+)
+MARKS = ("archived", "quarantined", "terminal", "dry_run", "awaits_review")
+PLAIN = (
+    *SUMMARY,
+    *(
+        "zone",
+        "effort",
+        "max_minutes",
+        "max_usd",
+        "retries",
+        "base",
+        "tip",
+        "attempts",
+        "seconds_used",
+        "tokens",
+    ),
+)
+FLAGS = (*MARKS, "in_place")
+LISTS = ("tags", "add_caps", "remove_caps")
+
+
+class Views:
+    def __init__(self, store: Store, listing: Listing) -> None:
+        self._store = store
+        self._listing = listing
+
+    def summaries(
+        self, filter: Filter, limit: int, after: str = "", in_line: bool = False
+    ) -> list[dict[str, Any]]:
+        """A page for a list or a board. `after` is the last row's sort key, joined with underscores."""
+        extra = (*SUMMARY, *MARKS, "tags")
+        found = self._listing.select(filter, limit, _sort_key(after, in_line), in_line, extra=(*extra, "ask"))
+        fields = (*Row._fields, *extra, "ask")
+        rows = [dict(zip(fields, row, strict=True)) for row in found]
+        for row in rows:
+            row["id"], row["tags"] = str(row["id"]), names(row["tags"])
+            for name in MARKS:
+                row[name] = bool(row[name])
+            if row["ask"]:
+                ask = self._store.asks.get(row["ask"])
+                row["ask"] = {"id": str(ask.id), "kind": ask.kind, "summary": ask.summary}
+        return rows
+
+    def task(self, task: Task) -> dict[str, Any]:
+        ask, landed = self._store.asks.waiting(task.id), self._store.landings.latest(task.id)
+        fields = task._asdict() | task.conversation._asdict() | task.workspace._asdict()
+        return {
+            **{name: fields[name] for name in (*Row._fields[:-1], *PLAIN)},
+            **{name: bool(getattr(task, name)) for name in FLAGS},
+            **{name: names(getattr(task, name)) for name in LISTS},
+            "id": str(task.id),
+            "waiting_for": self._listing.waiting_for(task),
+            "approved": task.approval == Approval.GIVEN,
+            "landing": task.workspace.landing,
+            "landed_commit": landed and landed.landed_commit,
+            "check": task.check_command,
+            "depends_on": [str(parent.id) for parent in self._store.dependencies.parents(task.id)],
+            "ask": ask_json(ask) if ask else None,
+            "report": json.loads(task.conversation.report) if task.conversation.report else None,
+        }
+
+
+def row_json(row: Row) -> dict[str, Any]:
+    return dict(zip(Row._fields, row, strict=True), id=str(row.id))
+
+
+def ask_json(ask: Ask) -> dict[str, Any]:
+    shown = ("kind", "tool", "reason", "summary", "text", "input", "created_at", "decision", "answer")
+    return {"id": str(ask.id), "task_id": str(ask.task_id), **{name: getattr(ask, name) for name in shown}}
+
+
+def record_json(record: NamedTuple) -> dict[str, Any]:
+    """An event, entry, message, rule or line of the log."""
+    fields = record._asdict()
+    return fields | {name: str(fields[name]) for name in ("id", "task_id") if fields.get(name)}
+
+
+def _sort_key(after: str, in_line: bool) -> list[float]:
+    kinds = (int, float, int) if in_line else (int,)
+    try:
+        return [kind(part) for kind, part in zip(kinds, after.split("_"), strict=True)] if after else []
+    except ValueError:
+        raise Invalid(f"{after[:40]!r} is not the `next` of a page in this order.") from None

@@ -1,0 +1,1 @@
+"""The SQL: one module for each table, and one for each kind of list that is read across tables."""

@@ -1,0 +1,58 @@
+"""The `holds` table."""
+
+from sparetime.model.actor import RUNNER, Actor
+from sparetime.model.hold import Hold, HoldKind, Site
+from sparetime.store.database import Database
+from sparetime.store.tables.events import History
+
+
+class Holds:
+    def __init__(self, db: Database, history: History) -> None:
+        self._db = db
+        self._history = history
+
+    def on(self, site: Site) -> list[Hold]:
+        """The holds that stand now, the longest first."""
+        rows = self._db.rows(
+            f"SELECT {', '.join(Hold._fields)} FROM holds"
+            " WHERE scope IN (:scopes) AND (until IS NULL OR until > :now) ORDER BY until DESC NULLS FIRST",
+            scopes=list({site.scope(kind) for kind in HoldKind}),
+            now=self._db.now(),
+        )
+        return [Hold(HoldKind(kind), *rest) for kind, *rest in rows]
+
+    def place(
+        self,
+        kind: HoldKind,
+        site: Site,
+        detail: str,
+        until: float | None = None,
+        model: str = "",
+        actor: Actor = RUNNER,
+    ) -> None:
+        """A hold that stands already is at most extended, so that it is announced once."""
+        with self._db.write():
+            standing = next(
+                (held for held in self.on(site) if (held.kind, held.model) == (kind, model)), None
+            )
+            if kind == HoldKind.LIMIT and any(
+                (held.kind, held.model) == (HoldKind.OVERAGE, model) for held in self.on(site)
+            ):
+                return  # the same limit, which has been announced
+            if standing and (standing.until is None or (until and until <= standing.until)):
+                return
+            now = self._db.now()
+            hold = Hold(kind, site.scope(kind), model, detail, standing.since if standing else now, until)
+            self._db.upsert("holds", "kind, scope, model", **hold._asdict())
+            if not standing:
+                self._history.record(None, actor, "hold", hold.explain(now), data={"hold": kind})
+
+    def lift(self, kind: HoldKind, site: Site, actor: Actor = RUNNER) -> bool:
+        if not any(hold.kind == kind for hold in self.on(site)):
+            return False
+        with self._db.write():
+            self._db.rows(
+                "DELETE FROM holds WHERE kind = :kind AND scope = :scope", kind=kind, scope=site.scope(kind)
+            )
+            self._history.record(None, actor, "resume", f"The {kind} hold is lifted.")
+        return True

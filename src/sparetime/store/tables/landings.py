@@ -1,0 +1,28 @@
+"""The `landings` table: each merge of a task's work, kept whatever becomes of the task afterwards."""
+
+from sparetime.model.task import Landed
+from sparetime.store.database import Database
+
+
+class Landings:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, task_id: int, target: str, commit: str) -> None:
+        """Records that the task's saved work has landed."""
+        self._db.rows(
+            "INSERT INTO landings (task_id, at, target, landed_commit, start_commit, tip,"
+            " files_changed, lines_added, lines_removed, files, patch)"
+            " SELECT w.task_id, :now, :target, :commit, start_commit, tip,"
+            " files_changed, lines_added, lines_removed, files, patch"
+            " FROM workspaces w LEFT JOIN patches p ON p.task_id = w.task_id WHERE w.task_id = :id",
+            id=task_id,
+            now=self._db.now(),
+            target=target,
+            commit=commit,
+        )
+
+    def latest(self, task_id: int) -> Landed | None:
+        select = f"SELECT {', '.join(Landed._fields)} FROM landings WHERE task_id = :id"
+        row = self._db.row(f"{select} ORDER BY id DESC LIMIT 1", id=task_id)
+        return Landed._make(row) if row else None

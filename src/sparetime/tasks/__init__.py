@@ -1,1 +1,0 @@
-"""Tasks: their records, the legal moves, and every operation on them."""

@@ -1,0 +1,33 @@
+"""A damaged file of the user's or of the runner's keeps nobody from stopping work, or from going on."""
+
+from tests.support.world import bash, script, until
+
+
+def test_a_typo_in_the_config_leaves_the_user_able_to_look_and_to_stop(world):
+    notes = world.folder()
+    world.runner()
+    id = world.add(notes, script(bash("touch began; sleep 60")), "--now")
+    until((notes / "began").exists)
+    world.configure("slot = 3")
+
+    for command in (("ls",), ("show", id), ("status",), ("logs", id), ("pause",), ("cancel", id)):
+        assert "Did you mean slots?" in world.cli(*command).stderr
+    assert (world.task(id).state, world.json("status")["state"]) == ("cancelled", "held")
+    for command in (("add", notes, "More"), ("run", "--once")):
+        assert "Did you mean slots?" in world.cli(*command, code=2).stderr
+
+
+def test_a_runner_replaces_a_damaged_checkpoint_file_and_doctor_names_it(world):
+    notes, runner = world.folder(), world.runner()
+    id = world.add(notes, script(bash("touch began; sleep 60"), bash("touch ended")), "--now")
+    until((notes / "began").exists)
+    runner.kill()
+    until(lambda: not world.agents())
+    (checkpoints,) = (world.data / "run").glob("*.dbos")
+    for file in checkpoints.parent.glob("*.dbos*"):
+        file.write_bytes(b"not a database" * 1000)
+
+    (store,) = (each for each in world.json("doctor", code=1) if each["name"] == "store")
+    assert (store["ok"], f"{checkpoints} is damaged" in store["detail"]) == (False, True)
+    assert "is damaged, and is replaced" in world.cli("run", "--once").stderr
+    assert (world.task(id).state, (notes / "ended").exists()) == ("done", True)
