@@ -56,13 +56,13 @@ def test_agent_tasks_come_back_out_as_they_went_in_and_nothing_starts(queue, wor
     paths = [save(source / place, task) for place, some in tasks.items() for task in some]
     before = contents(source)
 
-    assert import_folder(queue, source, quietly) == (8, 0, [])
-    assert import_folder(queue, source, quietly) == (0, 8, [])
+    assert import_folder(queue.store, queue.machine, source, quietly) == (8, 0, [])
+    assert import_folder(queue.store, queue.machine, source, quietly) == (0, 8, [])
 
     assert contents(source) == before
     assert queue.admission.peek() is None
     assert queue.store.tasks.get("hand-made_1").state == "proposed"
-    assert export_folder(queue, world.root / "new", quietly) == 8
+    assert export_folder(queue.store, queue.machine, world.root / "new", quietly) == 8
     for path in paths:
         assert load(world.root / "new" / path.relative_to(source)) == load(path)
 
@@ -81,12 +81,12 @@ def test_an_export_of_any_task_imports_back_equal(queue, world, as_):
     as_("research").amend_task(task_id=amended, amendment="Soon")
     as_("operator").park_task(task_id=as_("research").submit(risk_level="high"))
     as_("operator").cancel_task(task_id=as_("research").submit())
-    export_folder(queue, world.root / "one", quietly)
+    export_folder(queue.store, queue.machine, world.root / "one", quietly)
 
     other = Queue({"HOME": str(world.home), "SPARETIME_HOME": str(world.folder("elsewhere"))}, queue.now)
     other.machine.config = queue.machine.config
-    assert import_folder(other, world.root / "one", quietly) == (6, 0, [])
-    export_folder(other, world.root / "two", quietly)
+    assert import_folder(other.store, other.machine, world.root / "one", quietly) == (6, 0, [])
+    export_folder(other.store, other.machine, world.root / "two", quietly)
 
     assert contents(world.root / "two") == contents(world.root / "one")
     same = "state reason title prompt dir level priority start tags mode check_command every due_at blockers"
@@ -111,7 +111,7 @@ def test_queue_workers_folders_keep_ids_dependencies_and_unknown_keys(queue, wor
     worker_task(old, "unfinished", "shop-5", stall_reason="checkpoint", checkpoint_content="A or B?")
     lost = worker_task(old, "pending", "shop-6", depends_on=["shop-0"])
 
-    added, _, [problem] = import_folder(queue, old, quietly)
+    added, _, [problem] = import_folder(queue.store, queue.machine, old, quietly)
 
     assert (added, problem.file) == (6, str(lost))
     assert "depends on shop-0" in problem.why
@@ -217,7 +217,7 @@ def test_a_file_as_people_write_it_imports_like_a_clean_one(world, variant):
     assert text != path.read_text()
     path.write_bytes(text.encode())
 
-    assert import_folder(world.core, path, quietly) == (1, 0, [])
+    assert import_folder(world.core.store, world.core.machine, path, quietly) == (1, 0, [])
     assert project(world.store, world.task(task["id"])) == task
 
 

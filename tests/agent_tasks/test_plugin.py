@@ -59,7 +59,7 @@ def test_with_no_secret_nothing_can_be_changed_and_previews_stay_confined(world,
     expected |= {f"{comms}/plan.md": plan, f"{comms}/in": plan, f"{comms}/wide": "x" * MAX_PREVIEW_BYTES}
     id = research.submit(context_refs=list(expected), risk_level="high")
     save(world.folder("old"), old := document(status="approved"))
-    import_folder(world.core, world.root / "old", lambda *_: None)
+    import_folder(world.core.store, world.core.machine, world.root / "old", lambda *_: None)
 
     with Served(world) as served:
         for headers in ({}, {"X-Task-Queue-Secret": ""}):

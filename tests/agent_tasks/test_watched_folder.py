@@ -97,7 +97,7 @@ def test_a_file_speaks_only_for_its_own_task_and_its_own_agent(as_, queue, world
 @one_database
 def test_what_was_finished_between_the_import_and_the_first_watch_stays_finished(queue, folder):
     path = save(folder, task := document(status="approved"))
-    import_folder(queue, folder, lambda *_: None)
+    import_folder(queue.store, queue.machine, folder, lambda *_: None)
     save(folder, task | {"status": "completed", "result": {"output": {"passed": True}}})
     caught_up(queue, folder)
 

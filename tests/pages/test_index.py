@@ -53,7 +53,9 @@ def new_file(world, content=b""):
 
 
 def rows(queue):
-    return {row.key: json.loads(row.json) for row in Rows(queue).select(any_task(None))}
+    return {
+        row.key: json.loads(row.json) for row in Rows(queue.store, queue.admission).select(any_task(None))
+    }
 
 
 def test_a_file_read_in_any_pieces_with_any_noise_gives_the_same_task(queue, any_world, written):
@@ -68,7 +70,10 @@ def test_a_file_read_in_any_pieces_with_any_noise_gives_the_same_task(queue, any
         assert file.read_bytes() == content
 
     def gist(key, row):
-        said = [(entry.kind, entry.data) for entry in conversation(queue, queue.store.tasks.get(key))]
+        said = [
+            (entry.kind, entry.data)
+            for entry in conversation(queue.store, queue.machine, queue.store.tasks.get(key))
+        ]
         shown = [row[name] for name in ("title", "status", "result", "message_count")]
         return shown, [each["body"] for each in row["messages"]], said
 

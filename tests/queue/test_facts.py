@@ -155,7 +155,7 @@ def test_a_paused_task_is_still_paused_at_the_front_of_the_line(queue, world):
     run(queue, paused, ending=Ending(Transition.PAUSE, StopReason.LIMIT, "A usage limit was reached."))
     queue.steering.reorder(paused)
     queue.steering.reorder(urgent)
-    statuses = {row.id: row.json for row in Rows(queue).select(any_task(None))}
+    statuses = {row.id: row.json for row in Rows(queue.store, queue.admission).select(any_task(None))}
     assert b'"blocked_reason":"usage_limit"' in statuses[paused]
     with pytest.raises(Conflict, match="from in-progress"):
         TaskActions(queue, Caller(AGENT)).update(str(paused), "in-progress")

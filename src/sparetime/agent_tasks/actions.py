@@ -183,7 +183,7 @@ class TaskActions:
             if len(earlier := handoff.payload.get("amendments", [])) >= MAX_AMENDMENTS:
                 raise Conflict(f"A task may have {MAX_AMENDMENTS} amendments at most. Submit a new task.")
             if task.state != State.PROPOSED and (
-                why := rules.amendment_needs_approval(self.queue, self.caller, task)
+                why := rules.amendment_needs_approval(self.queue.store, self.queue.machine, self.caller, task)
             ):
                 self._resubmit(task, why)
                 handoff = handoff._replace(approval=handoff.approval or why)
@@ -243,11 +243,11 @@ class TaskActions:
         if task.state != State.PENDING or os.path.isdir(task.dir):
             return
         agent = task.agent or ""
-        if not agent or not (folder := rules.folder_of(self.queue, agent)).is_dir():
+        if not agent or not (folder := rules.folder_of(self.queue.machine, agent)).is_dir():
             advice = f"Make it, or give [agents.{agent}] a dir in config.toml." if agent else "Put it back."
             raise Conflict(f"Task {task.id} has no folder: {task.dir} does not exist. {advice}")
         self.queue.intake.edit(
-            task.id, {"dir": str(folder), "level": rules.level_of(self.queue, agent)}, self._actor
+            task.id, {"dir": str(folder), "level": rules.level_of(self.queue.machine, agent)}, self._actor
         )
 
     def _check_worker(self, task: Task) -> None:

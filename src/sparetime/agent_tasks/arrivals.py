@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sparetime.context.project import project_settings
-from sparetime.core import Queue
+from sparetime.machine import Machine
 from sparetime.model.actor import Actor
 from sparetime.model.ask import AskKind
 from sparetime.model.handoff import Handoff
@@ -16,6 +16,7 @@ from sparetime.model.task import Task
 from sparetime.queue import drafts
 from sparetime.queue.drafts import Draft
 from sparetime.scheduling.folders import folder_to_lock
+from sparetime.store.store import Store
 from sparetime.store.tables.handoffs import Handoffs
 
 # Most settings of most arrivals, which are checked once for all of them.
@@ -34,22 +35,23 @@ class Arrival(NamedTuple):
 class Arrivals:
     """Make one for each batch: it remembers what git said of each folder."""
 
-    def __init__(self, queue: Queue) -> None:
-        queue.machine.require_config()
-        self._queue = queue
-        self._handoffs = Handoffs(queue.store.db)
+    def __init__(self, store: Store, machine: Machine) -> None:
+        machine.require_config()
+        self._store = store
+        self._machine = machine
+        self._handoffs = Handoffs(self._store.db)
         self.place = cache(_place)
-        self._usual = drafts.columns(USUAL, queue.machine.config, queue.now())
+        self._usual = drafts.columns(USUAL, self._machine.config, self._store.now())
 
     def checked(self, arrival: Arrival) -> Arrival:
         """With all its columns. Whatever is slow or can be refused happens here, outside the write lock."""
-        queue, draft = self._queue, arrival.draft
+        draft = arrival.draft
         said = {name: value for name, value in draft._asdict().items() if value != USUAL.get(name)}
-        fields = self._usual | drafts.columns(said, queue.machine.config, queue.now())
+        fields = self._usual | drafts.columns(said, self._machine.config, self._store.now())
         place, dirty = self.place(draft.dir, draft.base, draft.in_place, draft.dry_run)
         if draft.check is None:
             del fields["check_command"]
-        fields = {"host": queue.machine.host, **place, **fields, **arrival.columns}
+        fields = {"host": self._machine.host, **place, **fields, **arrival.columns}
         fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
         if fields["state"] in FINISHED:
             fields |= {"every": None, "zone": None, "not_before": None}
@@ -58,22 +60,21 @@ class Arrivals:
         return arrival._replace(columns=columns, edits_left_out=dirty)
 
     def enter(self, arrival: Arrival, actor: Actor) -> Task:
-        return self._queue.store.tasks.get(self.enter_all([arrival], actor)[0])
+        return self._store.tasks.get(self.enter_all([arrival], actor)[0])
 
     def enter_all(self, batch: Sequence[Arrival], actor: Actor) -> list[int]:
-        with self._queue.store.write():
-            ids = self._queue.store.tasks.insert_all(actor, [arrival.columns for arrival in batch])
+        with self._store.write():
+            ids = self._store.tasks.insert_all(actor, [arrival.columns for arrival in batch])
             for task_id, arrival in zip(ids, batch, strict=True):
                 self._complete(task_id, arrival)
         return ids
 
     def _complete(self, task_id: int, arrival: Arrival) -> None:
-        queue = self._queue
         self._handoffs.save(task_id, arrival.handoff)
         for key in arrival.keys:
-            queue.store.tasks.name(task_id, key)
+            self._store.tasks.name(task_id, key)
         if arrival.question:
-            queue.store.asks.open(task_id, AskKind.QUESTION, arrival.question)
+            self._store.asks.open(task_id, AskKind.QUESTION, arrival.question)
 
 
 def stopped_for(word: str) -> dict[str, Any]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sparetime.claude.terminals import calling_session
-from sparetime.core import Queue
 from sparetime.errors import Conflict, Invalid
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, Actor, Role
 from sparetime.model.task import Task
+from sparetime.store.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -45,14 +45,14 @@ def run_of(task: Task, run_id: int) -> Caller:
     return Caller(Actor(Role.AGENT, task.agent or f"task-{task.id}"), task.id, run_id, Path(task.dir))
 
 
-def launched(queue: Queue, agent: str | None, operator: bool) -> Caller:
+def launched(store: Store, machine: Machine, agent: str | None, operator: bool) -> Caller:
     """The caller of a stdio server. Inside one of our runs that is the run, whatever the options say."""
-    if task_id := queue.machine.env.get("SPARETIME_TASK"):
-        task = queue.store.tasks.get(task_id)
-        if not (run := queue.store.runs.current(task.id)):
+    if task_id := machine.env.get("SPARETIME_TASK"):
+        task = store.tasks.get(task_id)
+        if not (run := store.runs.current(task.id)):
             raise Conflict(f"SPARETIME_TASK names task {task.id}, which is not running. Unset it.")
         return run_of(task, run.id)
-    cwd, session_id = calling_session(queue.machine.env)
+    cwd, session_id = calling_session(machine.env)
     return Caller(
         OPERATOR if operator else Actor(Role.AGENT, agent_name(agent or UNNAMED)),
         cwd=cwd,

@@ -32,7 +32,7 @@ def build(
     name: str = NAME,
 ) -> Server[Any]:
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
-        who = f"You are {identify(context).name}. {roster(queue)}".strip()
+        who = f"You are {identify(context).name}. {roster(queue.machine)}".strip()
         return types.ListToolsResult(tools=[_introducing(who, *each) for each in tools.items()])
 
     async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:

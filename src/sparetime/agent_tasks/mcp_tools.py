@@ -55,9 +55,13 @@ class SubmitTask(Tool):
             payload["originating_task_id"] = parent if known else actions.get(parent).uuid
         if not (described := self.description.strip()):
             payload["description"] = self.description
-        target = rules.target_named(actions.queue, self.target_agent)
+        target = rules.target_named(actions.queue.machine, self.target_agent)
         draft = rules.draft_for(
-            actions.queue, actions.caller, target, self.description if described else self.summary
+            actions.queue.store,
+            actions.queue.machine,
+            actions.caller,
+            target,
+            self.description if described else self.summary,
         )
         start = "spare" if self.workflow_mode == "auto" else "manual"
         draft = draft._replace(title=self.summary, priority=PRIORITIES[self.priority], start=start)
@@ -89,7 +93,7 @@ class QueueTask(Tool):
 
     def call(self, actions: TaskActions) -> Document:
         caller = actions.caller
-        draft = rules.own_draft(actions.queue, caller, self.prompt)
+        draft = rules.own_draft(actions.queue.store, actions.queue.machine, caller, self.prompt)
         if self.dir:
             draft = draft._replace(dir=os.path.join(draft.dir, os.path.expanduser(self.dir)), in_place=False)
         elif not os.path.isdir(draft.dir):

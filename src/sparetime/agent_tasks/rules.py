@@ -6,12 +6,13 @@ from sparetime.agent_tasks.callers import Caller
 from sparetime.agent_tasks.folders import unlisted_folder
 from sparetime.agent_tasks.shape import ANYONE
 from sparetime.config import Agent
-from sparetime.core import Queue
 from sparetime.errors import Forbidden
+from sparetime.machine import Machine
 from sparetime.model.task import Mode, Start, Task, names
 from sparetime.queue.drafts import Draft
 from sparetime.queue.memory import granted
 from sparetime.sandbox.levels import capabilities
+from sparetime.store.store import Store
 from sparetime.store.tables.handoffs import Handoffs
 
 USUAL_LEVEL = "craftsman"
@@ -19,53 +20,57 @@ MAX_DEPTH = 3
 MAX_CHILDREN = 5
 
 
-def level_of(queue: Queue, agent: str) -> str:
-    return queue.machine.config.agents.get(agent, Agent(None, USUAL_LEVEL)).level
+def level_of(machine: Machine, agent: str) -> str:
+    return machine.config.agents.get(agent, Agent(None, USUAL_LEVEL)).level
 
 
-def folder_of(queue: Queue, agent: str) -> Path:
+def folder_of(machine: Machine, agent: str) -> Path:
     """The agent's folder, which may not exist."""
-    if (named := queue.machine.config.agents.get(agent)) and named.dir:
+    if (named := machine.config.agents.get(agent)) and named.dir:
         return named.dir
-    return unlisted_folder(queue.machine.env, agent)
+    return unlisted_folder(machine.env, agent)
 
 
-def target_named(queue: Queue, name: str) -> str | None:
+def target_named(machine: Machine, name: str) -> str | None:
     """None for anyone. People and models write `Developer` for the config's `developer`."""
-    agents = queue.machine.config.agents
+    agents = machine.config.agents
     if name.lower() == ANYONE:
         return None
     return name if name in agents else next((each for each in agents if each.lower() == name.lower()), name)
 
 
-def roster(queue: Queue) -> str:
+def roster(machine: Machine) -> str:
     return (
-        f"The named agents are: {', '.join(sorted(queue.machine.config.agents))}."
-        if queue.machine.config.agents
-        else ""
+        f"The named agents are: {', '.join(sorted(machine.config.agents))}." if machine.config.agents else ""
     )
 
 
-def own_draft(queue: Queue, caller: Caller, prompt: str) -> Draft:
+def own_draft(store: Store, machine: Machine, caller: Caller, prompt: str) -> Draft:
     """A task in the caller's own folder, with the caller's own rights."""
     if not caller.task_id:
         return Draft(
-            str(caller.cwd or folder_of(queue, caller.name)), prompt, level=level_of(queue, caller.name)
+            str(caller.cwd or folder_of(machine, caller.name)), prompt, level=level_of(machine, caller.name)
         )
-    return _draft_like(queue.store.tasks.get(caller.task_id), prompt)
+    return _draft_like(store.tasks.get(caller.task_id), prompt)
 
 
-def draft_for(queue: Queue, caller: Caller, target: str | None, prompt: str) -> Draft:
+def draft_for(store: Store, machine: Machine, caller: Caller, target: str | None, prompt: str) -> Draft:
     """A task for the target agent. With no target, it stays with the caller."""
-    own = own_draft(queue, caller, prompt)
+    own = own_draft(store, machine, caller, prompt)
     if not target:
         return own
-    folder, level = folder_of(queue, target), level_of(queue, target)
+    folder, level = folder_of(machine, target), level_of(machine, target)
     return Draft(str(folder), prompt, level=level, mode=own.mode, max_usd=own.max_usd)
 
 
 def needs_approval(
-    queue: Queue, caller: Caller, draft: Draft, target: str | None, asked: bool = False, risk: str = "low"
+    store: Store,
+    machine: Machine,
+    caller: Caller,
+    draft: Draft,
+    target: str | None,
+    asked: bool = False,
+    risk: str = "low",
 ) -> str | None:
     """Why the task must wait for the operator, or None if it is approved at once."""
     if asked:
@@ -74,34 +79,34 @@ def needs_approval(
         return "Its risk is high."
     if caller.is_operator:
         return None
-    run = queue.store.tasks.get(caller.task_id) if caller.task_id else None
+    run = store.tasks.get(caller.task_id) if caller.task_id else None
     if run and (run.dry_run or run.planning):
         return f"It comes from {'a dry run' if run.dry_run else 'a plan that is not approved'}."
     if draft.start == Start.NOW:
         return "It would run now, without waiting for spare capacity."
-    wanted = capabilities(queue.machine.config.levels, draft.level, draft.add_caps, draft.remove_caps)
-    if beyond := wanted - _rights(queue, caller, run):
+    wanted = capabilities(machine.config.levels, draft.level, draft.add_caps, draft.remove_caps)
+    if beyond := wanted - _rights(machine, caller, run):
         return f"It may do more than {caller.name} may: {', '.join(sorted(beyond))}."
-    if Path(draft.dir).resolve() not in _folders(queue, caller, run, target):
+    if Path(draft.dir).resolve() not in _folders(machine, caller, run, target):
         return f"It works outside the folder of {caller.name}."
-    if (other := queue.store.tasks.find(draft.session_id or "")) and not _may_continue(caller, other, draft):
+    if (other := store.tasks.find(draft.session_id or "")) and not _may_continue(caller, other, draft):
         return f"It continues the conversation of task {other.id}."
     return None
 
 
-def amendment_needs_approval(queue: Queue, caller: Caller, task: Task) -> str | None:
+def amendment_needs_approval(store: Store, machine: Machine, caller: Caller, task: Task) -> str | None:
     """An agent's new words need approval if the old ones did, or if a new task like this one would."""
     if caller.is_operator:
         return None
-    if Handoffs(queue.store.db).get(task.id).approval or task.start == Start.NOW:
+    if Handoffs(store.db).get(task.id).approval or task.start == Start.NOW:
         return "It was amended after its approval."
-    why = needs_approval(queue, caller, _draft_like(task, task.prompt), task.agent)
+    why = needs_approval(store, machine, caller, _draft_like(task, task.prompt), task.agent)
     return why and f"{caller.name} amended it. {why}"
 
 
-def depth_of_child(queue: Queue, parent_id: int) -> int:
+def depth_of_child(store: Store, parent_id: int) -> int:
     """Refuses a run that has queued its share, so that agents cannot feed themselves forever."""
-    handoffs = Handoffs(queue.store.db)
+    handoffs = Handoffs(store.db)
     advice = "Put what is left under `attention` in your report."
     if (depth := handoffs.get(parent_id).depth + 1) > MAX_DEPTH:
         raise Forbidden(
@@ -134,11 +139,9 @@ def _may_continue(caller: Caller, other: Task, draft: Draft) -> bool:
     return other.dir == draft.dir or draft.session_id == caller.session_id
 
 
-def _rights(queue: Queue, caller: Caller, run: Task | None) -> frozenset[str]:
-    levels = queue.machine.config.levels
-    held = _implied(
-        granted(run, queue.machine.config.levels) if run else levels[level_of(queue, caller.name)]
-    )
+def _rights(machine: Machine, caller: Caller, run: Task | None) -> frozenset[str]:
+    levels = machine.config.levels
+    held = _implied(granted(run, machine.config.levels) if run else levels[level_of(machine, caller.name)])
     return held if caller.proven else held & _implied(levels[USUAL_LEVEL])
 
 
@@ -146,8 +149,8 @@ def _implied(held: frozenset[str]) -> frozenset[str]:
     return held | {"run_shell_readonly"} if "run_shell" in held else held
 
 
-def _folders(queue: Queue, caller: Caller, run: Task | None, target: str | None) -> set[Path]:
+def _folders(machine: Machine, caller: Caller, run: Task | None, target: str | None) -> set[Path]:
     """Agents may hand each other work. A run that is no named agent keeps to its own folder."""
     agents = [] if run and not run.agent else [caller.name, target]
-    own = [caller.cwd, *(folder_of(queue, name) for name in agents if name)]
+    own = [caller.cwd, *(folder_of(machine, name) for name in agents if name)]
     return {folder.resolve() for folder in own if folder}

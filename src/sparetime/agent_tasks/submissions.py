@@ -28,7 +28,7 @@ def submit(
     now = queue.now()
     run = queue.store.tasks.get(caller.task_id) if caller.task_id else None
     asked, risk = document.get("requires_approval", False), document.get("risk_level", "low")
-    approval = rules.needs_approval(queue, caller, draft, target, asked, risk)
+    approval = rules.needs_approval(queue.store, queue.machine, caller, draft, target, asked, risk)
     state = State.PROPOSED if approval else State.PENDING
     history = arrival_entries(now, caller.name, agent_status(state), approval)
     document = document | {"status": agent_status(state), "history": history}
@@ -38,10 +38,10 @@ def submit(
         document["payload"] = {"originating_task_id": run.uuid} | document.get("payload", {})
         columns["may_ask"] = run.may_ask
     handoff = Handoff(document, document.get("ttl_days"), approval, caller.task_id)
-    arrivals = Arrivals(queue)
+    arrivals = Arrivals(queue.store, queue.machine)
     arrival = arrivals.checked(Arrival(runnable(draft), handoff, columns))
     with queue.store.write():
-        depth = rules.depth_of_child(queue, run.id) if run else 0
+        depth = rules.depth_of_child(queue.store, run.id) if run else 0
         if draft.session_id and not approval:
             queue.intake.take_over(draft.session_id, caller.actor)
         talking = queue.store.tasks.find(draft.session_id or "")
@@ -75,5 +75,5 @@ def _waiting_for(queue: Queue, task: Task) -> str | None:
         return f"The operator's approval: `sparetime approve {task.id}`. {task.detail}"
     if not os.path.isdir(task.dir):
         nobody = f"{task.agent or 'An agent'} to claim it, as it has no folder to run in."
-        return f"{nobody} {rules.roster(queue)}".strip()
+        return f"{nobody} {rules.roster(queue.machine)}".strip()
     return queue.listing.waiting_for(task)

@@ -57,7 +57,7 @@ class Calls:
         return None if self.app.everything and scope != "app" else self.app.folder
 
     def rows(self) -> Rows:
-        return Rows(self.queue, self.folder(None))
+        return Rows(self.queue.store, self.queue.admission, self.folder(None))
 
     def listed(
         self, scope: str, statuses: Sequence[str], archived: bool, limit: int | None, before: int | None
@@ -137,20 +137,22 @@ class Calls:
     def mark_read(self, key: str, message_id: str | None) -> None:
         number = marks.message_number(message_id) if message_id else None
         if task := self.find(key):
-            marks.mark_read(self.queue, task.id, self.app.actor, number)
+            marks.mark_read(self.queue.store, self.queue.admission, task.id, self.app.actor, number)
 
     def messages(self, key: str) -> list[PageMessage]:
         task = self._task(key)
-        for thread, outcome in self.rows().threads([task.id], whole_summary(self.queue, task)).values():
+        for thread, outcome in (
+            self.rows().threads([task.id], whole_summary(self.queue.store, self.queue.machine, task)).values()
+        ):
             return thread.messages(outcome)
         raise _unknown(key)
 
     def transcript(self, key: str, scope: str | None) -> list[history.Turn]:
-        return history.turns_of(conversation(self.queue, self._begun(key, scope)))
+        return history.turns_of(conversation(self.queue.store, self.queue.machine, self._begun(key, scope)))
 
     def export(self, key: str, scope: str | None, format: str) -> str:
         task = self._begun(key, scope)
-        turns = history.turns_of(conversation(self.queue, task))
+        turns = history.turns_of(conversation(self.queue.store, self.queue.machine, task))
         if format == "md":
             return history.as_markdown(task.title, turns)
         origin = PageTasks(self.queue.store.db).get(task.id)

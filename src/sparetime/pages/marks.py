@@ -3,16 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from sparetime.core import Queue
 from sparetime.errors import Invalid
 from sparetime.model.actor import Actor
 from sparetime.pages.rows import Rows
 from sparetime.pages.thread import WAITING
+from sparetime.scheduling.admission import Admission
+from sparetime.store.store import Store
 from sparetime.store.tables.marks import Marks
 
 
-def unread_counts(queue: Queue, ids: Sequence[int]) -> dict[int, int]:
-    return {task_id: thread.unread() for task_id, (thread, _) in Rows(queue).threads(ids).items()}
+def unread_counts(store: Store, admission: Admission, ids: Sequence[int]) -> dict[int, int]:
+    return {task_id: thread.unread() for task_id, (thread, _) in Rows(store, admission).threads(ids).items()}
 
 
 def message_number(message_id: str) -> int:
@@ -21,14 +22,16 @@ def message_number(message_id: str) -> int:
     return int(given[1])
 
 
-def mark_read(queue: Queue, task_id: int, actor: Actor, number: int | None = None) -> None:
+def mark_read(
+    store: Store, admission: Admission, task_id: int, actor: Actor, number: int | None = None
+) -> None:
     """One prompt, or all that have been sent."""
-    with queue.store.write():
-        for thread, _ in Rows(queue).threads([task_id]).values():
+    with store.write():
+        for thread, _ in Rows(store, admission).threads([task_id]).values():
             sent = ((1 << thread.count) - 1) & ~thread.bits(*WAITING)
             if number is not None:
                 sent &= 1 << number - 1 if 0 < number <= thread.count else 0
-            seen = Marks(queue.store.db).seen(task_id)
+            seen = Marks(store.db).seen(task_id)
             if sent & ~seen and thread.unread():
-                Marks(queue.store.db).set_seen(task_id, seen | sent)
-                queue.store.history.record(task_id, actor, "read")
+                Marks(store.db).set_seen(task_id, seen | sent)
+                store.history.record(task_id, actor, "read")

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from msgspec.json import encode
 
 from sparetime.claude.transcripts.summary import Summary
-from sparetime.core import Queue
 from sparetime.model.ask import Ask, AskKind
 from sparetime.model.states import FAILURES, FINISHED, State, StopReason
 from sparetime.model.task import is_inside
@@ -17,6 +16,8 @@ from sparetime.pages.line import LONGEST, Place, places
 from sparetime.pages.shapes import PageTask
 from sparetime.pages.thread import WAITING, Thread
 from sparetime.queue.drafts import MAX_TITLE, title_of
+from sparetime.scheduling.admission import Admission
+from sparetime.store.store import Store
 from sparetime.store.tables.agent_lists import BATCH
 from sparetime.store.tables.page_rows import FollowUps, StoredTask, stored_tasks, visible
 from sparetime.store.tables.page_tasks import PageTasks
@@ -56,20 +57,21 @@ class Rows:
     Each row is read in a snapshot, since a status put together from two moments could flicker.
     """
 
-    def __init__(self, queue: Queue, within: str | None = None) -> None:
+    def __init__(self, store: Store, admission: Admission, within: str | None = None) -> None:
         """`within` is the folder beyond which the reader may learn nothing of a task."""
-        self._queue = queue
+        self._store = store
+        self._admission = admission
         self._within = within
-        self._db = queue.store.db
+        self._db = store.db
 
     def select(self, wanted: Filter, limit: int | None = None, before: int | None = None) -> list[Row]:
-        self._queue.store.line.release_due()
+        self._store.line.release_due()
         with self._db.snapshot():
             return self._of([row[0] for row in visible(self._db, wanted, limit, before)])
 
     def in_order(self, wanted: Filter) -> Iterator[Row]:
         """Most tasks are over, and need no row to be put in order. Theirs are made as they are used."""
-        self._queue.store.line.release_due()
+        self._store.line.release_due()
         with self._db.snapshot():
             found = visible(self._db, wanted)
             current = self._of([task_id for task_id, state, _ in found if state not in OVER])
@@ -93,26 +95,26 @@ class Rows:
     def _in_batches(self, ids: Sequence[int]) -> Iterator[Row]:
         for start in range(0, len(ids), BATCH):
             with self._db.snapshot():
-                rows = Rows(self._queue, self._within)._of(ids[start : start + BATCH])
+                rows = Rows(self._store, self._admission, self._within)._of(ids[start : start + BATCH])
             yield from sorted(rows)
 
     @cached_property
     def _places(self) -> dict[int, Place]:
-        return places(self._queue.store, self._queue.admission.conditions())
+        return places(self._store, self._admission.conditions())
 
     @cached_property
     def _asking(self) -> set[int]:
-        return self._queue.store.asks.asking_tasks()
+        return self._store.asks.asking_tasks()
 
     @cached_property
     def _resumes_at(self) -> float:
         return max(
-            (hold.until or 0 for hold in self._queue.store.holds.on(self._queue.machine.site)), default=0
+            (hold.until or 0 for hold in self._store.holds.on(self._admission.conditions().site)), default=0
         )
 
     def _ask(self, task: StoredTask) -> Ask | None:
         may_ask = task.state in (State.RUNNING, State.UNFINISHED)
-        return self._queue.store.asks.waiting(task.id) if may_ask and task.id in self._asking else None
+        return self._store.asks.waiting(task.id) if may_ask and task.id in self._asking else None
 
     def _place(self, task: StoredTask) -> Place | None:
         return self._places.get(task.id, Place(LONGEST + 1)) if task.due_now else None
@@ -179,7 +181,7 @@ class Rows:
             self._tell_ahead(shown, place.ahead)
 
     def _tell_ahead(self, shown: PageTask, ahead: int) -> None:
-        task, origin = self._queue.store.tasks.get(ahead), PageTasks(self._db).get(ahead)
+        task, origin = self._store.tasks.get(ahead), PageTasks(self._db).get(ahead)
         shown.queue_ahead = _display_id(ahead)
         if not self._within or is_inside(task.dir, self._within):  # else a neighbour in the same repository
             shown.queue_ahead_title = task.title

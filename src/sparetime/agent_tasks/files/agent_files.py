@@ -10,8 +10,8 @@ from sparetime.agent_tasks import rules, shape
 from sparetime.agent_tasks.arrivals import Arrival
 from sparetime.agent_tasks.projection import FOR_GOOD
 from sparetime.agent_tasks.shape import ANYONE, PRIORITIES, Shape, Time
-from sparetime.core import Queue
 from sparetime.errors import Invalid
+from sparetime.machine import Machine
 from sparetime.model.actor import Actor, Role
 from sparetime.model.agent_status import KNOWN, MEANINGS
 from sparetime.model.handoff import Document, Handoff
@@ -106,21 +106,21 @@ def place_of(task: Task) -> str:
     return "quarantine" if task.quarantined else "archive" if task.archived else ""
 
 
-def usual_draft(queue: Queue, document: Document) -> Draft:
+def usual_draft(machine: Machine, document: Document) -> Draft:
     """What the file alone says of its task. It waits for Start, as another system may have seen to it."""
     payload = document["payload"]
-    home = rules.target_named(queue, document["target_agent"]) or document["source_agent"]
+    home = rules.target_named(machine, document["target_agent"]) or document["source_agent"]
     return Draft(
-        dir=str(rules.folder_of(queue, home)),
+        dir=str(rules.folder_of(machine, home)),
         prompt=payload["description"] if payload["description"].strip() else document["summary"],
         title=document["summary"],
-        level=rules.level_of(queue, home),
+        level=rules.level_of(machine, home),
         priority=PRIORITIES[payload["priority"]],
         start="manual",
     )
 
 
-def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
+def arrival(machine: Machine, document: Document, place: str = "") -> Arrival:
     """The task as its file has it. `place` is the subfolder that it lies in, such as archive."""
     status, created = document["status"], document["created"].timestamp()
     (state, approved, stop_reason), result, payload = (
@@ -128,7 +128,7 @@ def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
         document["result"],
         document["payload"],
     )
-    agent = rules.target_named(queue, document["target_agent"])
+    agent = rules.target_named(machine, document["target_agent"])
     if place == "archive" and state not in FINISHED:
         raise Invalid(f"It is in archive/, but its status is {status}. Move it out, or finish it.")
     times = [each["timestamp"].timestamp() for each in document["history"]]
@@ -163,7 +163,7 @@ def arrival(queue: Queue, document: Document, place: str = "") -> Arrival:
     # The names that its uuid was made from. An export of a queue-worker task has its first one aside.
     names = {document["id"], str(document.get("queue_worker_id", document["id"]))}
     keys = tuple(name for name in names if name.lower() != columns["uuid"] == uuid_of(name))
-    return Arrival(usual_draft(queue, document), Handoff(kept, ttl, approval), columns, keys)
+    return Arrival(usual_draft(machine, document), Handoff(kept, ttl, approval), columns, keys)
 
 
 def _never_approved(document: Document) -> bool:

@@ -7,12 +7,13 @@ from pydantic import ConfigDict, Field
 from sparetime.agent_tasks.arrivals import Arrival, Arrivals, stopped_for
 from sparetime.agent_tasks.files.agent_files import OURS, Id, usual_draft
 from sparetime.agent_tasks.shape import Name, Note, Shape
-from sparetime.core import Queue
+from sparetime.machine import Machine
 from sparetime.model.agent_status import UNSET
 from sparetime.model.handoff import Document
 from sparetime.model.states import AT_REST, FINISHED, Approval, State
 from sparetime.model.task import Task, names
 from sparetime.queue.drafts import Draft
+from sparetime.store.store import Store
 
 AS_THEY_ARE = (
     *("dir", "level", "priority", "model", "effort"),
@@ -60,10 +61,12 @@ class Settings(Shape):
     stalled: Stall | None = None
 
 
-def settings_of(queue: Queue, arrivals: Arrivals, task: Task, document: Document) -> Document:
+def settings_of(
+    store: Store, machine: Machine, arrivals: Arrivals, task: Task, document: Document
+) -> Document:
     """Only what importing the document would not arrive at by itself."""
     usual = arrivals.place(task.dir)[0]
-    parents = (queue.store.tasks.find(parent.id) for parent in queue.store.dependencies.parents(task.id))
+    parents = (store.tasks.find(parent.id) for parent in store.dependencies.parents(task.id))
     actual = {
         **{name: getattr(task, name) for name in AS_THEY_ARE},
         "start": str(task.start),
@@ -84,7 +87,7 @@ def settings_of(queue: Queue, arrivals: Arrivals, task: Task, document: Document
         "unset": [name for name in ("source", "type") if not getattr(task, name)],
         "stalled": _stall(task),
     }
-    draft = usual_draft(queue, document)
+    draft = usual_draft(machine, document)
     draft = draft._replace(dir=arrivals.place(draft.dir)[0]["dir"])
     given = Settings().model_dump() | {name: value for name, value in draft._asdict().items() if value}
     return {name: value for name, value in actual.items() if value != given[name]}

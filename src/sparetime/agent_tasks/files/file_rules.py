@@ -29,10 +29,12 @@ def gated(queue: Queue, document: Document, old: bool) -> Arrival:
 
     Another system may have seen to an `old` file, so that one does not start by itself.
     """
-    status, arrival = document["status"], agent_files.arrival(queue, document)
+    status, arrival = document["status"], agent_files.arrival(queue.machine, document)
     draft, target = arrival.draft, arrival.columns["agent"]
     asked = document["requires_approval"] or status in ("pending-approval", "routing-failed")
-    approval = rules.needs_approval(queue, writer(document), draft, target, asked, document["risk_level"])
+    approval = rules.needs_approval(
+        queue.store, queue.machine, writer(document), draft, target, asked, document["risk_level"]
+    )
     if approval and arrival.columns["state"] in AT_REST:  # or else a follow-up or a retry would run it
         arrival.columns["approval"] = Approval.AWAITED
     if status in FINAL:

@@ -10,12 +10,13 @@ from typing import NamedTuple, TypeVar
 from sparetime.agent_tasks.arrivals import Arrival, Arrivals
 from sparetime.agent_tasks.files import agent_files, worker_files, yaml_text
 from sparetime.agent_tasks.files.exported_settings import with_settings
-from sparetime.core import Queue
 from sparetime.errors import Invalid, SparetimeError, StoreDown
+from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR
 from sparetime.model.handoff import Document
 from sparetime.model.states import State
 from sparetime.model.task import Task
+from sparetime.store.store import Store
 
 FOLDERS = (*agent_files.PLACES, "dead-letters", *worker_files.FOLDERS)
 # One transaction takes this many, so that a runner never waits long for the write lock.
@@ -43,13 +44,13 @@ class Found(NamedTuple):
     arrival: Arrival
 
 
-def import_folder(queue: Queue, source: Path, progress: Progress) -> Imported:
-    arrivals, problems = Arrivals(queue), list[Problem]()
+def import_folder(store: Store, machine: Machine, source: Path, progress: Progress) -> Imported:
+    arrivals, problems = Arrivals(store, machine), list[Problem]()
     paths, found = _task_files(source), dict[str, Found]()
     for done, (path, parsed) in enumerate(zip(paths, _parse_all(paths), strict=True)):
         progress("Reading", done, len(paths))
         try:
-            arrival = arrivals.checked(_arrival(queue, path, parsed))
+            arrival = arrivals.checked(_arrival(machine, path, parsed))
             if twin := found.get(arrival.columns["uuid"]):
                 raise Invalid(f"It has the same id as {twin.path}.")
             found[arrival.columns["uuid"]] = Found(path, arrival)
@@ -58,12 +59,12 @@ def import_folder(queue: Queue, source: Path, progress: Progress) -> Imported:
         except SparetimeError as error:
             problems.append(Problem(str(path), str(error)))
     line = sorted(found.values(), key=lambda each: each.arrival.columns["created_at"])
-    front, added, done = queue.store.tasks.back_of_line(), 0, 0
+    front, added, done = store.tasks.back_of_line(), 0, 0
     for rank, each in enumerate(line):
         each.arrival.columns["position"] = front + rank / len(line)
     for batch in _batches(line):
         progress("Storing", done, len(line))
-        added += _store(queue, arrivals, batch, problems)
+        added += _store(store, arrivals, batch, problems)
         done += len(batch)
     return Imported(added, len(line) - added, problems)
 
@@ -107,12 +108,12 @@ def _parse(path: Path) -> Document | Invalid:
         return error
 
 
-def _arrival(queue: Queue, path: Path, parsed: Document | Invalid) -> Arrival:
+def _arrival(machine: Machine, path: Path, parsed: Document | Invalid) -> Arrival:
     if isinstance(parsed, Invalid):
         raise parsed
     if worker_files.is_one(parsed):
         return worker_files.arrival(parsed, path.parent.name, path.stat().st_mtime)
-    return with_settings(agent_files.arrival(queue, parsed, path.parent.name), parsed)
+    return with_settings(agent_files.arrival(machine, parsed, path.parent.name), parsed)
 
 
 def _batches(line: list[Found]) -> Iterator[list[Found]]:
@@ -126,29 +127,29 @@ def _parts(items: list[T]) -> Iterator[list[T]]:
     return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
-def _store(queue: Queue, arrivals: Arrivals, batch: list[Found], problems: list[Problem]) -> int:
-    with queue.store.write():
+def _store(store: Store, arrivals: Arrivals, batch: list[Found], problems: list[Problem]) -> int:
+    with store.write():
         uuids = [each.arrival.columns["uuid"] for each in batch]
-        known = {uuid for part in _parts(uuids) for uuid in queue.store.tasks.known_uuids(part)}
+        known = {uuid for part in _parts(uuids) for uuid in store.tasks.known_uuids(part)}
         new = [each for each in batch if each.arrival.columns["uuid"] not in known]
         ids = arrivals.enter_all([each.arrival for each in new], OPERATOR)
         for task_id, (path, arrival) in zip(ids, new, strict=True):
-            if arrival.draft.depends_on and (why := _depend(queue, queue.store.tasks.get(task_id), arrival)):
+            if arrival.draft.depends_on and (why := _depend(store, store.tasks.get(task_id), arrival)):
                 problems.append(Problem(str(path), why))
     return len(ids)
 
 
-def _depend(queue: Queue, task: Task, arrival: Arrival) -> str | None:
+def _depend(store: Store, task: Task, arrival: Arrival) -> str | None:
     """What went wrong, if anything. Then the task waits for Start, rather than run too early."""
     keys = arrival.draft.depends_on
-    parents = {key: queue.store.tasks.find(agent_files.uuid_of(key)) for key in keys}
+    parents = {key: store.tasks.find(agent_files.uuid_of(key)) for key in keys}
     missing = [key[:80] for key, parent in parents.items() if not parent]
     why = f"It depends on {', '.join(missing[:5])}, which is not here." if missing else None
     try:
-        queue.store.dependencies.set(task.id, [parent for parent in parents.values() if parent])
+        store.dependencies.set(task.id, [parent for parent in parents.values() if parent])
     except Invalid as error:
         why = str(error)
     if not why or task.state != State.PENDING:
         return None
-    queue.store.tasks.change(task.id, OPERATOR, "note", why, start="manual")
+    store.tasks.change(task.id, OPERATOR, "note", why, start="manual")
     return f"{why} It was imported as task {task.id}, which waits for `sparetime start {task.id}`."

@@ -43,7 +43,7 @@ class WatchedFolder:
         self.take(name for name in _names(self._folder) if links.get(name) != self._stamp(name))
 
     def take(self, names: Iterable[str]) -> None:
-        arrivals = Arrivals(self._queue)
+        arrivals = Arrivals(self._queue.store, self._queue.machine)
         for name in sorted(names):
             with self._guarded(name):
                 if (stamp := self._stamp(name)) and stamp != self._refused.get(name):

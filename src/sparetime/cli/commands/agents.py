@@ -51,7 +51,7 @@ def mcp(action: str | None, agent: str | None, operator: bool, force: bool, as_j
 
         if sys.stdin.isatty():
             hint("This server waits for an agent on standard input. `sparetime mcp install` registers it.")
-        serve_stdio(queue, callers.launched(queue, agent, operator))
+        serve_stdio(queue, callers.launched(queue.store, queue.machine, agent, operator))
 
 
 @command(argument("dir", "a folder of task files, or one file", type=Path), JSON)
@@ -63,9 +63,10 @@ def import_(dir: Path, as_json: bool) -> int:
     """
     from sparetime.agent_tasks.files.importing import import_folder
 
+    queue = Queue()
     gc.disable()  # all that is read stays in use, so collecting would only cost time
     with _progress_bar() as progress:
-        added, known, problems = import_folder(Queue(), dir.expanduser(), progress)
+        added, known, problems = import_folder(queue.store, queue.machine, dir.expanduser(), progress)
     for file, why in problems:
         print(safe(f"{file}: {why}"), file=sys.stderr)
     text = f"Imported {_counted(added, 'task')}"
@@ -82,8 +83,9 @@ def export(dir: Path, as_json: bool) -> None:
     """Write every task as a YAML file that `sparetime import` reads back."""
     from sparetime.agent_tasks.files.exporting import export_folder
 
+    queue = Queue()
     with _progress_bar() as progress:
-        count = export_folder(Queue(), dir.expanduser(), progress)
+        count = export_folder(queue.store, queue.machine, dir.expanduser(), progress)
     report({"exported": count, "dir": str(dir)}, f"Exported {_counted(count, 'task')} to {dir}", as_json)
 
 

@@ -7,21 +7,23 @@ from sparetime.claude.terminals import open_sessions
 from sparetime.claude.transcripts.locations import delete_transcripts
 from sparetime.claude.transcripts.records import Reader, said_in, time_of
 from sparetime.claude.transcripts.summary import Summary, during
-from sparetime.core import Queue
 from sparetime.errors import Conflict
+from sparetime.machine import Machine
 from sparetime.model.actor import Actor, operator_only
 from sparetime.model.history import Entry
 from sparetime.model.states import State
 from sparetime.model.task import Key, Task
+from sparetime.queue.archive import Archive
+from sparetime.store.store import Store
 from sparetime.store.tables.transcripts import Transcripts
 
 
-def conversation(queue: Queue, task: Task) -> list[Entry]:
+def conversation(store: Store, machine: Machine, task: Task) -> list[Entry]:
     """A terminal session's entries are numbered from 1, with those of our follow-ups in their places."""
-    stored = queue.store.transcript.of_task(task.id)
-    if not (path := _path(queue, task)):
+    stored = store.transcript.of_task(task.id)
+    if not (path := _path(store, machine, task)):
         return stored
-    runs, entries, at = queue.store.runs.of_task(task.id), [], task.created_at
+    runs, entries, at = store.runs.of_task(task.id), [], task.created_at
     with suppress(OSError):
         for record in Reader(path):
             if (written := time_of(record)) and not during(runs, written):
@@ -31,30 +33,30 @@ def conversation(queue: Queue, task: Task) -> list[Entry]:
     return [entry._replace(id=number) for number, entry in zip(count(1), merged)]
 
 
-def whole_summary(queue: Queue, task: Task) -> Summary | None:
+def whole_summary(store: Store, machine: Machine, task: Task) -> Summary | None:
     """With every prompt in full, where the index keeps only the latest."""
-    if path := _path(queue, task):
+    if path := _path(store, machine, task):
         with suppress(OSError):
-            return Summary().take(Reader(path), queue.store.runs.of_task(task.id))
+            return Summary().take(Reader(path), store.runs.of_task(task.id))
     return None
 
 
-def erase(queue: Queue, key: Key, actor: Actor) -> Task:
+def erase(store: Store, machine: Machine, archive: Archive, key: Key, actor: Actor) -> Task:
     """Removes a task, and Claude Code's files of every conversation that is the task's alone."""
     operator_only(actor, "erase a transcript")
-    task = queue.store.tasks.get(key)
-    if task.host != queue.machine.host and task.conversation.resumable:
+    task = store.tasks.get(key)
+    if task.host != machine.host and task.conversation.resumable:
         raise Conflict(f"The transcript of task {task.id} is on {task.host}. Erase it from there.")
-    if task.state == State.RUNNING or task.conversation.session_id in open_sessions(queue.machine.env):
+    if task.state == State.RUNNING or task.conversation.session_id in open_sessions(machine.env):
         raise Conflict(f"The conversation of task {task.id} is open. Stop it or leave that terminal first.")
-    names = queue.store.tasks.own_names(task.id)
-    delete_transcripts(queue.machine.env, names)
-    Transcripts(queue.store.db, queue.machine.host).forget_everywhere(names)
-    queue.archive.remove(task.id, actor)
-    queue.store.history.erase_notes(task.id)
+    names = store.tasks.own_names(task.id)
+    delete_transcripts(machine.env, names)
+    Transcripts(store.db, machine.host).forget_everywhere(names)
+    archive.remove(task.id, actor)
+    store.history.erase_notes(task.id)
     return task
 
 
-def _path(queue: Queue, task: Task) -> str | None:
-    indexed = Transcripts(queue.store.db, queue.machine.host).of_task(task.id) if task.terminal else None
+def _path(store: Store, machine: Machine, task: Task) -> str | None:
+    indexed = Transcripts(store.db, machine.host).of_task(task.id) if task.terminal else None
     return indexed.path if indexed else None

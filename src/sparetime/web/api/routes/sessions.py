@@ -36,7 +36,7 @@ def get_conversation(
     caller: Who, id: str, limit: Annotated[int, Query(ge=1, le=MAX_ENTRIES)] = 100, before: EntryId = None
 ) -> Json:
     """The transcript with what was said in a terminal too. Its ids are its own, not those of the stream."""
-    entries = conversation(caller.queue, caller.task(id))
+    entries = conversation(caller.queue.store, caller.queue.machine, caller.task(id))
     earlier = [entry for entry in entries if before is None or entry.id < before]
     return {"entries": [record_json(entry) for entry in earlier[-limit:]], "more": len(earlier) > limit}
 
@@ -44,12 +44,17 @@ def get_conversation(
 @router.get("/unread", response_model=Unread)
 def get_unread(caller: Who, id: Annotated[list[str], Query(default_factory=list, max_length=500)]) -> Json:
     ids = [task.id for key in id if (task := caller.queue.store.tasks.find(key)) and caller.sees(task.dir)]
-    return {"unread": {str(each): count for each, count in marks.unread_counts(caller.queue, ids).items()}}
+    return {
+        "unread": {
+            str(each): count
+            for each, count in marks.unread_counts(caller.queue.store, caller.queue.admission, ids).items()
+        }
+    }
 
 
 @router.post("/tasks/{id}/read", response_model=shapes.Ok)
 def mark_read(caller: Who, id: str) -> Json:
-    marks.mark_read(caller.queue, caller.id(id), caller.actor)
+    marks.mark_read(caller.queue.store, caller.queue.admission, caller.id(id), caller.actor)
     return {"ok": True}
 
 
@@ -67,5 +72,5 @@ def set_folder_queue(caller: Unlimited, body: FolderQueue) -> Json:
 @dashboard_only.post("/tasks/{id}/erase", response_model=shapes.Ok)
 def erase_task(caller: Unlimited, id: str, body: Erasure) -> Json:
     """Removes the task, and destroys Claude Code's own transcript of it. There is no way back."""
-    erase(caller.queue, caller.id(id), caller.actor)
+    erase(caller.queue.store, caller.queue.machine, caller.queue.archive, caller.id(id), caller.actor)
     return {"ok": True}
