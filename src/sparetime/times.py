@@ -1,11 +1,17 @@
 """Times in words, and on the local wall clock. They are Unix seconds everywhere else."""
 
 import time
+from contextvars import ContextVar
 from datetime import UTC, datetime
+
+READER_IS_REMOTE = ContextVar("reader_is_remote", default=False)
+"""Set for the length of an HTTP request, whose reader may be in any zone."""
 
 
 def describe(at: float, now: float) -> str:
-    """Such as "Sat 2 Jan 02:00 (in 5h 10m)"."""
+    """Such as "Sat 2 Jan 02:00 (in 5h 10m)", or for a remote reader "2027-01-02T02:00:00Z"."""
+    if READER_IS_REMOTE.get():
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))
     moment = local(at)
     year = "" if moment.year == local(now).year else f" {moment.year}"
     distance = "now" if abs(at - now) < 1 else f"in {span(at - now)}" if at > now else f"{span(now - at)} ago"

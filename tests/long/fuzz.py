@@ -84,8 +84,8 @@ def repeats(given):
     except Invalid:
         return
     assert next_after(repeat, NOW) > NOW, text
-    assert in_words(repeat[0]), text
-    assert parse_every(repeat[0], NOW, repeat.zone) == repeat, text
+    assert in_words(repeat.rule), text
+    assert parse_every(repeat.rule, NOW, repeat.zone) == repeat, text
 
 
 def transcripts(given):

@@ -4,10 +4,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from sparetime.errors import Invalid
-from sparetime.scheduling.repeats import Recurrence, in_words, next_after, parse_every, upcoming
+from sparetime.scheduling.repeats import Recurrence, first_times, in_words, next_after, parse_every
 
 ZONE = "America/New_York"
-DAY = 86400
 
 
 def at(text):
@@ -81,9 +80,9 @@ def test_a_repeat_keeps_the_zone_that_it_names_or_else_its_typists():
 def test_a_stride_keeps_its_rhythm_whenever_it_is_asked():
     repeat = parse_every("2 weeks on monday and thursday at 9", FRIDAY_EVENING, ZONE)
     expected = [at(f"2027-{day} 09:00") for day in ("01-11", "01-14", "01-25", "01-28", "02-08")]
-    assert upcoming(repeat, FRIDAY_EVENING, at("2028-01-01"), 5) == expected
+    assert first_times(repeat, FRIDAY_EVENING, 5) == expected
     assert next_after(repeat, at("2027-03-13")) == at("2027-03-22 09:00")
-    assert in_words(repeat.cron) == "At 09:00 on Monday and Thursday, every 2 weeks"
+    assert in_words(repeat.rule) == "At 09:00 on Monday and Thursday, every 2 weeks"
 
 
 @pytest.mark.parametrize(
@@ -124,7 +123,7 @@ def test_a_zone_with_no_name_is_refused(monkeypatch):
 @pytest.mark.parametrize("first_day", ["2027-03-12", "2027-11-05"])
 def test_a_daily_time_fires_once_a_day_over_a_clock_change(cron, first_day):
     daily, start = Recurrence(cron, ZONE), at(first_day)
-    times = upcoming(daily, start, start + 5 * DAY - 7200, limit=99)
+    times = first_times(daily, start, 5)
     days = [datetime.fromtimestamp(moment, ZoneInfo(ZONE)).date() for moment in times]
     assert days == [days[0] + timedelta(days=n) for n in range(5)]
     for asked in range(int(start), int(times[-1]), 600):
@@ -132,15 +131,13 @@ def test_a_daily_time_fires_once_a_day_over_a_clock_change(cron, first_day):
 
 
 def test_wall_time_is_kept_and_a_skipped_time_fires_when_the_gap_ends():
-    times = upcoming(Recurrence("30 2 * * *", ZONE), at("2027-03-13"), at("2027-03-16"), limit=9)
+    times = first_times(Recurrence("30 2 * * *", ZONE), at("2027-03-13"), 3)
     assert times == [at("2027-03-13 02:30"), at("2027-03-14 03:00"), at("2027-03-15 02:30")]
 
 
 def test_an_hourly_schedule_keeps_its_pace_through_the_repeated_hour():
     start = at("2027-11-07")
-    assert upcoming(Recurrence("0 * * * *", ZONE), start, start + DAY, 5) == [
-        start + n * 3600 for n in range(5)
-    ]
+    assert first_times(Recurrence("0 * * * *", ZONE), start - 1, 5) == [start + n * 3600 for n in range(5)]
 
 
 def test_after_a_long_sleep_the_next_time_is_ahead_and_not_a_backlog():

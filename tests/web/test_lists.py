@@ -125,5 +125,5 @@ def test_the_calendar_has_due_tasks_their_repeats_and_the_resets(api, notes, clo
     assert "1" not in {
         each["task_id"] for each in api.get("/api/calendar", tag="chore", **span)["occurrences"]
     }
-    api.add(notes, "Restless", every="* * * * *")
+    fill(api.queue, 2000, state="pending", due_at=clock.now + DAY)
     assert api.get("/api/calendar", **span)["truncated"]

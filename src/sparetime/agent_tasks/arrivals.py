@@ -16,6 +16,7 @@ from sparetime.model.task import Task
 from sparetime.queue import drafts
 from sparetime.queue.drafts import Draft
 from sparetime.scheduling.folders import folder_to_lock
+from sparetime.scheduling.series import NO_REPEAT
 from sparetime.store.store import Store
 from sparetime.store.tables.handoffs import Handoffs
 
@@ -54,7 +55,7 @@ class Arrivals:
         fields = {"host": self._machine.host, **place, **fields, **arrival.columns}
         fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
         if fields["state"] in FINISHED:
-            fields |= {"every": None, "zone": None, "not_before": None}
+            fields |= NO_REPEAT | {"not_before": None}
         # Half are empty, as the table's defaults are, and an import pays for each value that it binds.
         columns = {name: value for name, value in fields.items() if value not in (None, "")}
         return arrival._replace(columns=columns, edits_left_out=dirty)

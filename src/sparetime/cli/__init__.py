@@ -16,7 +16,7 @@ from sparetime.errors import Invalid, SparetimeError
 
 # Each module, with its heading in the help and its commands.
 GROUPS = {
-    "add": ("Queue work", "add edit"),
+    "add": ("Queue work", "add edit reschedule"),
     "show": ("Look", "ls show next logs"),
     "steer": ("Steer", "start approve send answer wait cancel retry attach rules"),
     "review": ("Review", "diff merge pr discard"),

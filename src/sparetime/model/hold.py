@@ -48,4 +48,9 @@ class Hold(NamedTuple):
         return self.model in (model or "").lower()
 
     def explain(self, now: float) -> str:
-        return self.detail + (f" Work resumes {describe(self.until, now)}." if self.until else "")
+        return self.detail + resumption(self.until, now)
+
+
+def resumption(until: float | None, now: float) -> str:
+    """It is added as a hold is shown, and never stored, since each reader has a clock of their own."""
+    return f" Work resumes {describe(until, now)}." if until else ""

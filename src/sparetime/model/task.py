@@ -109,8 +109,9 @@ class Task(NamedTuple):
     position: float  # its place among the tasks of one rank
     paused: int  # a run of it was cut short, and only a runner may take it up again
     due_at: float | None
-    every: str | None  # a cron expression; only the next occurrence of a series carries it
-    zone: str | None
+    every: str | None  # the rule of a repeat; only the next occurrence of a series carries it
+    zone: str | None  # on whose wall clock the rule is read
+    skips: str  # the times of the series that were moved or skipped
     not_before: float | None  # the due time or a back-off, until that has passed
     blockers: int  # dependencies that are not done
     folder: str | None  # the folder that it needs to itself, if it works in place

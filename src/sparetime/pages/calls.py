@@ -22,6 +22,7 @@ from sparetime.pages.shapes import PageMessage
 from sparetime.queue import drafts
 from sparetime.queue.drafts import Draft
 from sparetime.scheduling.folders import folder_to_lock
+from sparetime.scheduling.zones import zone_named
 from sparetime.store.tables.apps import App
 from sparetime.store.tables.marks import Marks
 from sparetime.store.tables.page_tasks import PageOrigin, PageTasks
@@ -39,6 +40,7 @@ class Spec(NamedTuple):
     target: str | None
     permission_mode: str
     due: str | float | None
+    zone: str | None  # the browser's
     queue: bool
     settings: dict[str, Any]
 
@@ -87,7 +89,12 @@ class Calls:
         mode = MODES[spec.permission_mode]
         parents = [str(self._task(key).id) for key in spec.settings.get("depends_on", ())]
         draft = Draft(folder, spec.prompt, **spec.settings)._replace(
-            level=LEVEL, mode=mode, start="now", in_place=True, due=_seconds(spec.due), depends_on=parents
+            level=LEVEL,
+            mode=mode,
+            start="now",
+            in_place=True,
+            due=_seconds(spec.due, spec.zone),
+            depends_on=parents,
         )
         lock = folder_to_lock(self.app.folder if is_inside(folder, self.app.folder) else folder)
         takes_turns = spec.queue or not queue.store.line.one_per_folder()
@@ -217,11 +224,14 @@ def _unknown(key: str) -> NotFound:
     return NotFound(f"Task {key[:80]} is not one of this app's. It may have been removed.")
 
 
-def _seconds(due: str | float | None) -> float | None:
-    """From ISO 8601, in local time if it has no zone, or from milliseconds."""
+def _seconds(due: str | float | None, zone: str | None) -> float | None:
+    """From ISO 8601, in the browser's zone if it names none, or from milliseconds."""
+    if due is None or due == "":
+        return None
     if not isinstance(due, str):
-        return None if due is None else due / 1000
+        return due / 1000
     try:
-        return datetime.fromisoformat(due).timestamp() if due else None
+        given = datetime.fromisoformat(due)
+        return given.replace(tzinfo=given.tzinfo or zone_named(zone)).timestamp()
     except (ValueError, OverflowError):
         raise Invalid(f"due must be a Date, an ISO 8601 time or milliseconds, not {due[:40]!r}.") from None

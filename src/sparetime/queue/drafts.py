@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from sparetime.config import Config
 from sparetime.errors import Invalid
-from sparetime.model.task import ANY_HOST, EFFORTS, UUID, Mode, Start, names
+from sparetime.model.task import ANY_HOST, EFFORTS, UUID, Mode, Start, Task, names
+from sparetime.queue import schedules
 from sparetime.sandbox.levels import capabilities, known_capabilities
-from sparetime.scheduling.due import parse_due
 
 MAX_TEXT_BYTES = 10_000_000
 JOINERS = "\u200c\u200d"  # invisible, but part of emoji and of Persian and Indic words
@@ -29,6 +29,7 @@ class Draft(NamedTuple):
     start: str = "spare"
     due: str | float | None = None
     every: str | None = None
+    zone: str | None = None  # in which `due` and `every` were typed; None is this machine's
     tags: Sequence[str] = ()
     depends_on: Sequence[str] = ()
     mode: str = "auto"
@@ -49,7 +50,9 @@ PLACEMENT = frozenset({"dir", "base", "in_place", "dry_run"})
 """The settings that decide where a task works. They are fixed once it has run."""
 
 
-def columns(settings: Mapping[str, Any], config: Config, now: float) -> dict[str, Any]:
+def columns(
+    settings: Mapping[str, Any], config: Config, now: float, before: Task | None = None
+) -> dict[str, Any]:
     """The columns for the settings given, apart from placement and dependencies."""
     fields: dict[str, Any] = {}
     for name, value in settings.items():
@@ -89,7 +92,7 @@ def columns(settings: Mapping[str, Any], config: Config, now: float) -> dict[str
                 fields["resumable"] = True
             case "check":
                 fields["check_command"] = checked_text(value, "check") if value and value.strip() else None
-    return fields | _schedule(settings, now)
+    return fields | schedules.columns(settings, now, before)
 
 
 def placement(dir: str, base: str | None, in_place: bool, dry_run: bool) -> tuple[dict[str, Any], bool]:
@@ -162,25 +165,6 @@ def bounded(items: Sequence[str], what: str) -> Sequence[str]:
     if len(items) > MAX_LIST:
         raise Invalid(f"A task may have {MAX_LIST} {what} at most, and this one has {len(items)}.")
     return items
-
-
-def _schedule(settings: Mapping[str, Any], now: float) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    if "due" in settings:
-        due = settings["due"]
-        due = (parse_due(due, now) if due.strip() else None) if isinstance(due, str) else due
-        fields["due_at"] = None if due is None else _within("due", due, 0, 1e11)
-    if settings.get("every"):
-        from sparetime.scheduling.repeats import next_after, parse_every
-
-        recurrence = parse_every(settings["every"])
-        first = fields.get("due_at") or next_after(recurrence, now)
-        fields |= {"every": recurrence.cron, "zone": recurrence.zone, "due_at": first}
-    elif "every" in settings:
-        fields |= {"every": None, "zone": None}
-    if "due_at" in fields:
-        fields["not_before"] = fields["due_at"] if (fields["due_at"] or 0) > now else None
-    return fields
 
 
 def _tags(given: Sequence[str]) -> Iterable[str]:

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from sparetime.errors import Conflict, Invalid
 from sparetime.machine import Machine
-from sparetime.model.actor import OPERATOR, TERMINAL, Actor
+from sparetime.model.actor import OPERATOR, TERMINAL, Actor, operator_only
 from sparetime.model.states import FINISHED, State
 from sparetime.model.task import Key, Task, branch_name
-from sparetime.model.transitions import check_unlocked
+from sparetime.model.transitions import WrongState, check_unlocked
 from sparetime.queue import drafts
 from sparetime.queue.drafts import PLACEMENT, Draft
+from sparetime.scheduling import series
 from sparetime.store.store import Store
 
 
@@ -76,13 +77,13 @@ class Intake:
         self._machine.require_config()
         if unknown := changes.keys() - (set(Draft._fields) - {"session_id"}):
             raise Invalid(f"A task has no setting {min(unknown)!r} to edit.")
-        if not changes:
+        before, settings = self._store.tasks.get(key), changes
+        if not (changes := {name: value for name, value in settings.items() if name != "zone"}):
             raise Invalid("Nothing to change. Name a setting, such as --priority 2.")
-        fields = drafts.columns(changes, self._machine.config, self._store.now())
+        fields = drafts.columns(settings, self._machine.config, self._store.now(), before)
         if changes.keys() & PLACEMENT:
-            fields |= _placement(self._store.tasks.get(key), changes)
+            fields |= _placement(before, changes)
         if fields.get("host"):
-            before = self._store.tasks.get(key)
             fields |= {"mirrored": False} | drafts.reach(
                 fields["host"], self._machine.host, fields.get("repo", before.workspace.repo)
             )
@@ -100,7 +101,27 @@ class Intake:
                 fields["branch"] = branch_name(task.id) if fields["repo"] else None
             if "depends_on" in changes:
                 self._store.dependencies.set(task.id, self._parents(changes["depends_on"]))
-            return self._store.tasks.change(task.id, actor, "edit", ", ".join(changes), **fields)
+            edited = self._store.tasks.change(task.id, actor, "edit", ", ".join(changes), **fields)
+            if "every" not in changes and _is_moved_out_of_series(task, edited):
+                series.book_next(self._store, edited._replace(due_at=task.due_at))
+            return self._store.tasks.get(task.id)
+
+    def reschedule(self, key: Key, at: float, to: float | None, actor: Actor = OPERATOR) -> Task:
+        """Moves the occurrence at one time to another, or with None skips it. A series goes on as before."""
+        operator_only(actor, "reschedule a task")
+        with self._store.write():
+            task = self._store.tasks.get(key)
+            if task.state != State.PENDING:
+                raise WrongState(task, "reschedule", {State.PENDING})
+            if at != task.due_at:
+                return series.move_later_one(self._store, task, at, to, actor)
+            if to is None and not task.every:
+                raise Invalid(f"Task {task.id} does not repeat, so there is nothing to skip to. Cancel it.")
+            if to is not None and task.every:
+                series.book_next(self._store, task)
+            now = self._store.now()
+            to = to if to is not None else next(series.times_after(task, max(at, now)), None)
+            return self._store.tasks.change(task.id, actor, "edit", "due", **series.due(to, now))
 
     def take_over(self, session_id: str, actor: Actor) -> None:
         """Before a new task continues a terminal session, removes the task that only lists it."""
@@ -115,6 +136,12 @@ class Intake:
                 f"Cannot depend on {unknown[0][:80]}: there is no such task. `sparetime ls` lists them."
             )
         return list(filter(None, found.values()))
+
+
+def _is_moved_out_of_series(before: Task, after: Task) -> bool:
+    """A new due time moves one occurrence. If the old one was the user's own choice, the series waits."""
+    moved = before.state == State.PENDING and after.due_at != before.due_at
+    return moved and series.is_on_schedule(before, before.due_at)
 
 
 def _placement(task: Task, changes: dict[str, Any]) -> dict[str, Any]:

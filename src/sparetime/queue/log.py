@@ -1,13 +1,15 @@
 """The log: events and transcript entries together, a line each, in the order of time."""
 
+import datetime
 import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from sparetime.errors import Invalid
 from sparetime.model.history import Entry, Event
+from sparetime.model.hold import resumption
+from sparetime.scheduling.zones import day_of
 from sparetime.store.store import Store
-from sparetime.times import midnight
 
 LONGEST_LINE = 2000
 TROUBLE = {"fail": "ERROR", "error": "ERROR", "stall": "WARNING", "hold": "WARNING", "refused": "WARNING"}
@@ -58,8 +60,8 @@ class Log:
     def tail(self, task_id: int | None = None) -> Tail:
         return Tail(self._store, self._describe_call, task_id)
 
-    def of_day(self, date: str | None, task_id: int | None = None) -> list[LogLine]:
-        """A local day's lines. With a task and no date, all of that task's."""
+    def of_day(self, date: str | None, task_id: int | None = None, zone: str | None = None) -> list[LogLine]:
+        """The lines of a day in the reader's zone. With a task and no date, all of that task's."""
         if task_id and not date:
             return _lines(
                 self._store.history.of_task(task_id),
@@ -67,10 +69,11 @@ class Log:
                 self._describe_call,
             )
         try:
-            start = time.mktime(time.strptime(date, "%Y-%m-%d")) if date else midnight(self._store.now())
+            day = day_of(
+                datetime.date(*time.strptime(date, "%Y-%m-%d")[:3]) if date else self._store.now(), zone
+            )
         except (ValueError, OverflowError):
             raise Invalid(f"The date must look like 2027-01-31, not {str(date)[:40]!r}.") from None
-        day = start, midnight(start, 1)
         lines = _lines(
             self._store.history.between(*day), self._store.transcript.between(*day), self._describe_call
         )
@@ -93,7 +96,9 @@ def _line(of: Event | Entry, text: str) -> LogLine:
 def _event_text(event: Event) -> str:
     label = event.state if event.state and event.kind != "add" else event.kind
     reason = f" ({event.data['reason']})" if "reason" in event.data else ""
-    return f"{label}{reason}{': ' * bool(event.note)}{event.note}"
+    return (
+        f"{label}{reason}{': ' * bool(event.note)}{event.note}{resumption(event.data.get('until'), event.at)}"
+    )
 
 
 def _entry_text(entry: Entry, describe_call: DescribeCall) -> str:

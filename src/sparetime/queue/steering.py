@@ -14,7 +14,7 @@ from sparetime.model.task import Key, Start, Task
 from sparetime.model.transitions import Transition, WrongState, check_transition, check_unlocked
 from sparetime.queue.drafts import checked_text
 from sparetime.queue.workspaces import Workspaces
-from sparetime.scheduling.series import book_next
+from sparetime.scheduling.series import book_again
 from sparetime.store.store import Store
 
 # What starts again from nothing when the operator gives a task another go.
@@ -44,7 +44,7 @@ class Steering:
                     f"The folder {task.project} does not exist. Make it, or `sparetime edit {task.id} --dir`."
                 )
             if task.every:
-                book_next(self._store, task._replace(due_at=None))
+                book_again(self._store, task)
             return self._tasks.change(
                 task.id, actor, "start", start=Start.NOW, not_before=None, mode=mode or task.mode
             )

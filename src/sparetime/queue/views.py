@@ -78,6 +78,7 @@ class Views:
             **{name: names(getattr(task, name)) for name in LISTS},
             "id": str(task.id),
             "waiting_for": self._listing.waiting_for(task),
+            "repeat": repeat_in_words(task),
             "approved": task.approval == Approval.GIVEN,
             "landing": task.workspace.landing,
             "landed_commit": landed and landed.landed_commit,
@@ -86,6 +87,14 @@ class Views:
             "ask": ask_json(ask) if ask else None,
             "report": json.loads(task.conversation.report) if task.conversation.report else None,
         }
+
+
+def repeat_in_words(task: Task) -> str | None:
+    if not task.every:
+        return None
+    from sparetime.scheduling.repeats import in_words
+
+    return in_words(task.every)
 
 
 def row_json(row: Row) -> dict[str, Any]:

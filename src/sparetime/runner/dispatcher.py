@@ -20,6 +20,7 @@ from sparetime.runner.usage_monitor import UsageMonitor
 from sparetime.runner.workflow import Workflows
 from sparetime.sandbox.probe import sandbox_problem
 from sparetime.scheduling.admission import Offer
+from sparetime.scheduling.clock_jumps import mend_clock_jump
 from sparetime.scheduling.outlook import queue_wide
 from sparetime.store.tables.runners import HEARTBEAT_SECONDS
 from sparetime.store.tables.runs import Superseded
@@ -146,6 +147,7 @@ class Dispatcher:
         self._recover()
         queue.locks.release_abandoned()
         queue.hosts.mark_silent_hosts()
+        mend_clock_jump(queue.store)
         self._workflows.prune()
         if queue.store.runs.live():
             self._usage.look_for_user()

@@ -5,7 +5,7 @@ import logging
 from sparetime.machine import Machine
 from sparetime.model.ask import STALL_REASONS
 from sparetime.model.history import Event
-from sparetime.model.hold import HoldKind
+from sparetime.model.hold import HoldKind, resumption
 from sparetime.model.states import StopReason
 from sparetime.runner.delivery import deliver
 from sparetime.store.store import Store
@@ -27,8 +27,9 @@ class Notifier:
     def catch_up(self) -> None:
         for event in self._store.history.since(self._cursor):
             if (title := self._title(event)) and self._claim(event):
+                text = event.note + resumption(event.data.get("until"), self._store.now())
                 for problem in deliver(
-                    title, event.note, self._machine.config.notify_urls, self._machine.config.notify_desktop
+                    title, text, self._machine.config.notify_urls, self._machine.config.notify_desktop
                 ):
                     log.warning("A notification was not delivered: %s", problem)
             self._cursor = event.id

@@ -7,7 +7,8 @@ A rule is a cron expression. For what cron cannot say, a stride follows it, as i
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
-from itertools import islice, takewhile
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -27,7 +28,7 @@ _EXAMPLES = 'Try "day at 9", "weekdays at 18:00", "2 hours" or a cron expression
 
 
 class Recurrence(NamedTuple):
-    cron: str
+    rule: str
     zone: str
 
 
@@ -48,7 +49,7 @@ class _Rule(NamedTuple):
         return (_number(day, self.unit) - _number(self.first, self.unit)) % self.stride == 0
 
 
-def parse_every(text: str, start: float = 0, zone: str | None = None) -> Recurrence:
+def parse_every(text: str, start: float, zone: str | None = None) -> Recurrence:
     """A rule or a plain phrase. A stride such as "every other week" counts from its first day at `start`.
 
     The zone is the one that the phrase names, or else `zone`, or else this machine's.
@@ -59,7 +60,7 @@ def parse_every(text: str, start: float = 0, zone: str | None = None) -> Recurre
         rule = _rule_of(phrase, start, zone)
         if (fields := len(_Rule.read(rule).cron.split())) != 5:
             raise ValueError(f"a cron expression has 5 fields, not {fields}")
-        if next(_times(Recurrence(rule, zone), start), None) is None:
+        if next(times(Recurrence(rule, zone), start), None) is None:
             raise ValueError("that day never comes")
     except (ValueError, CronSimError) as error:
         reason = str(error)[:1].lower() + str(error)[1:]
@@ -67,6 +68,7 @@ def parse_every(text: str, start: float = 0, zone: str | None = None) -> Recurre
     return Recurrence(rule, zone)
 
 
+@lru_cache
 def in_words(rule: str) -> str:
     """Such as "At 09:00 on Monday through Friday"."""
     cron, stride, unit, _ = _Rule.read(rule)
@@ -75,30 +77,19 @@ def in_words(rule: str) -> str:
 
 
 def next_after(recurrence: Recurrence, after: float) -> float:
-    """The first time later than `after`. An hour that clocks skip or repeat still fires once that day."""
-    at = next(_times(recurrence, after), None)
+    at = next(times(recurrence, after), None)
     if at is None:
-        raise Invalid(f"The schedule {recurrence.cron!r} never comes round again. Choose another.")
+        raise Invalid(f"The schedule {recurrence.rule!r} never comes round again. Choose another.")
     return at
 
 
-def upcoming(recurrence: Recurrence, start: float, end: float, limit: int) -> list[float]:
-    """The first `limit` times from `start` up to, but not including, `end`."""
-    times = (at for at in _times(recurrence, start - 1) if at >= start)
-    return list(islice(takewhile(lambda at: at < end, times), limit))
+def first_times(recurrence: Recurrence, after: float, count: int) -> list[float]:
+    return list(islice(times(recurrence, after), count))
 
 
-def _rule_of(phrase: str, start: float, zone: str) -> str:
-    if given := re.fullmatch(r"(?:every )?([\d*][\d*/,-]* [\d*][\d*/,-]*(?: .*)?)", phrase):
-        return re.sub(r"(?<![a-z])lw?\b", lambda last: last[0].upper(), given[1])  # cron's L, for the last
-    cron, stride, unit = cron_of(phrase)
-    if stride == 1 or (first := next(_times(Recurrence(cron, zone), start), None)) is None:
-        return cron
-    return f"{cron} every {stride} {unit}s from {datetime.fromtimestamp(first, ZoneInfo(zone)).date()}"
-
-
-def _times(recurrence: Recurrence, after: float) -> Iterator[float]:
-    rule = _Rule.read(recurrence.cron)
+def times(recurrence: Recurrence, after: float) -> Iterator[float]:
+    """Each time later than `after`. An hour that clocks skip or repeat still fires once that day."""
+    rule = _Rule.read(recurrence.rule)
     since = datetime.fromtimestamp(after, ZoneInfo(recurrence.zone))
     moments = CronSim(rule.cron, since)
     while (moment := next(moments, None)) and moment.year <= since.year + YEARS_SEARCHED:
@@ -108,6 +99,15 @@ def _times(recurrence: Recurrence, after: float) -> Iterator[float]:
         elif moment.timestamp() > after:
             after = moment.timestamp()
             yield after
+
+
+def _rule_of(phrase: str, start: float, zone: str) -> str:
+    if given := re.fullmatch(r"(?:every )?([\d*][\d*/,-]* [\d*][\d*/,-]*(?: .*)?)", phrase):
+        return re.sub(r"(?<![a-z])lw?\b", lambda last: last[0].upper(), given[1])  # cron's L, for the last
+    cron, stride, unit = cron_of(phrase)
+    if stride == 1 or (first := next(times(Recurrence(cron, zone), start), None)) is None:
+        return cron
+    return f"{cron} every {stride} {unit}s from {datetime.fromtimestamp(first, ZoneInfo(zone)).date()}"
 
 
 def _number(day: date, unit: str) -> int:

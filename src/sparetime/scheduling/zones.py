@@ -1,10 +1,23 @@
 """Time zones by their IANA names, such as Europe/Paris. No zone at all stands for this machine's."""
 
-from datetime import tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
 
 from sparetime.errors import Invalid
 
 LONGEST_NAME = 64
+
+
+class Day(NamedTuple):
+    start: float
+    end: float
+
+
+def day_of(when: date | float, zone: str | None) -> Day:
+    """The bounds of a date, or of the day in which a moment falls, on that zone's wall clock."""
+    clock = zone_named(zone)
+    day = when if isinstance(when, date) else datetime.fromtimestamp(when, clock).date()
+    return Day(*(datetime.combine(day + timedelta(days=on), time(0), clock).timestamp() for on in (0, 1)))
 
 
 def zone_named(name: str | None) -> tzinfo | None:

@@ -60,5 +60,6 @@ function fieldsOf({ permissionMode, dependsOn, maxUsd, maxMinutes, due, ...same 
   // JSON would turn it into null, which means now.
   if (typeof when === "number" && !Number.isFinite(when)) throw failure(400, "due is not a valid time.");
   const renamed = { depends_on: dependsOn, max_usd: maxUsd, max_minutes: maxMinutes };
-  return { ...same, ...renamed, permission_mode: permissionMode, due: when };
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return { ...same, ...renamed, permission_mode: permissionMode, due: when, zone };
 }

@@ -13,11 +13,12 @@ from sparetime.model.handoff import Document
 from sparetime.model.states import AT_REST, FINISHED, Approval, State
 from sparetime.model.task import Task, names
 from sparetime.queue.drafts import Draft
+from sparetime.scheduling.series import MAX_SKIPS
 from sparetime.store.store import Store
 
 AS_THEY_ARE = (
     *("dir", "level", "priority", "model", "effort"),
-    *("max_minutes", "max_usd", "retries", "every"),
+    *("max_minutes", "max_usd", "retries", "every", "zone", "skips"),
 )
 INTERRUPTED = {"reason": "interrupted", "detail": "It was under way when it was exported. Retry it to go on."}
 
@@ -53,7 +54,9 @@ class Settings(Shape):
     dry_run: bool = False
     session_id: str | None = None
     every: str | None = None
+    zone: str | None = None
 
+    skips: str = Field(default="", pattern=r"^(\d{1,11}(,\d{1,11})*)?$", max_length=12 * MAX_SKIPS)
     may_ask: bool = True
     approved: bool = True  # said only where the status cannot
     cost_usd: float = Field(default=0, ge=0, le=1e9)
@@ -100,7 +103,7 @@ def with_settings(arrival: Arrival, document: Document) -> Arrival:
     settings = Settings.read(document[OURS])
     said: dict[str, Any] = {name: getattr(settings, name) for name in settings.model_fields_set}
     columns: dict[str, Any] = {name: None for name in settings.unset if name in UNSET}
-    columns |= {name: said[name] for name in ("may_ask", "cost_usd") if name in said}
+    columns |= {name: said[name] for name in ("may_ask", "cost_usd", "skips") if name in said}
     if settings.stalled and document["status"] in ("in-progress", "parked"):
         columns |= {"state": State.UNFINISHED, "claimed_by": None, "detail": settings.stalled.detail}
         columns |= stopped_for(settings.stalled.reason)

@@ -3,13 +3,17 @@
 from argparse import SUPPRESS, BooleanOptionalAction
 from typing import Any
 
-from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command
+from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command, flag
 from sparetime.cli.outcome import conclude
 from sparetime.cli.output import hint, say
 from sparetime.cli.stdin import given
 from sparetime.core import Queue
+from sparetime.errors import Invalid
 from sparetime.model.task import Task, names
 from sparetime.queue.drafts import Draft
+from sparetime.queue.views import repeat_in_words
+from sparetime.scheduling.due import parse_due
+from sparetime.scheduling.series import first_from
 from sparetime.times import describe
 
 
@@ -100,15 +104,39 @@ def add(prompt: str, wait: bool, as_json: bool, **settings: Any) -> int:
 def edit(id: str, as_json: bool, **changes: Any) -> int:
     """Change a task's settings.
 
-    An empty value, as in --due "", clears a setting.
+    An empty value, as in --due "", clears a setting. On a repeating task, --due alone moves only the next
+    occurrence; give --every with it to put off the whole series.
     """
     queue = Queue()
     if "prompt" in changes:
         changes["prompt"] = given(changes["prompt"], "prompt")
-    task = queue.intake.edit(id, changes)
+    before, task = queue.store.tasks.get(id), queue.intake.edit(id, changes)
     if not as_json:
         say(f"Edited task {task.id}")
         _echo(queue, task)
+        if before.every and not task.every and "every" not in changes:
+            say("  Only this occurrence has moved. The series goes on as a new task.")
+    return conclude(queue, task, False, as_json)
+
+
+@command(
+    ID,
+    argument("occurrence", 'the first one at or after this time, such as "thursday"'),
+    argument("--to", "its new time", metavar="WHEN"),
+    flag("--skip", "leave it out"),
+    JSON,
+)
+def reschedule(id: str, occurrence: str, to: str | None, skip: bool, as_json: bool) -> int:
+    """Move or skip one occurrence of a repeating task. The others stay as they are."""
+    if bool(to) == skip:
+        raise Invalid("Give either --to WHEN or --skip.")
+    queue = Queue()
+    now = queue.now()
+    at = first_from(queue.store.tasks.get(id), parse_due(occurrence, now))
+    task = queue.intake.reschedule(id, at, parse_due(to, now) if to else None)
+    if not as_json:
+        outcome = f"is now task {task.id}, due {describe(task.due_at or now, now)}" if to else "is skipped"
+        say(f"The occurrence of {describe(at, now)} {outcome}.")
     return conclude(queue, task, False, as_json)
 
 
@@ -117,5 +145,6 @@ def _echo(queue: Queue, task: Task) -> None:
     if task.workspace.branch and not task.dry_run:
         say(f"  branch: {task.workspace.branch}, from {task.workspace.base}")
     if task.due_at:
-        every = f", then every `{task.every}` in {task.zone}" if task.every else ""
-        say(f"  due: {describe(task.due_at, queue.now())}{every}")
+        say(f"  due: {describe(task.due_at, queue.now())}")
+    if task.every:
+        say(f"  repeats: {repeat_in_words(task)}, in {task.zone} (`{task.every}`)")

@@ -31,6 +31,7 @@ CREATE TABLE tasks (
     due_at          DOUBLE PRECISION,
     every           TEXT,
     zone            TEXT,
+    skips           TEXT NOT NULL DEFAULT '',
     not_before      DOUBLE PRECISION,
     blockers        INTEGER NOT NULL DEFAULT 0 CHECK (blockers >= 0),
     folder          TEXT,

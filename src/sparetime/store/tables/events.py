@@ -47,6 +47,10 @@ class History:
     def cursor(self) -> int:
         return int(self._db.value("SELECT max(id) FROM events") or 0)
 
+    def reaches(self, time: float) -> bool:
+        """Whether any event has this time or a later one."""
+        return bool(self._db.row("SELECT 1 FROM events WHERE at >= :time LIMIT 1", time=time))
+
     def since(self, cursor: int, limit: int = 1000) -> list[Event]:
         return self._select("id > :cursor ORDER BY id LIMIT :limit", cursor=cursor, limit=limit)
 

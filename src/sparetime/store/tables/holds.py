@@ -45,7 +45,14 @@ class Holds:
             hold = Hold(kind, site.scope(kind), model, detail, standing.since if standing else now, until)
             self._db.upsert("holds", "kind, scope, model", **hold._asdict())
             if not standing:
-                self._history.record(None, actor, "hold", hold.explain(now), data={"hold": kind})
+                self._history.record(None, actor, "hold", detail, data={"hold": kind, "until": until})
+
+    def drop_timed_after(self, time: float) -> None:
+        """Drops the holds that have an end, and began after this time."""
+        placed = "FROM holds WHERE until IS NOT NULL AND since > :time"
+        if self._db.row(f"SELECT 1 {placed}", time=time):
+            with self._db.write():
+                self._db.rows(f"DELETE {placed}", time=time)
 
     def lift(self, kind: HoldKind, site: Site, actor: Actor = RUNNER) -> bool:
         if not any(hold.kind == kind for hold in self.on(site)):

@@ -152,6 +152,13 @@ class Line:
         )
         return earliest
 
+    def put_off_after(self, time: float) -> list[int]:
+        """The tasks that wait for a time, and were last changed after this one."""
+        select = (
+            "SELECT id FROM tasks WHERE not_before IS NOT NULL AND state = 'pending' AND updated_at > :time"
+        )
+        return self._db.column(select, time=time)
+
     def one_per_folder(self) -> bool:
         """Whether tasks that work in place take turns in a folder."""
         return bool(self._memos.get(_TURNS, True))

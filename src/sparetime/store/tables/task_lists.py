@@ -74,8 +74,9 @@ class Dated(NamedTuple):
     title: str
     id: int
     state: str
-    every: str
-    zone: str
+    every: str | None
+    zone: str | None
+    skips: str
 
 
 class TaskLists:

@@ -209,6 +209,8 @@ class Tasks:
             fields["detail"] = landed.detail
         if state == State.PROPOSED != target:
             fields |= {"detail": "It has never been approved.", "claimed_by": None, "stop_reason": None}
+        if state == State.RUNNING and task.due_at and task.due_at > now:  # it was started early
+            fields["due_at"] = now
         paused = is_paused_after(transition, task)
         return fields | {
             "state": state,

@@ -1,17 +1,20 @@
 """The calendar: when tasks are due, when series come round again, and when the plan's windows reset."""
 
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from sparetime.capacity.windows import DAY, WEEK
 from sparetime.core import Queue
 from sparetime.errors import Invalid
-from sparetime.scheduling.repeats import Recurrence, upcoming
-from sparetime.store.tables.task_lists import Filter, TaskLists
+from sparetime.scheduling.repeats import in_words
+from sparetime.scheduling.series import times_after
+from sparetime.scheduling.zones import day_of, zone_named
+from sparetime.store.tables.task_lists import Dated, Filter, TaskLists
 
 MAX_DAYS = 400
 MAX_TASKS = 2000
-MAX_REPEATS = 200
+FOLDED_ABOVE = 200
 
 
 class Occurrence(NamedTuple):
@@ -21,28 +24,46 @@ class Occurrence(NamedTuple):
     task_id: int | None = None
     state: str | None = None
     every: str | None = None
+    repeat: str | None = None
+    folded: bool = False
 
 
-def agenda(queue: Queue, filter: Filter, start: float, end: float) -> tuple[list[Occurrence], bool]:
+def agenda(
+    queue: Queue, filter: Filter, start: float, end: float, zone: str | None
+) -> tuple[list[Occurrence], bool]:
     """What falls from `start` up to `end`, in order, and whether some was left out."""
     if not 0 <= end - start <= MAX_DAYS * DAY:
         raise Invalid(f"The end must come after the start, and within {MAX_DAYS} days of it.")
+    zone_named(zone)
     lists = TaskLists(queue.store.db)
-    due, series = (
-        lists.due_between(filter, start, end, MAX_TASKS + 1),
-        lists.series_before(filter, end, MAX_TASKS + 1),
-    )
-    found = [Occurrence(at, "due", title, id, state, every) for at, title, id, state, every, _ in due]
-    cut = False
-    for at, title, id, state, every, zone in series:
-        # A series that is behind catches up once, and then counts from now.
-        times = upcoming(Recurrence(every, zone), max(start, at + 1, queue.now()), end, MAX_REPEATS + 1)
-        found += [Occurrence(time, "repeat", title, id, state, every) for time in times[:MAX_REPEATS]]
-        cut = cut or len(times) > MAX_REPEATS
+    found = [_of(task, "due") for task in lists.due_between(filter, start, end, MAX_TASKS + 1)]
+    for series in lists.series_before(filter, end, MAX_TASKS + 1):
         if len(found) > MAX_TASKS:
             break
+        # A series that is behind catches up once, and then counts from now.
+        found += _repeats(series, max(start - 1, series.due_at, queue.now()), end, zone)
     resets = [reset for reset in _resets(queue, end) if start <= reset.at < end]
-    return sorted(found[:MAX_TASKS] + resets, key=lambda each: each.at), cut or len(found) > MAX_TASKS
+    return sorted(found[:MAX_TASKS] + resets, key=lambda each: each.at), len(found) > MAX_TASKS
+
+
+def _of(task: Dated, kind: Literal["due", "repeat"]) -> Occurrence:
+    repeat = task.every and in_words(task.every)
+    return Occurrence(task.due_at, kind, task.title, task.id, task.state, task.every, repeat)
+
+
+def _repeats(series: Dated, after: float, end: float, zone: str | None) -> list[Occurrence]:
+    """A series that comes too often to show whole is folded: it is given once for each day."""
+    times = list(islice(takewhile(lambda at: at < end, times_after(series, after)), FOLDED_ABOVE + 1))
+    if folded := len(times) > FOLDED_ABOVE:
+        times = list(takewhile(lambda at: at < end, _first_of_each_day(series, after, zone)))
+    each = _of(series, "repeat")._replace(folded=folded)
+    return [each._replace(at=at) for at in times]
+
+
+def _first_of_each_day(series: Dated, after: float, zone: str | None) -> Iterator[float]:
+    while at := next(times_after(series, after), None):
+        yield at
+        after = day_of(at, zone).end - 1
 
 
 def _resets(queue: Queue, end: float) -> Iterator[Occurrence]:

@@ -12,6 +12,10 @@ _DEFAULT = Draft("", "")
 Id = Annotated[str, BeforeValidator(lambda id: str(id) if type(id) is int else id, str | int)]
 Names = Annotated[list[str], Field(max_length=MAX_LIST)]
 Text = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
+Zone = Annotated[
+    str | None,
+    Field(max_length=64, description="The caller's zone, such as Europe/Paris. Default: the server's."),
+]
 
 
 class Body(BaseModel):
@@ -30,6 +34,7 @@ class Settings(Body):
     """Unix seconds, an ISO time, or words such as "tomorrow 9am"."""
     every: str | None = None
     """A cron expression, or words such as "weekdays at 9"."""
+    zone: Zone = None
     run_policy: Literal["this_session", "next_session", "tonight"] | None = None
     """queue-worker's way to give `due`: now, after the five-hour window resets, or at 02:00."""
     tags: Names = []

@@ -120,6 +120,10 @@ class Occurrence(Shape):
     task_id: str | None
     state: State | None
     every: str | None
+    repeat: str | None
+    """`every` in words."""
+    folded: bool
+    """Its series comes too often to list, so this stands for all of that day's occurrences."""
 
 
 class Calendar(Shape):

@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
+from sparetime.times import READER_IS_REMOTE
 from sparetime.web.api.shapes import Problem
 
 Json = dict[str, Any]
@@ -24,6 +25,7 @@ class Guarded(APIRoute):
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
+            READER_IS_REMOTE.set(True)
             request.state.caller = request.app.state.authenticate(request)
             return await handle(request)
 

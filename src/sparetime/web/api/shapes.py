@@ -110,7 +110,10 @@ class Task(Common):
     """What has become of its latest work. Unlike `reason`, it holds while a follow-up waits or runs."""
     landed_commit: str | None
     """The commit of its latest merge."""
+    repeat: str | None
+    """`every` in words, such as "At 09:00 on Monday through Friday"."""
     zone: str | None
+    """The zone on whose wall clock it repeats."""
     effort: Effort | None
     check: str | None
     add_caps: list[str]

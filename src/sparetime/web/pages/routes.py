@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sparetime.pages.calls import Calls, Spec
 from sparetime.pages.rows import Row
-from sparetime.web.api.bodies import Names
+from sparetime.web.api.bodies import Names, Zone
 from sparetime.web.api.routing import Json, api_router
 from sparetime.web.http.problems import Unauthorized
 from sparetime.web.pages.tenant import bearer, tenant_of
@@ -67,6 +67,7 @@ class New(Tuning):
     title: str | None = None
     permission_mode: Name | None = None
     due: Name | float | None = None
+    zone: Zone = None
     queue: bool = True
     backend: Literal["claude", ""] | None = None
     priority: int | None = None
@@ -121,7 +122,9 @@ def create(calls: Page, body: New) -> Response:
     )
     mode = body.permission_mode or "default"
     return _json(
-        calls.create(Spec(body.prompt, body.page, body.target, mode, body.due, body.queue, settings)).json
+        calls.create(
+            Spec(body.prompt, body.page, body.target, mode, body.due, body.zone, body.queue, settings)
+        ).json
     )
 
 

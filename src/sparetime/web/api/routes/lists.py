@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from sparetime.queue.views import record_json
 from sparetime.sandbox.levels import CAPABILITIES
 from sparetime.store.tables.task_lists import Filter
-from sparetime.web.api import queue_shapes, shapes
+from sparetime.web.api import bodies, queue_shapes, shapes
 from sparetime.web.api.agenda import agenda
 from sparetime.web.api.caller import Caller, Who
 from sparetime.web.api.feed import Cursor
@@ -59,6 +59,7 @@ class Page(Wanted):
 class Span(Wanted):
     start: Time
     end: Time
+    zone: bodies.Zone = None
 
 
 @router.get("/tasks", response_model=shapes.TaskPage)
@@ -80,7 +81,7 @@ def count_tasks(caller: Who, wanted: Annotated[Wanted, Query()]) -> Json:
 
 @router.get("/calendar", response_model=queue_shapes.Calendar)
 def get_calendar(caller: Who, span: Annotated[Span, Query()]) -> Json:
-    found, cut = agenda(caller.queue, span.filter(caller), span.start, span.end)
+    found, cut = agenda(caller.queue, span.filter(caller), span.start, span.end, span.zone)
     return {"occurrences": [record_json(each) for each in found], "truncated": cut}
 
 

@@ -71,9 +71,10 @@ def revoke_rule(caller: Unlimited, id: Annotated[int, Path(ge=0, le=2**62)]) -> 
 @router.get("/logs", response_model=queue_shapes.Log)
 def get_logs(
     caller: Unlimited,
-    date: Annotated[str, Query(description="A local day, such as 2027-01-31. Default: today.")] = "",
+    date: Annotated[str, Query(description="A day in `zone`, such as 2027-01-31. Default: today.")] = "",
     task: Annotated[str, Query(description="With no date, all of this task's lines.")] = "",
     limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
+    zone: Annotated[bodies.Zone, Query()] = None,
 ) -> Json:
-    lines = caller.queue.log.of_day(date, caller.id(task) if task else None)
+    lines = caller.queue.log.of_day(date, caller.id(task) if task else None, zone)
     return {"lines": [record_json(line) for line in lines[-limit:]], "total": len(lines)}

@@ -12,7 +12,7 @@ from sparetime.store.tables.task_lists import Filter
 from sparetime.web.api import bodies, shapes
 from sparetime.web.api.caller import Caller, Who
 from sparetime.web.api.routing import Json, api_router
-from sparetime.web.api.run_policy import due_time
+from sparetime.web.api.run_policy import due_of
 
 MAX_ENTRIES = 1000
 
@@ -106,7 +106,7 @@ def _settings(caller: Caller, body: bodies.Settings) -> Json:
     operator_only(caller.actor, "set a task's settings here")
     settings = body.given()
     if policy := settings.pop("run_policy", None):
-        settings["due"] = settings.get("due") or due_time(caller.queue, policy)
+        settings["due"] = settings.get("due") or due_of(caller.queue, policy)
     if "dir" in settings:
         settings["dir"] = caller.folder(settings["dir"])
     if caller.project:

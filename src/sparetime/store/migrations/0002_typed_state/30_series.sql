@@ -1,0 +1,2 @@
+-- The times of a series that were moved or skipped.
+ALTER TABLE tasks ADD COLUMN skips TEXT NOT NULL DEFAULT '';
