@@ -67,6 +67,21 @@ def test_agent_tasks_come_back_out_as_they_went_in_and_nothing_starts(queue, wor
         assert load(world.root / "new" / path.relative_to(source)) == load(path)
 
 
+def test_files_as_agents_really_write_them_are_imported(queue, world):
+    source, empty = world.folder("old"), {"output": "", "completed_by": "", "completed_at": ""}
+    states = {
+        "working": "running",
+        "input-required": "proposed",
+        "Complete": "done",
+        "in_progress": "running",
+    }
+    for number, status in enumerate(states):
+        save(source, document(id=f"task-{number}", status=status, result=empty, refs=["~/notes/plan.md"]))
+
+    assert import_folder(queue.store, queue.machine, source, quietly) == (4, 0, [])
+    assert [queue.store.tasks.get(f"task-{number}").state for number in range(4)] == list(states.values())
+
+
 def test_an_export_of_any_task_imports_back_equal(queue, world, as_):
     shop = world.repo()
     first = queue.intake.add(

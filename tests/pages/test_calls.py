@@ -146,18 +146,36 @@ def test_a_due_time_is_a_date_a_text_or_milliseconds(tab):
     assert len(rows) == 3
 
 
-def test_a_task_that_never_started_loses_its_row_when_it_is_called_off(tab):
-    for call in ("cancel", "archive"):
+def test_a_due_time_with_no_offset_is_in_the_browsers_zone(tab, browser):
+    with browser.new_context(timezone_id="Asia/Tokyo") as context:
+        tab.page = context.new_page()
+        id = tab.open().create(due="2099-01-01T18:00")
+        assert tab.call("get", id)["next_run"] == 4070941200
+
+
+def test_a_task_that_is_called_off_before_it_starts_settles_as_cancelled(tab):
+    for call, status in {"cancel": "done", "archive": "archived", "delete": None}.items():
         seen = tab.js(
             """const h = await t.create({prompt: "Later", due}), rows = [];
             h.watch((row) => rows.push(row?.status ?? null));
             await until(() => rows.length);
-            await h[call]();
-            return [rows, await h.get(), (await h.done).title]""",
+            const settled = h.settled;
+            await t[call](h.key);
+            const last = await settled;
+            return [rows, last.status, last.outcome]""",
             due=LATER,
             call=call,
         )
-        assert seen == [["upcoming", None], None, "Later"]
+        assert seen == [["upcoming", status], status or "archived", "cancelled"]
+
+
+def test_a_double_click_on_the_example_board_adds_one_task(tab):
+    tab.file.write_text(tab.world.cli("page", "--print", "example").stdout)
+    tab.page.reload()
+    tab.page.fill("[name=prompt]", "Only once")
+    tab.page.dblclick("form button")
+    tab.page.get_by_text("Only once: done").wait_for()
+    assert [row["title"] for row in tab.call("list")] == ["Only once"]
 
 
 def test_watchers_share_one_stream_and_get_filtered_lists_and_raw_changes(tab):
@@ -175,13 +193,14 @@ def test_watchers_share_one_stream_and_get_filtered_lists_and_raw_changes(tab):
         stops.push(t.watch(note(late)));
         await h.cancel();
         await h.done;
+        await t.delete(h.key);
         for (const stop of stops) stop();
         return { all, done, late }""",
         due=LATER,
     )
-    assert seen["all"] == [[0, True, 0, 0], [1, False, 1, 0], [0, False, 0, 1]]
-    assert seen["done"] == [[0, True, 0, 0], [0, False, 1, 0], [0, False, 0, 1]]
-    assert seen["late"] == [[1, True, 1, 0], [0, False, 0, 1]]
+    assert seen["all"] == [[0, True, 0, 0], [1, False, 1, 0], [1, False, 1, 0], [0, False, 0, 1]]
+    assert seen["done"] == [[0, True, 0, 0], [0, False, 1, 0], [1, False, 1, 0], [0, False, 0, 1]]
+    assert seen["late"] == [[1, True, 1, 0], [1, False, 1, 0], [0, False, 0, 1]]
     [socket] = sockets
     until(lambda: tab.js("return true") and socket.is_closed())
 

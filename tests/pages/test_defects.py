@@ -60,7 +60,7 @@ def test_cancel_works_while_running_asking_or_waiting_and_shows_in_the_outcome(t
     running = tab.hold("gate")
     queued = tab.create()
     tab.call("cancel", queued)
-    assert tab.call("get", queued) is None
+    assert tab.settled(queued)["outcome"] == "cancelled"
 
     row = tab.js("await t.cancel(handles[id].key); return handles[id].get()", id=running)
     assert (row["status"], row["outcome"], row["last_reply"]) == ("done", "cancelled", "Interrupted by you")

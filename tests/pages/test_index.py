@@ -12,6 +12,7 @@ from sparetime.pages.rows import Rows, any_task
 from sparetime.pages.sessions.conversation import conversation
 from sparetime.pages.sessions.index import Index
 from tests.pages.terminal import converse, transcript_of
+from tests.pages.test_transcripts import BUILT_IN, line
 from tests.support.world import World, bash, say, script
 
 NOISE = [
@@ -56,6 +57,15 @@ def rows(queue):
     return {
         row.key: json.loads(row.json) for row in Rows(queue.store, queue.admission).select(any_task(None))
     }
+
+
+def test_a_cleared_session_becomes_a_task_only_with_its_first_prompt(queue, any_world):
+    index, file = Index(queue.store, queue.machine), new_file(any_world, line(BUILT_IN.format("clear", "")))
+    index.catch_up()
+    assert rows(queue) == {}
+    file.write_bytes(file.read_bytes() + line("A new matter"))
+    index.read([str(file)])
+    assert [row["title"] for row in rows(queue).values()] == ["A new matter"]
 
 
 def test_a_file_read_in_any_pieces_with_any_noise_gives_the_same_task(queue, any_world, written):

@@ -3,6 +3,7 @@
 import socket
 from urllib.parse import urlsplit
 
+from sparetime.pages.apps import Apps
 from tests.pages.tab import LATER, Tab, held
 from tests.support.world import bash, call, say, script, until, write
 
@@ -130,6 +131,27 @@ def test_an_app_in_the_fused_workspace_begins_at_its_marked_page(served):
     (app / "main.html").write_text('<meta name="fused-app" content="shop">')
     (inner := served.world.folder("home/Fused/shop/admin") / "list.html").write_text("<p>")
     assert served.world.json("page", inner)["app"] == str(app)
+
+
+def test_a_grant_for_one_page_never_reaches_another_unasked(served):
+    world, shop = served.world, served.world.folder("granted")
+    front, other, board = (
+        shop / "index.html",
+        shop / "other.html",
+        world.folder("granted/admin") / "board.html",
+    )
+    for page in (front, other, board):
+        page.write_text("<p>")
+
+    def grant(page):
+        return bool(Apps(world.store, world.core.machine).holding(page).everything)
+
+    assert f"The app is {shop}." in world.cli("page", front).stderr
+    assert f"The app is {board.parent}." in world.cli("page", board, "--all").stderr
+    assert "index.html is a page of the app" in world.cli("page", other, "--all", code=1).stderr
+    assert (grant(front), grant(board)) == (False, True)
+    world.cli("page", other, "--all", "--whole-app")
+    assert grant(front)
 
 
 def test_a_pages_auto_stays_inside_the_level_and_never_asks(tab):

@@ -25,7 +25,7 @@ def calls(queue, any_world):
 
 
 def create(calls, mode="default", takes_turns=True, due=None):
-    return calls.create(Spec("Tidy up", "index.html", None, mode, due, takes_turns, {}))
+    return calls.create(Spec("Tidy up", "index.html", None, mode, due, None, takes_turns, {}))
 
 
 def end(queue, run, move):

@@ -48,6 +48,9 @@ def test_a_follow_up_waits_for_the_terminal_to_close_and_then_asks(tab):
         session = terminal.session_id
         assert tab.reaches(session, "in_progress")["entrypoint"] == "cli"
         assert tab.refusal("cancel", session)["status"] == 409
+        for verb in ("cancel", "archive"):
+            assert "Press Esc there" in world.cli(verb, session, code=1).stderr
+        assert "cancel" not in [each.kind for each in world.store.history.of_task(world.task(session).id)]
         tab.release("gate")
         tab.reaches(session, "done")
         terminal.type("/rename My own name")
@@ -75,6 +78,7 @@ def test_a_follow_up_waits_for_the_terminal_to_close_and_then_asks(tab):
     assert "Sparetime context" not in world.heard()
     assert transcript_of(world, session).read_bytes().startswith(before)
     assert len(tab.call("list")) == 2
+    assert "history.jsonl" in tab.served.post(f"/api/tasks/{session}/erase", {"confirm": True})["note"]
 
 
 def test_a_follow_up_sent_in_mid_turn_leaves_the_terminal_alone_until_it_closes(tab):
@@ -111,6 +115,6 @@ def test_a_conversation_that_a_task_takes_over_shows_once_and_can_be_erased(tab)
     for key in (session, marker):
         tab.served.post(f"/api/tasks/{key}/erase", {}, 422)
         assert transcript_of(world, key)
-        tab.served.post(f"/api/tasks/{key}/erase", {"confirm": True})
+        assert tab.served.post(f"/api/tasks/{key}/erase", {"confirm": True})["note"] == ""
         assert transcript_of(world, key) is None
     assert tab.call("list", {"archived": True}) == []

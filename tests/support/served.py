@@ -2,10 +2,14 @@
 
 import json
 import re
+import time
 from contextlib import contextmanager
 
 import httpx2
 
+from sparetime.home import Home
+from sparetime.web.address import running_server
+from sparetime.web.auth.logins import login_link
 from tests.support.world import until
 
 
@@ -65,9 +69,14 @@ class Served(Api):
             return re.search(r"(http://\S+:(\d+))/login\S+(?=\n)", process.log.read_text())
 
         found = until(printed)
-        self.link, self.url, self.port = found[0], found[1], int(found[2])
+        self.printed_link, self.url, self.port = found[0], found[1], int(found[2])
         self.token = (self.world.data / "run" / "token").read_text()
         self.http = self.client(headers={"Authorization": f"Bearer {self.token}"})
+
+    @property
+    def link(self):
+        """A fresh one each time, since a link works once."""
+        return login_link(running_server(Home.locate(self.world.env)), time.time())
 
     def stop(self):
         """As a service manager would. Returns the exit code."""

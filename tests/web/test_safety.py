@@ -200,17 +200,34 @@ def test_many_addresses_together_are_locked_out_too_for_a_while(clock):
 
 
 def test_links_and_sessions_expire_and_a_new_password_ends_sessions(tmp_path, clock):
-    logins = Logins(tmp_path / "logins", "token", "old", clock)
-    code = login_link(Address("http://localhost", "token"), clock.now).partition("=")[2]
+    server = Address("http://localhost", "token", "key")
+    logins = Logins(tmp_path / "logins", server, "old", clock)
+    code, unused = (login_link(server, clock.now).partition("=")[2] for _ in range(2))
     session = logins.open_session()
     assert session not in (tmp_path / "logins").read_text()
-    assert not Logins(tmp_path / "logins", "token", "new", clock).is_session(session)
-    assert (logins.is_link(code), logins.is_link(f"9{code}"), logins.is_session(session)) == (
-        True,
-        False,
-        True,
-    )
+    assert not Logins(tmp_path / "logins", server, "new", clock).is_session(session)
+    assert [logins.use_link(each) for each in (f"9{code}", code, code)] == ["expired", None, "used"]
+    assert logins.is_session(session)
     clock.now += LINK_SECONDS
-    assert (logins.is_link(code), logins.is_session(session)) == (False, True)
+    assert (logins.use_link(unused), logins.is_session(session)) == ("expired", True)
     clock.now += SESSION_SECONDS
     assert not logins.is_session(session)
+
+
+def test_a_link_works_once_and_not_after_a_password_is_set(world):
+    def visit(link, visitor=None):
+        reply = (visitor or served.client()).get(link)
+        return reply.headers["location"], "set-cookie" in reply.headers
+
+    with Served(world) as served, served.client() as owner:
+        link, unused = served.printed_link, world.cli("token", "--link").stdout.strip()
+        assert visit(link, owner) == ("/", True)
+        assert visit(link, owner) == ("/", False)  # they are logged in, so there is nothing to tell
+        assert visit(link) == ("/?link=used", False)
+        owner.post("/logout")
+        assert visit(link, owner) == ("/?link=used", False)
+
+        served.stop()
+        world.env["SPARETIME_PASSWORD"] = "a long enough password"
+        served.start()
+        assert visit(link) == visit(unused) == ("/?link=expired", False)

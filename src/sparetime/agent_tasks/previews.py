@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from sparetime.agent_tasks.folders import comms_folder, task_folder
+from sparetime.home import user_home
 
 LINES = 20
 MAX_FILE_BYTES = 1_000_000
@@ -14,7 +15,8 @@ MAX_PREVIEW_BYTES = 16_000
 
 def previews(env: Mapping[str, str], refs: Iterable[str]) -> dict[str, str | None]:
     roots = [Path(os.path.realpath(root)) for root in (comms_folder(env), task_folder(env))]
-    return {ref: _preview(ref, roots) for ref in refs}
+    home = user_home(env)
+    return {ref: _preview(f"{home}{ref[1:]}" if ref.startswith("~/") else ref, roots) for ref in refs}
 
 
 def _preview(ref: str, roots: list[Path]) -> str | None:

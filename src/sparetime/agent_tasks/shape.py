@@ -52,8 +52,8 @@ def _one_line(text: str) -> str:
 
 
 def _absolute(path: str) -> str:
-    if not path.startswith("/") or path == "/":
-        raise ValueError("it must be the absolute path of a file")
+    if not path.startswith(("/", "~/")) or path in ("/", "~/"):
+        raise ValueError("it must be the absolute path of a file, or begin with ~/")
     return path
 
 

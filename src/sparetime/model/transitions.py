@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from sparetime.errors import Conflict, Forbidden
-from sparetime.model.actor import Actor, Role
+from sparetime.model.actor import TERMINAL, Actor, Role
 from sparetime.model.states import AT_REST, OPEN, Approval, State
 from sparetime.model.task import Task
 
@@ -84,6 +84,10 @@ def check_transition(task: Task, transition: Transition, actor: Actor) -> Rule:
     check_unlocked(task)
     if task.state not in rule.sources:
         raise WrongState(task, transition, rule.sources)
+    if task.claimed_by == str(TERMINAL) and actor != TERMINAL:
+        raise Conflict(
+            f"Task {task.id} is working in a terminal, and only that can stop it. Press Esc there."
+        )
     return rule
 
 

@@ -1,11 +1,12 @@
 """Apps: the folders whose pages are served, each with its own keys and grant."""
 
+import json
 import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from sparetime.errors import Invalid, NotFound
+from sparetime.errors import Conflict, Invalid, NotFound
 from sparetime.home import user_home
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR
@@ -36,23 +37,31 @@ class Apps:
         apps = self._table.at(list(map(str, page.parents)))
         return max(apps, key=lambda app: len(app.folder), default=None)
 
-    def register(self, page: Path, everything: bool) -> App:
-        """The app of a page, with exactly this grant."""
+    def register(self, page: Path, everything: bool, whole_app: bool = False) -> App:
+        """The app of a page, with exactly this grant. Only `whole_app` lets other pages gain it too.
+
+        A page in a subfolder joins the app around it if their grants agree, and else gets an app of its own.
+        """
+        around = self.holding(page)
+        joins = around and (whole_app or bool(around.everything) == everything)
+        folder = Path(around.folder) if around and joins else self._folder_of(page, around)
+        if any(part.startswith(".") for part in page.relative_to(around.folder if around else folder).parts):
+            raise Invalid(f"{page} is hidden, and hidden files are never served. Rename or move it.")
         with self._store.write():
-            app = self.holding(page)
-            folder = Path(app.folder) if app else self._folder_of(page)
-            if any(part.startswith(".") for part in page.relative_to(folder).parts):
-                raise Invalid(f"{page} is hidden, and hidden files are never served. Rename or move it.")
-            if not app:
-                app_id = self._table.add(
-                    str(folder), everything, secrets.token_hex(16), secrets.token_hex(16)
+            before = next(iter(self._table.at([str(folder)])), None)
+            name = str(page.relative_to(folder))
+            others = set(json.loads(before.pages)) - {name} if before else set()
+            if before and others and everything > before.everything and not whole_app:
+                raise Conflict(
+                    f"{min(others)} is a page of the app {folder} too, and would get the same grant."
+                    f" Add --whole-app to allow that, or move {name} into a folder of its own."
                 )
-            elif bool(app.everything) == everything:
-                return app
-            else:
-                self._table.update(app_id := app.id, everything=everything)
-            reach = "every task" if everything else "its own tasks"
-            self._store.history.record(None, OPERATOR, "page", f"The app {folder} may reach {reach}.")
+            keys = secrets.token_hex(16), secrets.token_hex(16)
+            app_id = before.id if before else self._table.add(str(folder), everything, *keys)
+            self._table.update(app_id, everything=everything, pages=json.dumps(sorted({name, *others})))
+            if not before or before.everything != everything:
+                reach = "every task" if everything else "its own tasks"
+                self._store.history.record(None, OPERATOR, "page", f"The app {folder} may reach {reach}.")
             return self.get(app_id)
 
     def forget(self, page: Path) -> App:
@@ -67,10 +76,13 @@ class Apps:
     def keep_ports(self, app: App, page_port: int, frame_port: int) -> None:
         self._table.update(app.id, page_port=page_port, frame_port=frame_port)
 
-    def _folder_of(self, page: Path) -> Path:
+    def _folder_of(self, page: Path, around: App | None) -> Path:
+        """The page's own folder, or under ~/Fused the nearest one that declares itself an app."""
         workspace = self._home / "Fused"
         marked = (folder for folder in page.parents if workspace in folder.parents and entry_of(folder))
         folder = next(marked, page.parent)
+        if around and not folder.is_relative_to(around.folder):
+            return Path(around.folder)
         if self._home.is_relative_to(folder):
             raise Invalid(f"A page in {folder} could read all your files. Move it into a folder of its own.")
         return folder

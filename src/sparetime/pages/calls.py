@@ -120,8 +120,6 @@ class Calls:
         with self.queue.store.write():
             if not (task := self.find(key)) or task.state not in OPEN:
                 raise NotFound("not_running")
-            if task.terminal and task.claimed_by:
-                raise Conflict(f"Task {task.id} is running in a terminal. Interrupt it there.")
             self.queue.steering.cancel(task.id, self.app.actor)
         self._see_stopped(task)
 

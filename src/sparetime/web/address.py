@@ -15,6 +15,7 @@ from sparetime.home import Home, write_private
 class Address(NamedTuple):
     url: str
     token: str
+    link_key: str = ""  # signs login links; each start of the server has a new one
 
 
 def running_server(home: Home) -> Address:
@@ -36,7 +37,7 @@ def published(home: Home, url: str) -> Iterator[Address]:
             fcntl.flock(seat, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise Conflict("This queue has a server already. `sparetime token --link` opens it.") from None
-        address = Address(url, _token(home.run / "token"))
+        address = Address(url, _token(home.run / "token"), secrets.token_hex(32))
         write_private(home.run / "serve.json", json.dumps(address._asdict()).encode())
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield address

@@ -75,7 +75,7 @@ def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
 
 
 def assemble(queue: Queue, wakeup: Wakeup, address: Address, exposure: Exposure) -> Site:
-    logins = Logins(queue.machine.home.run / "logins.json", address.token, exposure.password, queue.now)
+    logins = Logins(queue.machine.home.run / "logins.json", address, exposure.password, queue.now)
     auth, assets = Auth(queue, logins), Assets()
     app = FastAPI(openapi_url=None)
     api.mount(app, wakeup, auth.authenticate)

@@ -279,7 +279,9 @@ export interface paths {
         put?: never;
         /**
          * Reorder
-         * @description Puts a pending task just ahead of another, whose priority it takes, or else ahead of all.
+         * @description Puts a pending task just ahead of another, whose priority it takes, or else at the front.
+         *
+         *     `now` tasks stay ahead of all others.
          */
         post: operations["reorder"];
         delete?: never;
@@ -647,6 +649,48 @@ export interface paths {
         put?: never;
         /** Open Pull Request */
         post: operations["open_pull_request"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Schedule
+         * @description What `due` and `every` would mean for a new task. Nothing is stored.
+         */
+        get: operations["read_schedule"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/occurrence": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reschedule
+         * @description Moves or skips one occurrence, and leaves the rest of a series as it is.
+         *
+         *     Replies with the task that now stands for the occurrence, or after a skip with the series' own.
+         */
+        post: operations["reschedule"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1152,8 +1196,13 @@ export interface components {
             /** Priority */
             priority: number;
             /**
+             * Line Rank
+             * @description Pending tasks stand in line by this, lowest first: `now` tasks, then by priority, then paused ones.
+             */
+            line_rank: number;
+            /**
              * Position
-             * @description Pending tasks stand in line by priority, then by this.
+             * @description The place in line among the tasks of one rank.
              */
             position: number;
             /**
@@ -1192,6 +1241,11 @@ export interface components {
             terminal: boolean;
             /** Dry Run */
             dry_run: boolean;
+            /**
+             * Awaits Review
+             * @description It has stopped with changes that are not merged, discarded or in a pull request.
+             */
+            awaits_review: boolean;
             /** Files Changed */
             files_changed: number;
             /** Lines Added */
@@ -1218,7 +1272,28 @@ export interface components {
             result: string | null;
             ask: components["schemas"]["Ask"] | null;
             report: components["schemas"]["Report"] | null;
-            /** Zone */
+            /** Approved */
+            approved: boolean;
+            /**
+             * Landing
+             * @description What has become of its latest work. Unlike `reason`, it holds while a follow-up waits or runs.
+             * @enum {string}
+             */
+            landing: "none" | "merged" | "pull_request" | "discarded";
+            /**
+             * Landed Commit
+             * @description The commit of its latest merge.
+             */
+            landed_commit: string | null;
+            /**
+             * Repeat
+             * @description `every` in words, such as "At 09:00 on Monday through Friday".
+             */
+            repeat: string | null;
+            /**
+             * Zone
+             * @description The zone on whose wall clock it repeats.
+             */
             zone: string | null;
             /** Effort */
             effort: ("low" | "medium" | "high" | "xhigh" | "max") | null;
@@ -1397,6 +1472,11 @@ export interface components {
              * @description A cron expression, or words such as "weekdays at 9".
              */
             every?: string | null;
+            /**
+             * Zone
+             * @description The caller's zone, such as Europe/Paris. Default: the server's.
+             */
+            zone?: string | null;
             /**
              * Run Policy
              * @description queue-worker's way to give `due`: now, after the five-hour window resets, or at 02:00.
@@ -1669,6 +1749,19 @@ export interface components {
         } & {
             [key: string]: unknown;
         };
+        /** Erased */
+        Erased: {
+            /**
+             * Ok
+             * @constant
+             */
+            ok: true;
+            /**
+             * Note
+             * @description What could not be erased, in a sentence. Mostly empty.
+             */
+            note: string;
+        };
         /** Erasure */
         Erasure: {
             /**
@@ -1936,8 +2029,13 @@ export interface components {
             /** Priority */
             priority: number;
             /**
+             * Line Rank
+             * @description Pending tasks stand in line by this, lowest first: `now` tasks, then by priority, then paused ones.
+             */
+            line_rank: number;
+            /**
              * Position
-             * @description Pending tasks stand in line by priority, then by this.
+             * @description The place in line among the tasks of one rank.
              */
             position: number;
             /**
@@ -1976,6 +2074,11 @@ export interface components {
             terminal: boolean;
             /** Dry Run */
             dry_run: boolean;
+            /**
+             * Awaits Review
+             * @description It has stopped with changes that are not merged, discarded or in a pull request.
+             */
+            awaits_review: boolean;
             /** Files Changed */
             files_changed: number;
             /** Lines Added */
@@ -2002,7 +2105,28 @@ export interface components {
             result: string | null;
             ask: components["schemas"]["Ask"] | null;
             report: components["schemas"]["Report"] | null;
-            /** Zone */
+            /** Approved */
+            approved: boolean;
+            /**
+             * Landing
+             * @description What has become of its latest work. Unlike `reason`, it holds while a follow-up waits or runs.
+             * @enum {string}
+             */
+            landing: "none" | "merged" | "pull_request" | "discarded";
+            /**
+             * Landed Commit
+             * @description The commit of its latest merge.
+             */
+            landed_commit: string | null;
+            /**
+             * Repeat
+             * @description `every` in words, such as "At 09:00 on Monday through Friday".
+             */
+            repeat: string | null;
+            /**
+             * Zone
+             * @description The zone on whose wall clock it repeats.
+             */
             zone: string | null;
             /** Effort */
             effort: ("low" | "medium" | "high" | "xhigh" | "max") | null;
@@ -2112,6 +2236,11 @@ export interface components {
              */
             every?: string | null;
             /**
+             * Zone
+             * @description The caller's zone, such as Europe/Paris. Default: the server's.
+             */
+            zone?: string | null;
+            /**
              * Run Policy
              * @description queue-worker's way to give `due`: now, after the five-hour window resets, or at 02:00.
              */
@@ -2199,6 +2328,16 @@ export interface components {
             state: ("proposed" | "pending" | "running" | "done" | "unfinished" | "failed" | "cancelled") | null;
             /** Every */
             every: string | null;
+            /**
+             * Repeat
+             * @description `every` in words.
+             */
+            repeat: string | null;
+            /**
+             * Folded
+             * @description Its series comes too often to list, so this stands for all of that day's occurrences.
+             */
+            folded: boolean;
         };
         /** Ok */
         Ok: {
@@ -2329,6 +2468,24 @@ export interface components {
             /** Attention */
             attention: string[];
         };
+        /** Rescheduling */
+        Rescheduling: {
+            /**
+             * At
+             * @description The time of the occurrence, as the calendar has it.
+             */
+            at: number;
+            /**
+             * To
+             * @description Its new time, as for `due`. Null skips an occurrence of a repeat.
+             */
+            to: string | number | null;
+            /**
+             * Zone
+             * @description The caller's zone, such as Europe/Paris. Default: the server's.
+             */
+            zone?: string | null;
+        };
         /** Resuming */
         Resuming: {
             /**
@@ -2359,6 +2516,31 @@ export interface components {
              */
             type: "entry";
             entry: components["schemas"]["Entry"];
+        };
+        /** Schedule */
+        Schedule: {
+            /** Due At */
+            due_at: number | null;
+            /**
+             * Every
+             * @description The rule that would be stored.
+             */
+            every: string | null;
+            /**
+             * Repeat
+             * @description The rule in words.
+             */
+            repeat: string | null;
+            /**
+             * Zone
+             * @description The zone that the repeat would keep.
+             */
+            zone: string | null;
+            /**
+             * Next
+             * @description The first few times at which the task would be due.
+             */
+            next: number[];
         };
         /** Stall */
         Stall: {
@@ -2450,8 +2632,13 @@ export interface components {
             /** Priority */
             priority: number;
             /**
+             * Line Rank
+             * @description Pending tasks stand in line by this, lowest first: `now` tasks, then by priority, then paused ones.
+             */
+            line_rank: number;
+            /**
              * Position
-             * @description Pending tasks stand in line by priority, then by this.
+             * @description The place in line among the tasks of one rank.
              */
             position: number;
             /**
@@ -2490,6 +2677,11 @@ export interface components {
             terminal: boolean;
             /** Dry Run */
             dry_run: boolean;
+            /**
+             * Awaits Review
+             * @description It has stopped with changes that are not merged, discarded or in a pull request.
+             */
+            awaits_review: boolean;
             /** Files Changed */
             files_changed: number;
             /** Lines Added */
@@ -2516,7 +2708,28 @@ export interface components {
             result: string | null;
             ask: components["schemas"]["Ask"] | null;
             report: components["schemas"]["Report"] | null;
-            /** Zone */
+            /** Approved */
+            approved: boolean;
+            /**
+             * Landing
+             * @description What has become of its latest work. Unlike `reason`, it holds while a follow-up waits or runs.
+             * @enum {string}
+             */
+            landing: "none" | "merged" | "pull_request" | "discarded";
+            /**
+             * Landed Commit
+             * @description The commit of its latest merge.
+             */
+            landed_commit: string | null;
+            /**
+             * Repeat
+             * @description `every` in words, such as "At 09:00 on Monday through Friday".
+             */
+            repeat: string | null;
+            /**
+             * Zone
+             * @description The zone on whose wall clock it repeats.
+             */
             zone: string | null;
             /** Effort */
             effort: ("low" | "medium" | "high" | "xhigh" | "max") | null;
@@ -2595,8 +2808,13 @@ export interface components {
             /** Priority */
             priority: number;
             /**
+             * Line Rank
+             * @description Pending tasks stand in line by this, lowest first: `now` tasks, then by priority, then paused ones.
+             */
+            line_rank: number;
+            /**
              * Position
-             * @description Pending tasks stand in line by priority, then by this.
+             * @description The place in line among the tasks of one rank.
              */
             position: number;
             /**
@@ -2635,6 +2853,11 @@ export interface components {
             terminal: boolean;
             /** Dry Run */
             dry_run: boolean;
+            /**
+             * Awaits Review
+             * @description It has stopped with changes that are not merged, discarded or in a pull request.
+             */
+            awaits_review: boolean;
             /** Files Changed */
             files_changed: number;
             /** Lines Added */
@@ -2897,6 +3120,8 @@ export interface operations {
                 terminal?: "true" | "false" | "any";
                 start: number;
                 end: number;
+                /** @description The caller's zone, such as Europe/Paris. Default: the server's. */
+                zone?: string | null;
             };
             header?: never;
             path?: never;
@@ -4317,6 +4542,93 @@ export interface operations {
             };
         };
     };
+    read_schedule: {
+        parameters: {
+            query?: {
+                due?: string;
+                every?: string;
+                /** @description The caller's zone, such as Europe/Paris. Default: the server's. */
+                zone?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reschedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rescheduling"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     stream: {
         parameters: {
             query?: {
@@ -5005,11 +5317,13 @@ export interface operations {
     get_logs: {
         parameters: {
             query?: {
-                /** @description A local day, such as 2027-01-31. Default: today. */
+                /** @description A day in `zone`, such as 2027-01-31. Default: today. */
                 date?: string;
                 /** @description With no date, all of this task's lines. */
                 task?: string;
                 limit?: number;
+                /** @description The caller's zone, such as Europe/Paris. Default: the server's. */
+                zone?: string | null;
             };
             header?: never;
             path?: never;
@@ -5366,7 +5680,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Ok"];
+                    "application/json": components["schemas"]["Erased"];
                 };
             };
             /** @description Service Unavailable */

@@ -3,6 +3,14 @@ import type { Change, Handle, Task, Tasks } from "./types";
 
 const isDone = (row: Task) => row.status === "done" || row.status === "archived";
 
+/** What stands in for a task that was deleted or removed: either one ends its work and files it away. */
+const removed = (last: Task): Task => ({
+  ...last,
+  status: "archived",
+  outcome: last.outcome || "cancelled",
+  live: false,
+});
+
 /** `first` is the row as it was made. The handle calls by the task's id, which never changes. */
 export function handleOf(link: Link, tasks: Tasks, first: Task): Handle {
   const { id } = first;
@@ -20,14 +28,13 @@ export function handleOf(link: Link, tasks: Tasks, first: Task): Handle {
     return link.stream.watch(id, { changed: (rows, change) => listener(note(rows[0] ?? null), change) });
   }
 
-  /** The last row seen stands in for a task that is removed. */
   async function until(reached: (row: Task) => boolean): Promise<Task> {
     await link.quiet();
     return new Promise((resolve) => {
       const stop = watch((row) => {
         if (row && !reached(row)) return;
         stop();
-        resolve(row ?? last);
+        resolve(row ?? removed(last));
       });
     });
   }

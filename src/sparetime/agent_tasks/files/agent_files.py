@@ -4,7 +4,7 @@ import re
 import uuid
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from sparetime.agent_tasks import rules, shape
 from sparetime.agent_tasks.arrivals import Arrival
@@ -25,6 +25,14 @@ OURS = "sparetime"
 PLACES = ("", "archive", "quarantine")
 """The subfolders that a task's file may lie in."""
 
+# What agents and earlier versions of task-queue-mcp write for a status, and ours of the same meaning.
+OTHER_STATUSES = {
+    **dict.fromkeys(("working", "running"), "in-progress"),
+    **dict.fromkeys(("input-required", "auth-required", "blocked"), "parked"),
+    **dict.fromkeys(("complete", "done"), "completed"),
+    **dict.fromkeys(("canceled", "rejected"), "cancelled"),
+}
+
 # Imported ids that are not UUIDs get one from here, the same on every machine.
 NAMESPACE = uuid.UUID("5d1c7a52-6f0b-4b8e-9a53-0c2f4f1e7b90")
 
@@ -35,13 +43,27 @@ def _safe_id(id: str) -> str:
     return id
 
 
+def _our_status(word: Any) -> Any:
+    plain = re.sub(r"[ _]", "-", word.strip().lower()) if isinstance(word, str) else None
+    return plain if plain in KNOWN else OTHER_STATUSES.get(plain or "", word)
+
+
 Id = Annotated[str, AfterValidator(_safe_id)]
+Respelled = BeforeValidator(_our_status)
 
 
 class Written(Shape):
-    """Part of a file. Unknown keys are kept."""
+    """Part of a file. Unknown keys are kept, and the empty text counts as null."""
 
     model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_texts(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "" in given.values():
+            known = cls.__pydantic_fields__.keys() - {"output"}
+            return {key: value for key, value in given.items() if value != "" or key not in known}
+        return given
 
 
 class Amended(Written):
@@ -67,7 +89,7 @@ class Result(Written):
 
 class Entry(Written):
     timestamp: Time
-    status: str = ""
+    status: Annotated[str, Respelled] = ""
     actor: str = ""
     note: str = ""
 
@@ -81,7 +103,7 @@ class TaskFile(Written):
     risk_level: shape.Risk = "low"
     requires_approval: bool = False
     workflow_mode: shape.Workflow = "semi-auto"
-    status: Annotated[Literal[KNOWN], shape.Folded]  # type: ignore[valid-type]
+    status: Annotated[Literal[KNOWN], Respelled]  # type: ignore[valid-type]
     summary: shape.Summary
     ttl_days: shape.Days = 30
     payload: Payload = Field(default_factory=Payload)

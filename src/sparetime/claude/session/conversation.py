@@ -134,6 +134,9 @@ class Conversation:
         try:
             await client.connect()
             self._connected = True
+            if not (task := self._live.task).conversation.resumable:
+                # Lists of conversations would else show its first line, which is that of our context.
+                self._process.request("rename_session", title=f"Task {task.id}: {task.title}")
             while not self._halt:
                 await self._turn(client, prompt)
                 if self._ending(self._halt) != FINISHED or not self._process.is_ready():

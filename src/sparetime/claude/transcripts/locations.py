@@ -35,3 +35,12 @@ def delete_transcripts(env: Mapping[str, str], session_ids: Collection[str]) -> 
         if file.stem in session_ids:
             file.unlink()
             shutil.rmtree(file.with_suffix(""), ignore_errors=True)  # its subagents and tool results
+
+
+def history_naming(env: Mapping[str, str], session_ids: Collection[str]) -> Path | None:
+    """Claude Code's file of all that was typed at its prompt, if that has lines of these sessions."""
+    history, marks = claude_folder(env) / "history.jsonl", [f'"{each}"'.encode() for each in session_ids]
+    with suppress(OSError), history.open("rb") as lines:
+        if any(mark in line for line in lines for mark in marks):
+            return history
+    return None

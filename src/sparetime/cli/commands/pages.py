@@ -24,13 +24,20 @@ KIT = {
 @command(
     argument("file", "the page's HTML file", nargs="?"),
     flag("--all", "let the app reach every task and folder, and the folder switch", dest="everything"),
+    flag("--whole-app", "give or withdraw the grant for the other pages of the app around it too"),
     flag("--forget", "stop serving the app, and void its URLs"),
     argument("--print", "print a file for authors of pages", choices=KIT, dest="printed"),
     flag("--install-skill", "teach Claude Code to write such pages"),
     JSON,
 )
 def page(
-    file: str | None, everything: bool, forget: bool, printed: str | None, install_skill: bool, as_json: bool
+    file: str | None,
+    everything: bool,
+    whole_app: bool,
+    forget: bool,
+    printed: str | None,
+    install_skill: bool,
+    as_json: bool,
 ) -> None:
     """Print the URL that serves a page, with `fused.tasks` in it. It needs a running `serve`.
 
@@ -48,10 +55,13 @@ def page(
         told = _ask_server("/api/pages/forget", file=_absolute(file))
         report(told, f"{told['app']} is no longer served.", as_json)
     else:
-        told = _ask_server("/api/pages", file=_absolute(file), everything=everything)
+        told = _ask_server("/api/pages", file=_absolute(file), everything=everything, whole_app=whole_app)
         report(told, told["url"], as_json)
+        reach = "every task and folder" if everything else "only its own tasks"
         if told["grant_withdrawn"]:
-            hint("This app now reaches only its own tasks. `--all` gives it back the rest.")
+            hint(f"The app {told['app']} now reaches {reach}. `--all` gives it back the rest.")
+        elif not as_json:
+            hint(f"The app is {told['app']}. Each page in it reaches {reach}.")
 
 
 def _absolute(file: str) -> str:

@@ -26,7 +26,7 @@ def serve(host: str, port: int) -> None:
     serve_queue(queue, port, ready, host)
 
 
-@command(flag("--link", "print a fresh link that logs a browser in"), JSON)
+@command(flag("--link", "print a fresh link that logs one browser in"), JSON)
 def token(link: bool, as_json: bool) -> None:
     """Print the bearer token of the running `serve`."""
     from sparetime.web.address import running_server
@@ -34,5 +34,5 @@ def token(link: bool, as_json: bool) -> None:
 
     queue = Queue()
     server = running_server(queue.machine.home)
-    told = {**server._asdict(), "link": login_link(server, queue.now())}
+    told = {"url": server.url, "token": server.token, "link": login_link(server, queue.now())}
     report(told, told["link" if link else "token"], as_json)

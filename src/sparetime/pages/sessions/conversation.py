@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import count
 
 from sparetime.claude.terminals import open_sessions
-from sparetime.claude.transcripts.locations import delete_transcripts
+from sparetime.claude.transcripts.locations import delete_transcripts, history_naming
 from sparetime.claude.transcripts.records import Reader, said_in, time_of
 from sparetime.claude.transcripts.summary import Summary, during
 from sparetime.errors import Conflict
@@ -41,8 +41,11 @@ def whole_summary(store: Store, machine: Machine, task: Task) -> Summary | None:
     return None
 
 
-def erase(store: Store, machine: Machine, archive: Archive, key: Key, actor: Actor) -> Task:
-    """Removes a task, and Claude Code's files of every conversation that is the task's alone."""
+def erase(store: Store, machine: Machine, archive: Archive, key: Key, actor: Actor) -> str:
+    """Removes a task, and Claude Code's files of every conversation that is the task's alone.
+
+    Returns a sentence on what is left, if anything is.
+    """
     operator_only(actor, "erase a transcript")
     task = store.tasks.get(key)
     if task.host != machine.host and task.conversation.resumable:
@@ -54,7 +57,10 @@ def erase(store: Store, machine: Machine, archive: Archive, key: Key, actor: Act
     Transcripts(store.db, machine.host).forget_everywhere(names)
     archive.remove(task.id, actor)
     store.history.erase_notes(task.id)
-    return task
+    # Every open Claude Code appends to that file, so rewriting it could lose other sessions' lines.
+    if history := history_naming(machine.env, names):
+        return f"What you typed is still in Claude Code's own history, {history}. Delete those lines by hand."
+    return ""
 
 
 def _path(store: Store, machine: Machine, task: Task) -> str | None:

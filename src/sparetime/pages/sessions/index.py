@@ -33,9 +33,9 @@ class Reading(NamedTuple):
     def lacks_task(self) -> bool:
         """One whose task was removed gets another only with a new prompt."""
         before = self.before or Indexed()
-        if before.task_id or not (self.summary and self.summary.cwd):
+        if before.task_id or not (self.summary and self.summary.has_begun):
             return False
-        return self.grew or not (before.summary and Summary.load(before.summary).cwd)
+        return self.grew or not (before.summary and Summary.load(before.summary).has_begun)
 
     def unless_taken(self, owner: int | None) -> "Reading":
         """Without its summary, if a task other than the session's own has the conversation."""

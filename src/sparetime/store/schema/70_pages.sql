@@ -8,6 +8,7 @@ CREATE TABLE apps (
     person_key TEXT NOT NULL UNIQUE,
     page_port  INTEGER NOT NULL DEFAULT 0,
     frame_port INTEGER NOT NULL DEFAULT 0,
+    pages      TEXT NOT NULL DEFAULT '[]',
     UNIQUE (host, folder)
 );
 

@@ -16,6 +16,7 @@ class App(NamedTuple):
     person_key: str
     page_port: int
     frame_port: int
+    pages: str  # those that were given a URL, as a JSON list of paths from the folder
 
     @property
     def actor(self) -> Actor:

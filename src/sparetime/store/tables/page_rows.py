@@ -9,12 +9,8 @@ from sparetime.store.tables.line import DUE_NOW
 from sparetime.store.tables.task_lists import Filter, TaskLists
 
 BATCH = 100
-# A task that was called off before it began has no row, and nor has a deleted one until it is reopened.
-VISIBLE = (
-    "NOT (state = 'cancelled' AND started_at IS NULL)"
-    " AND NOT (archived = 1"
-    " AND EXISTS (SELECT 1 FROM marks own WHERE own.task_id = tasks.id AND own.deleted = 1))"
-)
+# A task that a page has deleted has no row until it is reopened.
+VISIBLE = "NOT (archived = 1 AND EXISTS (SELECT 1 FROM marks m WHERE m.task_id = tasks.id AND m.deleted = 1))"
 JOINED = (
     "tasks LEFT JOIN marks ON marks.task_id = tasks.id"
     " LEFT JOIN page_tasks ON page_tasks.task_id = tasks.id"

@@ -4,6 +4,7 @@ import hmac
 import json
 import secrets
 from pathlib import Path
+from typing import Literal
 
 from sparetime.home import write_private
 from sparetime.store.database import Clock
@@ -15,18 +16,20 @@ MAX_SESSIONS = 200
 
 
 def login_link(server: Address, now: float) -> str:
-    """Signed with the token, which so stays out of logs and the browser's history."""
-    until = str(int(now + LINK_SECONDS))
-    return f"{server.url}/login?code={until}.{_signed(server.token, f'link {until}')}"
+    """It works once, within an hour, and only until the server restarts, as it must for a new password."""
+    ticket = f"{int(now + LINK_SECONDS)}.{secrets.token_hex(4)}"
+    return f"{server.url}/login?code={ticket}.{_signed(server.link_key, ticket)}"
 
 
 class Logins:
-    def __init__(self, file: Path, token: str, password: str | None, clock: Clock) -> None:
+    def __init__(self, file: Path, server: Address, password: str | None, clock: Clock) -> None:
         self.has_password = bool(password)
-        self.cookie = f"sparetime_{_signed(token, 'cookie')[:8]}"
+        self.cookie = f"sparetime_{_signed(server.token, 'cookie')[:8]}"
         """Browsers share cookies across ports, so each queue needs a name of its own."""
         self._file = file
-        self._token = token
+        self._token = server.token
+        self._link_key = server.link_key
+        self._used_links: set[str] = set()
         self._password = password
         self._now = clock
         self._sessions = _stored(file)
@@ -37,9 +40,17 @@ class Logins:
     def is_password(self, given: str) -> bool:
         return bool(self._password and self._same(given, self._password))
 
-    def is_link(self, code: str) -> bool:
-        until, _, signature = code.partition(".")
-        return self._same(signature, _signed(self._token, f"link {until}")) and int(until) > self._now()
+    def use_link(self, code: str) -> Literal["used", "expired"] | None:
+        """Uses a link up, or says why it no longer works."""
+        ticket, _, signature = code.rpartition(".")
+        if not self._same(signature, _signed(self._link_key, ticket)):
+            return "expired"  # an earlier server made it, if any did
+        if ticket in self._used_links:
+            return "used"
+        if int(ticket.partition(".")[0]) <= self._now():
+            return "expired"
+        self._used_links.add(ticket)
+        return None
 
     def is_session(self, session: str) -> bool:
         return self._sessions.get(self._digest(session), 0) > self._now()

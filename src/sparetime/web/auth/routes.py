@@ -47,10 +47,12 @@ class Auth:
         return Caller(self._queue)
 
     async def follow_link(self, request: Request, code: str = "") -> Response:
-        """A link that has expired leads to the login form."""
+        """A link that no longer works leads to the login form, which says why."""
         response = RedirectResponse("/", 303)
-        if self._logins.is_link(code):
+        if not (fault := self._logins.use_link(code)):
             self._admit(request, response)
+        elif not self._logins.is_session(self._session(request)):
+            return RedirectResponse(f"/?link={fault}" if code else "/", 303)
         return response
 
     async def log_in(self, body: Login, request: Request, response: Response) -> Ok:

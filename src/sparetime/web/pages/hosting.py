@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 class PageFile(Body):
     file: Text
     everything: bool = False
+    whole_app: bool = False
 
 
 class Hosting:
@@ -51,12 +52,14 @@ class Hosting:
         page = page_file(body.file)
         with self._lock:
             before = self._apps.holding(page)
-            tenant = self._house(self._apps.register(page, body.everything))
+            tenant = self._house(self._apps.register(page, body.everything, body.whole_app))
         return {
             "url": tenant.opening_url(str(page.relative_to(tenant.app.folder))),
             "app": tenant.app.folder,
             "all": body.everything,
-            "grant_withdrawn": bool(before and before.everything and not body.everything),
+            "grant_withdrawn": bool(
+                before and before.id == tenant.app.id and before.everything > body.everything
+            ),
         }
 
     def forget_page(self, caller: Unlimited, body: PageFile) -> Json:

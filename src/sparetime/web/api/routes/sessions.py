@@ -27,6 +27,11 @@ class FolderQueue(Body):
     """Tasks that work in place take turns in a folder."""
 
 
+class Erased(shapes.Ok):
+    note: str
+    """What could not be erased, in a sentence. Mostly empty."""
+
+
 class Erasure(Body):
     confirm: Literal[True]
 
@@ -69,8 +74,8 @@ def set_folder_queue(caller: Unlimited, body: FolderQueue) -> Json:
     return {"enabled": body.enabled}
 
 
-@dashboard_only.post("/tasks/{id}/erase", response_model=shapes.Ok)
+@dashboard_only.post("/tasks/{id}/erase", response_model=Erased)
 def erase_task(caller: Unlimited, id: str, body: Erasure) -> Json:
     """Removes the task, and destroys Claude Code's own transcript of it. There is no way back."""
-    erase(caller.queue.store, caller.queue.machine, caller.queue.archive, caller.id(id), caller.actor)
-    return {"ok": True}
+    queue = caller.queue
+    return {"ok": True, "note": erase(queue.store, queue.machine, queue.archive, caller.id(id), caller.actor)}
