@@ -60,7 +60,7 @@ def test_a_paused_task_goes_ahead_of_its_priority_and_a_reopened_one_behind(queu
 
 def test_reorder_puts_a_task_ahead_of_another_or_of_all(queue, add):
     a, b, c, d = add(priority=2), add(), add(), add()
-    queue.steering.reorder(d, before=c)
+    queue.steering.reorder(d, beside=c)
     queue.steering.reorder(b)
     assert order(queue) == [b, a, d, c]
 

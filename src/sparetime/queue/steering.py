@@ -63,19 +63,21 @@ class Steering:
             self._tasks.update(self.start(key, actor).id, folder=None)
             return self._tasks.get(key)
 
-    def reorder(self, key: Key, before: Key | None = None, actor: Actor = OPERATOR) -> Task:
-        """Puts a pending task just ahead of another, whose priority it takes, or else at the front.
+    def reorder(
+        self, key: Key, beside: Key | None = None, actor: Actor = OPERATOR, behind: bool = False
+    ) -> Task:
+        """Puts a pending task just ahead of or behind another, whose priority it takes, or else at the front.
 
         It keeps its `start`, so a spare task never passes a `now` task, or spends the reserve, this way.
         """
         operator_only(actor, "reorder the queue")
         with self._store.write():
             task = self._tasks.get(key)
-            other = self._tasks.get(before or self._store.line.head(task.start) or task.id)
+            other = self._tasks.get(beside or self._store.line.head(task.start) or task.id)
             for each in (task, other):
                 if each.state != State.PENDING:
                     raise WrongState(each, "reorder", {State.PENDING})
-            position = self._store.line.position_before(other.id, other.position)
+            position = self._store.line.position_beside(other.id, other.position, behind)
             place = {"priority": other.priority, "goes_first": other.goes_first, "position": position}
             return self._tasks.change(task.id, actor, "reorder", **place)
 
@@ -84,9 +86,30 @@ class Steering:
         checked_text(text, "message")
         with self._store.write():
             check_unlocked(task := self._tasks.get(key))
+            if task.workspace.landing == Landing.DISCARDED:
+                raise Conflict(
+                    f"Task {task.id} was discarded, so it has no work to follow up."
+                    f" `sparetime retry {task.id}` does the whole task again."
+                )
             self._store.messages.add(task.id, "follow-up", text, actor)
             self._tasks.change(task.id, actor, "message", text[:200], archived=False, **fields)
             return self.reopen(task.id, actor)
+
+    def send_once(
+        self, key: Key, text: str, actor: Actor, idempotency_key: str, reviewed: str | None
+    ) -> Task:
+        """As `send`, but a repeat of the key sends nothing. `reviewed` is the commit that the sender read."""
+        name = idempotency_key and f"message:{actor}:{key}:{idempotency_key}"
+        with self._store.write():
+            task = self._tasks.get(key)
+            if name and self._tasks.find(name):
+                return task
+            if name:
+                self._tasks.name(task.id, name)
+            if reviewed and reviewed == task.workspace.tip:
+                note = f"The changes up to {reviewed[:10]} were read."
+                self._store.history.record(task.id, actor, "review", note, data={"tip": reviewed})
+            return self.send(task.id, text, actor)
 
     def reopen(self, key: Key, actor: Actor = OPERATOR) -> Task:
         """Puts a task that has a new message back in line, unless it is on its way or has an open ask."""
@@ -117,7 +140,12 @@ class Steering:
                     f"Task {task.id} has no such open ask. `sparetime show {task.id}` shows its state."
                 )
             text = checked_text(text, "answer") if text else None
-            ask = store.asks.decide(ask, _decision(ask, decision, text), text, actor)
+            decided = _decision(ask, decision, text)
+            if text and ask.kind == AskKind.PERMISSION and decided != Decision.DENY:
+                # A call that runs has only its own output to return, so the note follows it as a message.
+                store.messages.add(task.id, "follow-up", text, actor)
+                text = None
+            ask = store.asks.decide(ask, decided, text, actor)
             if ask.decision == Decision.ALWAYS:
                 store.rules.add(task.project, ask)
             if ask.kind == AskKind.PLAN and ask.allowed:

@@ -226,6 +226,8 @@ class Conversation:
                     self._recorder.tool_results(frame)
                 case "assistant":
                     self._on_reply(frame)
+                case "stream_event":
+                    self._recorder.partial_reply(frame)
                 case "rate_limit_event":
                     self._stop_for(self._limits.hear(frame.get("rate_limit_info") or {}))
                 case "result":

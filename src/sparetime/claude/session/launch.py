@@ -37,6 +37,7 @@ def command(live: LiveRun, bounds: Bounds) -> list[str]:
         *(word for flag, value in options if value for word in (flag, value)),
         f"--setting-sources={','.join(confinement['setting_sources'])}",
         "--replay-user-messages",
+        "--include-partial-messages",
         # On a resume, a deferred call would otherwise run before our hooks are in place.
         *(["--await-initialize"] if task.conversation.resumable else []),
     ]

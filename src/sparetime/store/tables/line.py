@@ -129,15 +129,17 @@ class Line:
         )
         return found
 
-    def position_before(self, task_id: int, position: float) -> float:
-        """A position between a task's own and that of the task ahead of it."""
-        ahead = self._db.value(
-            f"SELECT max(position) FROM {self._pending} AND position < :position"
+    def position_beside(self, task_id: int, position: float, behind: bool = False) -> float:
+        """A position between a task's own and that of the task ahead of it, or behind it."""
+        nearest, side, step = ("min", ">", 1) if behind else ("max", "<", -1)
+        neighbour = self._db.value(
+            f"SELECT {nearest}(position) FROM {self._pending} AND position {side} :position"
             " AND line_rank = (SELECT line_rank FROM tasks WHERE id = :id)",
             id=task_id,
             position=position,
         )
-        return position - 1 if ahead is None else float(ahead + position) / 2
+        # Half a step, since the next task to be added takes a whole one.
+        return position + step / 2 if neighbour is None else float(neighbour + position) / 2
 
     def release_due(self) -> None:
         """Lets in the tasks whose time has come, so that the index of ready tasks needs no clock."""

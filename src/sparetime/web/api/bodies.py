@@ -16,6 +16,7 @@ Zone = Annotated[
     str | None,
     Field(max_length=64, description="The caller's zone, such as Europe/Paris. Default: the server's."),
 ]
+IdempotencyKey = Annotated[str, Field(max_length=200, pattern=r"^[ -~]*$")]
 
 
 class Body(BaseModel):
@@ -61,6 +62,8 @@ class NewTask(Settings):
     prompt: str
     session_id: str | None = None
     """A Claude Code conversation to continue."""
+    idempotency_key: IdempotencyKey = ""
+    """The same as the header, for a caller whose proxy drops that."""
 
 
 class Changes(Settings):
@@ -85,11 +88,17 @@ class Starting(Body):
 
 class Place(Body):
     before: Id | None = None
-    """The pending task to go just ahead of. Null is the front of the line."""
+    """The pending task to go just ahead of. With neither this nor `after`, it goes to the front."""
+    after: Id | None = None
+    """The pending task to go just behind."""
 
 
 class FollowUp(Body):
     text: str
+    reviewed: Text | None = None
+    """The task's `tip`, if its diff was read. `changes` then lists only what changed since."""
+    idempotency_key: IdempotencyKey = ""
+    """A repeat with the same key sends nothing."""
 
 
 class Answer(Body):

@@ -201,6 +201,10 @@ class EntryData(Shape):
     name: str = ""
     input: dict[str, Any] = {}
     is_error: bool = False
+    refused: bool = False
+    """The call was never made."""
+    answers: dict[str, str] = {}
+    """What the operator answered, by question."""
     command: str = ""
     exit_code: int = 0
     trigger: str = ""
@@ -297,3 +301,17 @@ class Change(Shape):
 class Said(Shape):
     type: Literal["entry"]
     entry: Entry
+
+
+class PartialReply(Shape):
+    """What an agent has written so far of its next entry. Empty once that is whole."""
+
+    type: Literal["partial"]
+    task_id: str
+    text: str
+
+
+class NewStatus(Shape):
+    """`status` or `usage` would now say something else."""
+
+    type: Literal["status"]

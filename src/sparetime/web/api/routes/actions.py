@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Body
 
+from sparetime.errors import Invalid
 from sparetime.model.states import StopReason
 from sparetime.model.transitions import Transition
 from sparetime.web.api import bodies, shapes
@@ -36,12 +37,16 @@ def start_beside(caller: Who, id: str) -> Json:
 
 @router.post("/tasks/{id}/reorder", response_model=shapes.Task)
 def reorder(caller: Who, id: str, body: bodies.Place | None = None) -> Json:
-    """Puts a pending task just ahead of another, whose priority it takes, or else at the front.
+    """Puts a pending task just ahead of or behind another, whose priority it takes, or else at the front.
 
     `now` tasks stay ahead of all others.
     """
-    before = caller.id(body.before) if body and body.before else None
-    return caller.queue.views.task(caller.queue.steering.reorder(caller.id(id), before, caller.actor))
+    before, after = (body.before, body.after) if body else (None, None)
+    if before and after:
+        raise Invalid("Give either `before` or `after`.")
+    beside = caller.id(other) if (other := before or after) else None
+    task = caller.queue.steering.reorder(caller.id(id), beside, caller.actor, behind=bool(after))
+    return caller.queue.views.task(task)
 
 
 @router.post("/tasks/{id}/move", response_model=shapes.Task)
@@ -53,7 +58,9 @@ def move(caller: Who, id: str, body: bodies.Destination) -> Json:
 @router.post("/tasks/{id}/send", response_model=shapes.Task)
 def send(caller: Who, id: str, body: bodies.FollowUp) -> Json:
     """Reaches a running agent, or resumes a finished conversation."""
-    return caller.queue.views.task(caller.queue.steering.send(caller.id(id), body.text, caller.actor))
+    steering = caller.queue.steering
+    task = steering.send_once(caller.id(id), body.text, caller.actor, body.idempotency_key, body.reviewed)
+    return caller.queue.views.task(task)
 
 
 @router.post("/tasks/{id}/answer", response_model=shapes.Task)

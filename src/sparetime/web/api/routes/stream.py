@@ -7,12 +7,14 @@ from typing import Annotated
 
 from fastapi import Header, Query, Request
 from fastapi.responses import StreamingResponse
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from sparetime.errors import SparetimeError
 from sparetime.web.api import shapes
 from sparetime.web.api.caller import Who
-from sparetime.web.api.feed import Cursor, Feed, follow
+from sparetime.web.api.feed import Cursor, Feed, Item, follow
+from sparetime.web.api.present import Present
 from sparetime.web.api.routing import Json, api_router, encode
 
 KEEP_ALIVE_SECONDS = 12
@@ -27,7 +29,9 @@ class EventStream(StreamingResponse):
 @router.get(
     "/stream",
     response_class=EventStream,
-    responses={200: {"model": shapes.Ready | shapes.Change | shapes.Said}},
+    responses={
+        200: {"model": shapes.Ready | shapes.Change | shapes.Said | shapes.PartialReply | shapes.NewStatus}
+    },
 )
 def stream(
     caller: Who,
@@ -39,6 +43,7 @@ def stream(
         ),
     ],
     after: Annotated[str, Query(description="A message's id, or a page's cursor. Default: now.")] = "",
+    present: Annotated[bool, Query(description="Also send `partial` and `status` messages.")] = False,
     last_event_id: Annotated[str, Header(description="Outranks `after`.")] = "",
 ) -> EventStream:
     """Each message has an `id` to resume from, and one line of JSON as its `data`."""
@@ -49,10 +54,13 @@ def stream(
     resumed = bool(given) and cursor.event <= latest.event
     chosen = [task.id for key in entries if (task := queue.store.tasks.find(key))]
     feed = Feed(queue, cursor if resumed else latest, "all" if "all" in entries else chosen, caller.project)
-    return EventStream(_messages(request, feed, resumed), headers={"X-Accel-Buffering": "no"})
+    messages = _messages(request, feed, resumed, Present(caller) if present else None)
+    return EventStream(messages, headers={"X-Accel-Buffering": "no"})
 
 
-async def _messages(request: Request, feed: Feed, resumed: bool) -> AsyncIterator[str]:
+async def _messages(
+    request: Request, feed: Feed, resumed: bool, present: Present | None
+) -> AsyncIterator[str]:
     yield "retry: 1000\n" + _message(
         feed.cursor, {"type": "ready", "cursor": str(feed.cursor), "resumed": resumed}
     )
@@ -62,6 +70,8 @@ async def _messages(request: Request, feed: Feed, resumed: bool) -> AsyncIterato
         async with aclosing(follow(feed, request.app.state.wakeup)) as batches:
             async for batch in batches:
                 request.app.state.authenticate(request)
+                if present:
+                    batch += [Item(feed.cursor, each) for each in await run_in_threadpool(present.news)]
                 if batch or time.monotonic() - spoke > KEEP_ALIVE_SECONDS:
                     yield "".join(_message(*item) for item in batch) or ":\n\n"
                     spoke = time.monotonic()

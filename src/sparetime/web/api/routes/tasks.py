@@ -25,7 +25,8 @@ router = api_router()
 @router.post("/tasks", response_model=shapes.AddedTask, status_code=201)
 def add_task(caller: Who, body: bodies.NewTask, idempotency_key: IdempotencyKey = "") -> Json:
     """A repeat with the same Idempotency-Key adds nothing, and gives the task that the first one added."""
-    key = idempotency_key and f"{caller.project or ''}:{idempotency_key}"
+    given = idempotency_key or body.idempotency_key
+    key = given and f"{caller.project or ''}:{given}"
     added = caller.queue.intake.add(Draft(**_settings(caller, body)), caller.actor, key)
     return caller.queue.views.task(caller.task(added.task.id)) | {"edits_left_out": added.edits_left_out}
 
@@ -105,6 +106,7 @@ def _settings(caller: Caller, body: bodies.Settings) -> Json:
     """In the names of a `Draft`. Agents and pages have doors of their own, which hold them to their level."""
     operator_only(caller.actor, "set a task's settings here")
     settings = body.given()
+    settings.pop("idempotency_key", None)
     if policy := settings.pop("run_policy", None):
         settings["due"] = settings.get("due") or due_of(caller.queue, policy)
     if "dir" in settings:
