@@ -4,12 +4,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.browser import browser, page  # noqa: F401
-from tests.ui.dashboard import Dashboard, serving
+from tests.support.browser import browser, watched_page  # noqa: F401
+from tests.ui.dashboard import PHONE, ZONE, Dashboard, serving
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "own_server: the test leaves more behind than tasks and rules")
+    config.addinivalue_line("markers", "phone: the page is a phone's touch screen")
 
 
 @pytest.fixture(scope="session")
@@ -46,6 +47,15 @@ def world(served):
 
 
 @pytest.fixture
-def dashboard(served, page):  # noqa: F811
+def page(request, browser):  # noqa: F811
+    """Its zone is not the server's. With the mark `phone`, it is a small touch screen."""
+    phone = {"viewport": PHONE, "has_touch": True, "is_mobile": True}
+    options = phone if request.node.get_closest_marker("phone") else {}
+    with watched_page(browser, timezone_id=ZONE, locale="en-GB", **options) as opened:
+        yield opened
+
+
+@pytest.fixture
+def dashboard(served, page):
     yield Dashboard(page, served)
     page.goto("about:blank")  # before the server stops, which the page would report

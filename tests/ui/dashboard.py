@@ -1,15 +1,17 @@
 """The dashboard in a logged-in page, and the few ways in which tests find things on it."""
 
 from contextlib import contextmanager
+from shlex import quote
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
 from sparetime.demo.scripted_model import ScriptedModel
 from tests.support.served import Served
-from tests.support.world import World
+from tests.support.world import World, bash, report, script
 
 PHONE = {"width": 375, "height": 740}
+ZONE = "America/Los_Angeles"
 
 
 @contextmanager
@@ -18,6 +20,7 @@ def serving(root, prepare=None):
     model = ScriptedModel().start()
     try:
         with World(root, model, quiet=True) as world:
+            world.env["TZ"] = "UTC"
             if prepare:
                 prepare(world)
             with Served(world) as started:
@@ -61,6 +64,13 @@ class Dashboard:
         """The id of a task that the test did not add itself."""
         return self.served.get("/api/tasks", limit=1, **filter)["tasks"][0]["id"]
 
+    def file(self, path):
+        """Its part of the open diff."""
+        return self.page.locator(".file", has=self.page.locator("summary").get_by_text(path, exact=True))
+
+    def toast(self):
+        return self.page.locator(".toast")
+
     def titles(self, region):
         return self.region(region).locator(".title")
 
@@ -77,3 +87,16 @@ class Dashboard:
 
     def choose(self, name, value):
         self.page.get_by_role("combobox", name=name, exact=True).select_option(value)
+
+
+def finished(served, repo, files, **settings):
+    """The id of a task whose agent has written these files."""
+    prompt = script(shell_writes(files), report("Written."), about=settings.pop("about", "Write the files"))
+    id = served.add(repo, prompt, start="now", **settings)["id"]
+    served.world.reaches(id, "done", "unfinished")
+    return id
+
+
+def shell_writes(files):
+    """A step that writes files, whether or not they exist."""
+    return bash(" && ".join(f"printf %s {quote(text)} > {quote(name)}" for name, text in files.items()))

@@ -14,7 +14,7 @@ def tiles(world, dashboard):
     return [each.task.id for each in added]
 
 
-def test_dragging_approves_reorders_and_starts(world, dashboard, tiles):
+def test_dragging_approves_reorders_and_starts(world, served, dashboard, page, tiles):
     a, b, c = tiles
     line = dashboard.titles("Pending")
 
@@ -27,6 +27,16 @@ def test_dragging_approves_reorders_and_starts(world, dashboard, tiles):
     bottom = dashboard.task(b).bounding_box()["height"] - 10
     dashboard.task(a).drag_to(dashboard.task(b), target_position={"x": 60, "y": bottom})
     expect(line).to_have_text(["C", "B", "A"])
+
+    served.call("PATCH", f"/api/tasks/{c}", {"priority": 1})
+    expect(dashboard.task(c)).to_contain_text("P1")
+    with page.expect_request("**/reorder") as sent:
+        dashboard.task(a).drag_to(dashboard.task(c), target_position={"x": 60, "y": bottom})
+    assert sent.value.post_data_json == {"after": str(c)}
+    expect(dashboard.toast()).to_contain_text("Its priority changed from 3 to 1.")
+    expect(line).to_have_text(["C", "A", "B"])
+    served.call("PATCH", f"/api/tasks/{a}", {"start": "now", "due": "in 2 days"})
+    expect(dashboard.task(a).locator(".chip").first).to_have_text("now")
 
     dashboard.task(b).drag_to(dashboard.region("Running"))
     expect(dashboard.titles("Done")).to_have_text(["B"])

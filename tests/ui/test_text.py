@@ -87,7 +87,7 @@ def test_an_ask_shows_the_characters_that_a_reader_could_not_see(world, served, 
 
     expect(page.locator(".exact mark")).to_have_text(["U+200B", "U+202E", "U+202C", "U+00A0"])
     assert page.locator(".exact").inner_text() == "git add .U+200B # U+202EefasU+202C\n\ntrueU+00A0x  y"
-    page.get_by_label("Or say why not").fill("That looks odd")
+    page.get_by_label("Add a note, or say why not").fill("That looks odd")
     page.keyboard.press("Enter")
     world.reaches(id, "done")
     assert "refused this. That looks odd" in world.heard()

@@ -31,14 +31,17 @@ function entryOf(target) {
   return ["ts", "tsx"].map((ext) => join(ROOT, "src", target, `index.${ext}`)).find(existsSync);
 }
 
-function licences() {
-  const manifest = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  return Object.keys(manifest(ROOT).dependencies)
+/** Of every package that has a file among a bundle's inputs. */
+function licences(inputs) {
+  const names = Object.keys(inputs).flatMap((path) => /^node_modules\/([^/]+)/.exec(path)?.[1] ?? []);
+  return [...new Set(names)]
+    .sort()
     .map((name) => {
       const folder = join(ROOT, "node_modules", name);
+      const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
       const files = readdirSync(folder).filter((file) => /^licen[sc]e/i.test(file));
       const texts = files.sort().map((file) => readFileSync(join(folder, file), "utf8").trim());
-      return `${name} ${manifest(folder).version}\n${"=".repeat(80)}\n${texts.join("\n\n")}\n`;
+      return `${name} ${version}\n${"=".repeat(80)}\n${texts.join("\n\n")}\n`;
     })
     .join("\n\n");
 }
@@ -49,8 +52,9 @@ for (const target of named.length ? named : Object.keys(FORMATS)) {
     console.error(`There is no target "${target}". The targets are ${Object.keys(FORMATS).join(", ")}.`);
     process.exit(2);
   }
-  await build({
+  const { metafile } = await build({
     ...SHARED,
+    metafile: true,
     entryPoints: { [target]: entryOf(target) },
     format: FORMATS[target],
     outdir: STATIC,
@@ -60,6 +64,6 @@ for (const target of named.length ? named : Object.keys(FORMATS)) {
   if (target === "app") {
     for (const file of ["index.html", "icon.svg"])
       copyFileSync(join(ROOT, "src/app", file), join(STATIC, file));
-    writeFileSync(join(STATIC, "licenses.txt"), licences());
+    writeFileSync(join(STATIC, "licenses.txt"), licences(metafile.inputs));
   }
 }

@@ -2,10 +2,13 @@ import { render } from "preact";
 import type { Handle, MountOptions } from "./options";
 import { Shell } from "./shell/Shell";
 import { App, AppContext } from "./state/app";
-import { handleKey } from "./state/keys";
+import { keyHandler } from "./state/keys";
 import { NO_TASK } from "./state/router";
+import { keepSteady } from "./state/steady";
 
 export type { Handle, MountOptions };
+
+const JUST_MOVED = "That button had just moved, so the press was not taken. Look, and press again.";
 
 /** Fills `container`, which needs a height. The caller supplies the styles. */
 export function mount(container: HTMLElement | ShadowRoot, options: MountOptions): Handle {
@@ -18,7 +21,9 @@ export function mount(container: HTMLElement | ShadowRoot, options: MountOptions
   Object.assign(root, { className: "sparetime", tabIndex: -1 });
   showTheme();
   app.theme.listen(showTheme);
-  container.addEventListener("keydown", (event) => handleKey(root, event as KeyboardEvent), { signal });
+  container.addEventListener("keydown", keyHandler(root) as EventListener, { signal });
+  keepSteady(root, () => app.toast.set({ text: JUST_MOVED, kind: "note" }), signal);
+  app.drafts.follow(signal);
   app.router.follow(signal);
   app.live.connect();
   render(
@@ -30,6 +35,9 @@ export function mount(container: HTMLElement | ShadowRoot, options: MountOptions
 
   return {
     setTheme: (theme) => app.theme.set(theme),
+    setFolder(folder) {
+      app.folder = folder;
+    },
     openTask: (task) => app.router.go({ ...NO_TASK, task }),
     refresh: () => app.live.refresh(),
     unmount() {

@@ -57,6 +57,8 @@ export interface MountOptions {
   chrome?: boolean;
   /** Shows and adds tasks of this folder only. */
   project?: string;
+  /** The folder that a new task starts with. */
+  folder?: string;
   /** The first view. Default: the first of `views`. */
   view?: ViewName;
   /** A task to open at once. */
@@ -71,6 +73,7 @@ export interface MountOptions {
 
 export interface Handle {
   setTheme(theme: Theme): void;
+  setFolder(folder?: string): void;
   /** Opens a task, or with no id closes the open one. */
   openTask(id?: string): void;
   refresh(): void;

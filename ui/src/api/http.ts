@@ -68,7 +68,7 @@ async function follow(send: Send, listener: StreamListener, stopped: AbortSignal
 /** Read through fetch, since EventSource can neither send a header nor say why it failed. */
 async function* messages(send: Send, stopped: AbortSignal): AsyncGenerator<{ type: string }> {
   const silence = new AbortController();
-  const { body } = await send("/api/stream?entries=all", {
+  const { body } = await send("/api/stream?entries=all&present=true", {
     signal: AbortSignal.any([stopped, silence.signal]),
   });
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();

@@ -279,7 +279,7 @@ export interface paths {
         put?: never;
         /**
          * Reorder
-         * @description Puts a pending task just ahead of another, whose priority it takes, or else at the front.
+         * @description Puts a pending task just ahead of or behind another, whose priority it takes, or else at the front.
          *
          *     `now` tasks stay ahead of all others.
          */
@@ -1721,6 +1721,20 @@ export interface components {
              */
             is_error?: boolean;
             /**
+             * Refused
+             * @description The call was never made.
+             * @default false
+             */
+            refused?: boolean;
+            /**
+             * Answers
+             * @description What the operator answered, by question.
+             * @default {}
+             */
+            answers?: {
+                [key: string]: string;
+            };
+            /**
              * Command
              * @default
              */
@@ -1874,6 +1888,17 @@ export interface components {
         FollowUp: {
             /** Text */
             text: string;
+            /**
+             * Reviewed
+             * @description The task's `tip`, if its diff was read. `changes` then lists only what changed since.
+             */
+            reviewed?: string | null;
+            /**
+             * Idempotency Key
+             * @description A repeat with the same key sends nothing.
+             * @default
+             */
+            idempotency_key?: string;
         };
         /** Handoff */
         Handoff: {
@@ -2194,6 +2219,17 @@ export interface components {
             /** Level */
             level: string;
         };
+        /**
+         * NewStatus
+         * @description `status` or `usage` would now say something else.
+         */
+        NewStatus: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "status";
+        };
         /** NewTask */
         NewTask: {
             /** Title */
@@ -2302,6 +2338,12 @@ export interface components {
              * @description A Claude Code conversation to continue.
              */
             session_id?: string | null;
+            /**
+             * Idempotency Key
+             * @description The same as the header, for a caller whose proxy drops that.
+             * @default
+             */
+            idempotency_key?: string;
         };
         /** Note */
         Note: {
@@ -2357,13 +2399,33 @@ export interface components {
             /** Note */
             note: string;
         };
+        /**
+         * PartialReply
+         * @description What an agent has written so far of its next entry. Empty once that is whole.
+         */
+        PartialReply: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "partial";
+            /** Task Id */
+            task_id: string;
+            /** Text */
+            text: string;
+        };
         /** Place */
         Place: {
             /**
              * Before
-             * @description The pending task to go just ahead of. Null is the front of the line.
+             * @description The pending task to go just ahead of. With neither this nor `after`, it goes to the front.
              */
             before?: string | number | null;
+            /**
+             * After
+             * @description The pending task to go just behind.
+             */
+            after?: string | number | null;
         };
         /** Problem */
         Problem: {
@@ -4636,6 +4698,8 @@ export interface operations {
                 entries?: string[];
                 /** @description A message's id, or a page's cursor. Default: now. */
                 after?: string;
+                /** @description Also send `partial` and `status` messages. */
+                present?: boolean;
             };
             header?: {
                 /** @description Outranks `after`. */
@@ -4652,7 +4716,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": string | components["schemas"]["Ready"] | components["schemas"]["Change"] | components["schemas"]["Said"];
+                    "text/event-stream": string | components["schemas"]["Ready"] | components["schemas"]["Change"] | components["schemas"]["Said"] | components["schemas"]["PartialReply"] | components["schemas"]["NewStatus"];
                 };
             };
             /** @description Service Unavailable */

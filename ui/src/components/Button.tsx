@@ -9,16 +9,16 @@ interface Props
   /** The name of a button that shows only its icon. */
   label?: string;
   shortcut?: string;
+  /** It acts at once, so it takes no press just after it has moved. See state/steady.ts. */
+  steady?: boolean;
   /** While a promise from this is pending, further presses are ignored. */
   onClick?: () => unknown;
 }
 
-export function Button({ look = "plain", icon, label, shortcut, onClick, children, ...rest }: Props) {
+export function Button({ look = "plain", icon, label, shortcut, steady, onClick, children, ...rest }: Props) {
   const [busy, setBusy] = useState(false);
-  const press = (event: MouseEvent) => {
-    // By a double click's second half, the next task's Merge or Allow may be in this place.
-    const doubled = event.detail > 1 && children;
-    const work = busy || doubled ? undefined : onClick?.();
+  const press = () => {
+    const work = busy ? undefined : onClick?.();
     if (!(work instanceof Promise)) return;
     setBusy(true);
     work.finally(() => setBusy(false));
@@ -31,6 +31,7 @@ export function Button({ look = "plain", icon, label, shortcut, onClick, childre
       aria-label={label}
       aria-keyshortcuts={shortcut}
       aria-busy={busy}
+      data-steady={steady && String(children)}
       onClick={press}
       {...rest}
     >

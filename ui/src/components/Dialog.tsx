@@ -8,7 +8,13 @@ interface Props {
   title: string;
   onClose: () => void;
   /** With this, the dialog is a form. It closes once `run` succeeds, and shows why if it does not. */
-  submit?: { label: string; danger?: boolean; run: (form: FormData) => Promise<unknown> };
+  submit?: {
+    label: string;
+    danger?: boolean;
+    run: (form: FormData) => Promise<unknown>;
+    /** Shown at the other end of the buttons' row. */
+    beside?: ComponentChildren;
+  };
   wide?: boolean;
   children: ComponentChildren;
 }
@@ -47,7 +53,8 @@ export function Dialog({ title, onClose, submit, wide, children }: Props) {
         {submit && (
           <footer class="stack">
             {error && <Banner tone="red" text={error.message} />}
-            <div class="line end">
+            <div class="line">
+              <span class="line grow">{submit.beside}</span>
               <Button onClick={close}>Back</Button>
               <Button type="submit" look={submit.danger ? "danger" : "primary"} disabled={busy}>
                 {submit.label}

@@ -6,11 +6,13 @@ interface Props {
   summary: ComponentChildren;
   class?: string;
   open?: boolean;
+  /** A stop for the j and k keys. */
+  row?: boolean;
   children: ComponentChildren;
 }
 
 /** Its content costs nothing until it is first opened, and keeps its state after that. */
-export function Fold({ summary, open: atFirst = false, children, class: name = "" }: Props) {
+export function Fold({ summary, open: atFirst = false, row, children, class: name = "" }: Props) {
   const [open, setOpen] = useState(atFirst);
   const [opened, setOpened] = useState(atFirst);
   const toggle = (event: Event) => {
@@ -32,7 +34,7 @@ export function Fold({ summary, open: atFirst = false, children, class: name = "
   });
   return (
     <details ref={fold} class={`fold ${name}`} open={open} onToggle={toggle}>
-      <summary onClickCapture={press}>
+      <summary data-row={row} onClickCapture={press}>
         <Icon name="right" />
         {summary}
       </summary>

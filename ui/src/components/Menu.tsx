@@ -18,8 +18,8 @@ export function Menu({ label, items, shortcut }: { label: string; items: MenuIte
   const list = useRef<HTMLDivElement>(null);
   const buttons = () => [...(list.current?.querySelectorAll("button") ?? [])];
 
-  // A list has a menu on every row, so the items exist only while it is open.
-  const [open, setOpen] = useState(false);
+  // The items are those of the moment when it opened, so none moves if the task changes meanwhile.
+  const [open, setOpen] = useState<MenuItem[]>();
   useLayoutEffect(() => {
     if (!open || !list.current || !opener.current) return;
     placeBy(opener.current.getBoundingClientRect(), list.current);
@@ -59,20 +59,19 @@ export function Menu({ label, items, shortcut }: { label: string; items: MenuIte
         role="menu"
         aria-label={label}
         onKeyDown={navigate}
-        onToggle={(event) => setOpen(event.newState === "open")}
+        onToggle={(event) => setOpen(event.newState === "open" ? items : undefined)}
       >
-        {open &&
-          items.map((item) => (
-            <button
-              key={item.label}
-              type="button"
-              role="menuitem"
-              class={item.danger ? "red" : ""}
-              onClick={() => choose(item)}
-            >
-              {item.label}
-            </button>
-          ))}
+        {open?.map((item) => (
+          <button
+            key={item.label}
+            type="button"
+            role="menuitem"
+            class={item.danger ? "red" : ""}
+            onClick={() => choose(item)}
+          >
+            {item.label}
+          </button>
+        ))}
       </div>
     </>
   );

@@ -21,9 +21,8 @@ export function Section({ title, total, none = "", action, children }: Props) {
         {action}
       </header>
       <div class="panel">
-        {total ? (
-          <div class="rows">{children}</div>
-        ) : (
+        <div class="rows">{children}</div>
+        {!total && (
           <p class="nothing">
             <Sentence text={none} />
           </p>

@@ -21,6 +21,7 @@ export function Tabs({ label, name, chosen, choices, look = "segments" }: Props)
             <button
               key={value}
               type="button"
+              value={value}
               aria-current={value === chosen}
               onClick={() => router.go({ [name]: value }, "replace")}
             >

@@ -1,21 +1,28 @@
 import type { ComponentChildren, RefObject } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 
 const MARGIN = "1200px";
 
-/** Whether an element is in sight in its scrolling pane, or about to be. */
-export function useNear(element: RefObject<HTMLElement | null>, atFirst: boolean): boolean {
-  const [near, setNear] = useState(atFirst);
+/** Calls `onChange` when an element comes into sight in its scrolling pane, or nearly, and when it leaves. */
+function useSight(
+  element: RefObject<HTMLElement | null>,
+  onChange: (seen: IntersectionObserverEntry) => void,
+) {
   useEffect(() => {
     if (!element.current) return;
     const root = element.current.closest(".scroll");
-    const observer = new IntersectionObserver((seen) => setNear(seen.at(-1)?.isIntersecting ?? false), {
-      root,
-      rootMargin: MARGIN,
-    });
+    const observer = new IntersectionObserver((seen) => seen.forEach(onChange), { root, rootMargin: MARGIN });
     observer.observe(element.current);
     return () => observer.disconnect();
-  }, [element]);
+  }, [element, onChange]);
+}
+
+export function useNear(element: RefObject<HTMLElement | null>, atFirst: boolean): boolean {
+  const [near, setNear] = useState(atFirst);
+  useSight(
+    element,
+    useCallback((seen) => setNear(seen.isIntersecting), []),
+  );
   return near;
 }
 
@@ -28,12 +35,14 @@ interface Props {
 /** A stretch of a long list. Far from sight, it is an empty box of the same height. */
 export function Windowed({ estimate, children }: Props) {
   const box = useRef<HTMLDivElement>(null);
-  const near = useNear(box, estimate === undefined);
-  const held = useRef(estimate);
-  held.current = near ? undefined : (held.current ?? box.current?.getBoundingClientRect().height);
+  const [height, hold] = useState(estimate);
+  useSight(
+    box,
+    useCallback((seen) => hold(seen.isIntersecting ? undefined : seen.boundingClientRect.height), []),
+  );
   return (
-    <div ref={box} style={near ? undefined : { height: `${held.current}px` }}>
-      {near && children}
+    <div ref={box} class="stretch" style={{ height: height === undefined ? "" : `${height}px` }}>
+      {height === undefined && children}
     </div>
   );
 }

@@ -1,18 +1,20 @@
 import { useMemo } from "preact/hooks";
 import type { Entry, Task } from "../api/types";
+import { Markdown } from "../components/Markdown";
 import { More } from "../components/More";
 import { Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
 import { Windowed } from "../components/Windowed";
+import { useApp } from "../state/app";
 import { useGet } from "../state/get";
 import { useTranscript } from "../state/transcript";
-import { AskForm } from "../tasks/AskForm";
+import { useValue } from "../state/value";
+import { Asks } from "../tasks/Asks";
 import { Entries, Prompt, resultsOf } from "../tasks/Entries";
 import { useMarkRead } from "../tasks/Unread";
-import { Composer } from "./Composer";
 import { Handoff } from "./Handoff";
 
-const IDS_A_STRETCH = 50;
+const IDS_A_STRETCH = 20;
 const ENTRY_HEIGHT = 40;
 
 export function Conversation({ task, raw }: { task: Task; raw: boolean }) {
@@ -26,45 +28,49 @@ export function Conversation({ task, raw }: { task: Task; raw: boolean }) {
   const results = useMemo(() => resultsOf(entries ?? []), [entries]);
   const stretches = useMemo(() => stretchesOf(entries ?? []), [entries]);
   return (
-    <>
-      <Scroll class="from-end" label="Conversation">
-        <div class="conversation">
-          <Problem error={error} />
-          {earlier && <More key={entries?.[0]?.id} text="Show earlier" eager onMore={loadEarlier} />}
-          {earlier === false && <Handoff task={task} />}
-          {entries?.length === 0 && (
-            <div class="entry">
-              <Prompt text={task.prompt} />
-            </div>
-          )}
-          {stretches.map(([key, stretch], index) => (
-            <Windowed
-              key={key}
-              estimate={index < stretches.length - 2 ? stretch.length * ENTRY_HEIGHT : undefined}
-            >
-              <Entries entries={stretch} results={results} raw={raw} />
-            </Windowed>
-          ))}
-          {queued.map((message) => (
-            <div key={message.id} class="entry">
-              <Prompt text={message.text} caption="Not delivered yet" />
-            </div>
-          ))}
-          {task.ask && (
-            <div class="entry">
-              <AskForm key={task.ask.id} ask={task.ask} />
-            </div>
-          )}
-          {task.state === "running" && !task.ask && (
-            <p class="entry line note">
-              <span class="dot blue pulse" /> Working
-            </p>
-          )}
-        </div>
-      </Scroll>
-      <Composer task={task} />
-    </>
+    <Scroll class="from-end" label="Conversation">
+      <div class="conversation">
+        <Problem error={error} />
+        {earlier && <More key={entries?.[0]?.id} text="Show earlier" eager onMore={loadEarlier} />}
+        {earlier === false && <Handoff task={task} />}
+        {entries?.length === 0 && (
+          <div class="entry">
+            <Prompt text={task.prompt} />
+          </div>
+        )}
+        {stretches.map(([key, stretch], index) => (
+          <Windowed
+            key={key}
+            estimate={index < stretches.length - 2 ? stretch.length * ENTRY_HEIGHT : undefined}
+          >
+            <Entries entries={stretch} results={results} raw={raw} />
+          </Windowed>
+        ))}
+        <Writing id={id} />
+        {queued.map((message) => (
+          <div key={message.id} class="entry">
+            <Prompt text={message.text} caption="Not delivered yet" />
+          </div>
+        ))}
+        <Asks tasks={[task]} />
+        {task.state === "running" && !task.ask && (
+          <p class="entry line note">
+            <span class="dot blue pulse" /> Working
+          </p>
+        )}
+      </div>
+    </Scroll>
   );
+}
+
+/** The text that the agent is writing at this moment. */
+function Writing({ id }: { id: string }) {
+  const text = useValue(useApp().live.writing)[id];
+  return text ? (
+    <div class="entry writing">
+      <Markdown text={text} />
+    </div>
+  ) : null;
 }
 
 /** Split by id, so that an entry stays in its stretch however many are loaded around it. */

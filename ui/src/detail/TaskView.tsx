@@ -4,6 +4,8 @@ import { Button } from "../components/Button";
 import { Banner, Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
 import { Tabs } from "../components/Tabs";
+import { Changes } from "../review/Changes";
+import { ReviewBar } from "../review/ReviewBar";
 import { useApp, useRoute } from "../state/app";
 import { useGet } from "../state/get";
 import { NO_TASK } from "../state/router";
@@ -12,13 +14,14 @@ import { ActionButton, ActionMenu, available } from "../tasks/Controls";
 import { Standing } from "../tasks/Standing";
 import { noteOn, ranThrough } from "../tasks/states";
 import { label } from "../text/words";
-import { Changes } from "./Changes";
 import { Checks } from "./Checks";
 import { CompiledContext } from "./CompiledContext";
+import { Composer } from "./Composer";
 import { Conversation } from "./Conversation";
 import { Details } from "./Details";
 import { History } from "./History";
-import { ReviewBar } from "./ReviewBar";
+
+const QUARANTINED = "This task is quarantined. Nobody can take it until you restore it.";
 
 export function TaskView({ id }: { id: string }) {
   const { router } = useApp();
@@ -93,14 +96,15 @@ function Body({ task, error }: { task: Task; error?: Error }) {
     changes: panels.changes && (
       <>Changes {task.files_changed > 0 && <span class="chip">{task.files_changed}</span>}</>
     ),
-    details: <span class="details-tab">Details</span>,
+    details: "Details",
     checks: panels.checks && "Checks",
     history: "History",
     context: panels.context && "Context",
     raw: "Raw",
   };
+  const withSide = tab !== "details" && tab !== "changes";
   return (
-    <div class="task-body">
+    <div class={`task-body ${withSide ? "with-side" : ""}`}>
       <div class="task-main">
         <Tabs look="tabs" label="Parts of the task" name="tab" chosen={tab} choices={choices} />
         <Problem error={error} />
@@ -112,8 +116,9 @@ function Body({ task, error }: { task: Task; error?: Error }) {
         ) : (
           <Conversation task={task} raw={raw} />
         )}
+        <Composer task={task} reviewed={tab === "changes" ? task.tip : undefined} />
       </div>
-      {tab !== "details" && (
+      {withSide && (
         <Scroll class="task-side padded" label="Details">
           {panels.details}
         </Scroll>
@@ -123,6 +128,7 @@ function Body({ task, error }: { task: Task; error?: Error }) {
 }
 
 function Why({ task }: { task: Task }) {
+  if (task.quarantined) return <Banner tone="red" text={QUARANTINED} />;
   const text = task.ask || task.state === "done" ? "" : noteOn(task);
   const tone = task.state === "failed" ? "red" : task.state === "unfinished" ? "amber" : "gray";
   return text ? <Banner tone={tone} text={text} /> : null;

@@ -4,6 +4,7 @@ import { ApiError } from "../api/transport";
 import { mount } from "../mount";
 import { type ActionName, THEMES, type Theme, type ViewName } from "../options";
 import { THEME } from "../runtime/theme";
+import { guardKeys } from "./keys";
 
 const VIEWS: readonly ViewName[] = ["list", "board", "cards", "calendar"];
 const ACTIONS: readonly ActionName[] = [
@@ -29,23 +30,7 @@ addEventListener("message", ({ source, data }) => {
 });
 parent.postMessage(THEME, "*");
 
-// The page can move the focus here while a person types. Keys count only after a click or a Tab of theirs.
-let entered = false;
-const enter = (now: boolean) => {
-  entered = now;
-};
-addEventListener("pointerdown", () => enter(true), true);
-addEventListener("keyup", (event) => enter(entered || event.key === "Tab"), true);
-addEventListener("blur", () => enter(false));
-addEventListener(
-  "keydown",
-  (event) => {
-    if (entered || event.key === "Tab") return;
-    event.stopImmediatePropagation();
-    event.preventDefault();
-  },
-  true,
-);
+guardKeys();
 
 async function idOf(key: string | null): Promise<string | undefined> {
   if (!key) return undefined;

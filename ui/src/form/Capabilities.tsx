@@ -1,7 +1,8 @@
 import type { Shapes } from "../api/types";
 import { Tick } from "../components/Fields";
 import { Fold } from "../components/Fold";
-import { list, type Settings } from "./settings";
+import { list } from "../text/words";
+import type { Settings } from "./settings";
 
 /** The capabilities that tell the levels apart, since a level's name says little. */
 const VERBS = {

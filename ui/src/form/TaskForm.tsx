@@ -1,24 +1,19 @@
 import { useState } from "preact/hooks";
 import type { Task } from "../api/types";
+import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { Field, labelled, type Options, Select, Tick } from "../components/Fields";
-import { Fold } from "../components/Fold";
 import { Banner } from "../components/Notices";
-import { useApp } from "../state/app";
+import { useApp, useDraft } from "../state/app";
 import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
 import { ANYTHING } from "../state/live";
-import { Capabilities } from "./Capabilities";
-import { FolderPicker } from "./FolderPicker";
-import { changesBetween, MODES, type Setting, type Settings, STARTS, settingsOf } from "./settings";
-
-const PRIORITIES = Object.entries({ 1: "1, first", 2: "2", 3: "3, normal", 4: "4", 5: "5, last" });
-const EFFORTS: Options = [["", "Default"], ...labelled(["low", "medium", "high", "xhigh", "max"])];
+import { type Edits, forServer, type Setting, settingsOf } from "./settings";
+import { TaskFields } from "./TaskFields";
 
 export function EditTask({ id }: { id: string }) {
   const { closeDialog } = useApp();
   const { data, error } = useGet("/api/tasks/{id}", { id }, { frozen: true });
-  if (data) return <TaskForm task={data} />;
+  if (data) return <EditLoaded task={data} />;
   return error ? (
     <Dialog title={`Edit task ${id}`} onClose={closeDialog}>
       <Banner tone="red" text={error.message} />
@@ -26,93 +21,59 @@ export function EditTask({ id }: { id: string }) {
   ) : null;
 }
 
-export function TaskForm({ task }: { task?: Task }) {
+/** All that is entered is kept as a draft until the task is added. */
+export function AddTask() {
   const app = useApp();
   const { project } = useFilter().filter;
-  const choices = useGet("/api/choices", {}, { about: ANYTHING }).data;
-  const [before] = useState(() => settingsOf(task));
-  const [edits, setEdits] = useState<Partial<Settings>>(
-    task ? {} : { prompt: app.drafts.get("prompt") ?? "" },
-  );
-  const dir = task?.dir ?? project ?? app.drafts.get("dir") ?? choices?.projects[0] ?? "";
-  const settings = { ...before, dir, ...edits };
-
-  const change = (changes: Partial<Settings>) => {
-    if (!task && changes.prompt !== undefined) app.drafts.set("prompt", changes.prompt);
-    setEdits((earlier) => ({ ...earlier, ...changes }));
+  const projects = useGet("/api/choices", {}, { about: ANYTHING }).data?.projects;
+  const [edits, draft] = useDraft<Edits>(`new task ${app.options.project ?? app.folder ?? ""}`, {});
+  const [lastFolder, folderDraft] = useDraft<string | undefined>("last folder", undefined);
+  const settings = {
+    ...settingsOf(),
+    dir: project ?? app.folder ?? lastFolder ?? projects?.[0] ?? "",
+    ...edits,
   };
+
   const add = async () => {
-    const body = { ...changesBetween(before, settings), dir: settings.dir, prompt: settings.prompt };
-    const added = await app.api.post("/api/tasks", {}, body);
-    app.drafts.set("dir", added.dir).delete("prompt");
+    const body = { ...forServer(edits), dir: settings.dir, prompt: settings.prompt };
+    const added = await app.api.post("/api/tasks", {}, { ...body, idempotency_key: draft.current?.stamp });
+    folderDraft.save(added.dir);
+    draft.clear();
     const caveat = added.edits_left_out ? " It will not see your uncommitted edits." : "";
     app.toast.set({ text: `Added task ${added.id}.${caveat}` });
   };
-  const save = ({ id }: Task) => app.api.patch("/api/tasks/{id}", { id }, changesBetween(before, settings));
-  const submit = task
-    ? { label: "Save", run: () => app.commit(save(task), `Task ${task.id} is saved.`) }
-    : { label: "Add task", run: () => app.commit(add()) };
-
-  const input = (name: Setting, text: string, placeholder = "", step?: string) => (
-    <Field name={text}>
-      <input
-        {...(step ? { type: "number", step } : { type: "text" })}
-        placeholder={placeholder}
-        value={settings[name]}
-        onInput={(event) => change({ [name]: event.currentTarget.value })}
-      />
-    </Field>
-  );
-  const select = (name: Setting, text: string, options: Options) => (
-    <Field name={text}>
-      <Select options={options} value={settings[name]} onPick={(value) => change({ [name]: value })} />
-    </Field>
-  );
-  const toggle = (name: Setting, text: string) => (
-    <Tick text={text} on={settings[name] === "true"} onToggle={(on) => change({ [name]: String(on) })} />
+  const clear = draft.current && (
+    <Button look="quiet" onClick={() => draft.clear()}>
+      Clear
+    </Button>
   );
   return (
-    <Dialog wide title={task ? `Edit task ${task.id}` : "New task"} onClose={app.closeDialog} submit={submit}>
-      <Field name="Prompt">
-        <textarea
-          rows={5}
-          required
-          placeholder="What should be done, and how would you tell that it is?"
-          value={settings.prompt}
-          onInput={(event) => change({ prompt: event.currentTarget.value })}
-        />
-      </Field>
-      {input("title", "Title", "The prompt's first line")}
-      {!app.options.project && (
-        <FolderPicker value={settings.dir} known={choices?.projects} onPick={(dir) => change({ dir })} />
-      )}
-      <div class="fields">
-        {select("start", "Start", Object.entries(STARTS))}
-        {select("level", "Level", labelled(choices?.levels.map(({ name }) => name) ?? []))}
-        {select("mode", "Mode", Object.entries(MODES))}
-        {select("priority", "Priority", PRIORITIES)}
-        {input("due", "Not before", "tomorrow 9am")}
-        {input("every", "Repeat", "weekdays at 9")}
-        {input("check", "Check command", "The project's")}
-        {input("tags", "Tags", "bug, docs")}
-      </div>
-      <Fold summary="More settings">
-        <div class="stack tight">
-          <div class="fields">
-            {input("depends_on", "After tasks", "12, 15")}
-            {input("model", "Model", "Default")}
-            {select("effort", "Effort", EFFORTS)}
-            {input("base", "Base branch", "The current one")}
-            {input("max_minutes", "Minutes at most", "", "1")}
-            {input("max_usd", "Dollars at most", "No limit", "any")}
-            {input("retries", "Retries", "Passing faults only", "1")}
-            {input("host", "Host", "This one, or any")}
-          </div>
-          {toggle("in_place", "Work in the folder itself, with no branch")}
-          {toggle("dry_run", "Dry run: work on a copy and only show the diff")}
-        </div>
-      </Fold>
-      {choices && <Capabilities choices={choices} settings={settings} onChange={change} />}
+    <Dialog
+      wide
+      title="New task"
+      onClose={app.closeDialog}
+      submit={{ label: "Add task", run: () => app.commit(add()), beside: clear }}
+    >
+      <TaskFields settings={settings} change={(changes) => draft.save({ ...edits, ...changes })} />
+    </Dialog>
+  );
+}
+
+function EditLoaded({ task }: { task: Task }) {
+  const app = useApp();
+  const { id } = task;
+  const [before] = useState(() => settingsOf(task));
+  const [settings, setSettings] = useState(before);
+  const run = async () => {
+    // Only what differs is sent, so edits made elsewhere stay as they are.
+    const edits = Object.entries(settings).filter(([name, value]) => value !== before[name as Setting]);
+    if (!edits.length) return;
+    const work = app.api.patch("/api/tasks/{id}", { id }, forServer(Object.fromEntries(edits)));
+    await app.commit(work, `Task ${id} is saved.`);
+  };
+  return (
+    <Dialog wide title={`Edit task ${id}`} onClose={app.closeDialog} submit={{ label: "Save", run }}>
+      <TaskFields settings={settings} change={(changes) => setSettings({ ...settings, ...changes })} />
     </Dialog>
   );
 }

@@ -1,6 +1,7 @@
 /** A task's settings as the form holds them, which is as text, and as the API takes them. */
 import type { Shapes, Task } from "../api/types";
 import { dayOf, exactClock, seconds } from "../text/time";
+import { list } from "../text/words";
 
 export const STARTS = { spare: "On spare capacity", now: "Now", manual: "When I say" };
 export const MODES = { auto: "Auto", ask: "Ask before changes", plan: "Review a plan first" };
@@ -8,7 +9,6 @@ export const MODES = { auto: "Auto", ask: "Ask before changes", plan: "Review a 
 const text = (typed: string) => typed.trim() || null;
 const number = (typed: string) => (typed ? Number(typed) : null);
 const flag = (typed: string) => typed === "true";
-export const list = (typed: string) => typed.split(",").flatMap((part) => part.trim() || []);
 
 /** A plain date and time is the reader's own. Words are left to the server. */
 function due(typed: string): string | number {
@@ -46,6 +46,7 @@ const FIELDS = {
 
 export type Setting = keyof typeof FIELDS;
 export type Settings = Record<Setting, string>;
+export type Edits = Partial<Settings>;
 
 const NAMES = Object.keys(FIELDS) as Setting[];
 
@@ -56,8 +57,7 @@ export function settingsOf(task?: Task): Settings {
   ) as Settings;
 }
 
-/** Only what differs is sent, so the server's defaults, and edits made elsewhere, stay as they are. */
-export function changesBetween(before: Settings, after: Settings): Shapes["Changes"] {
-  const changed = NAMES.filter((name) => before[name] !== after[name]);
-  return Object.fromEntries(changed.map((name) => [name, FIELDS[name][0](after[name])]));
+export function forServer(edits: Edits): Shapes["Changes"] {
+  const given = Object.entries(edits) as [Setting, string][];
+  return Object.fromEntries(given.map(([name, typed]) => [name, FIELDS[name][0](typed)]));
 }

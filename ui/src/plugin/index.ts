@@ -10,6 +10,7 @@ interface Host {
 
 interface HostContext {
   theme: "dark" | "light";
+  project: { path: string } | null;
 }
 
 const PROXY = "/api/plugins/task-queue/rpc";
@@ -27,10 +28,14 @@ export function mount(container: HTMLElement, host: Host): void {
   const views: Handle = mountViews(shadow, {
     transport: httpTransport({ base: PROXY, headers: login() }),
     theme: host.context.theme,
+    folder: host.context.project?.path,
     views: ["list"],
     group: "agent",
   });
-  const stopListening = host.onContextChange(({ theme }) => views.setTheme(theme));
+  const stopListening = host.onContextChange(({ theme, project }) => {
+    views.setTheme(theme);
+    views.setFolder(project?.path);
+  });
   mounted.set(container, () => {
     stopListening();
     views.unmount();

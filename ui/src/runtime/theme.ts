@@ -37,10 +37,19 @@ function theme(): string {
     if (named) return named;
   }
   for (const root of roots().reverse()) {
-    const colour = getComputedStyle(root).backgroundColor.match(/^rgb\((\d+), (\d+), (\d+)\)$/);
-    if (colour) return Number(colour[1]) + Number(colour[2]) + Number(colour[3]) < 384 ? "dark" : "light";
+    const [red = 0, green = 0, blue = 0, opacity = 0] = painted(getComputedStyle(root).backgroundColor);
+    if (opacity >= 128) return 0.3 * red + 0.59 * green + 0.11 * blue < 128 ? "dark" : "light";
   }
   return DARK.matches && getComputedStyle(document.documentElement).colorScheme.includes("dark")
     ? "dark"
     : "light";
+}
+
+/** Red, green, blue and opacity, from 0 to 255. The browser does the sums, for any way of writing a colour. */
+function painted(colour: string): Iterable<number> {
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+  if (!canvas) return [];
+  canvas.fillStyle = colour;
+  canvas.fillRect(0, 0, 1, 1);
+  return canvas.getImageData(0, 0, 1, 1).data;
 }

@@ -17,7 +17,7 @@ export function FilterBar({ children }: { children?: ComponentChildren }) {
   const plain = (values: string[] = []): Options => values.map((value) => [value, value]);
   return (
     <div class="bar wrap">
-      <Search />
+      <Search name="q" />
       <span class="narrow-only">
         <Button icon="filter" label="Filters" aria-expanded={open} onClick={() => setOpen(!open)} />
       </span>

@@ -4,19 +4,21 @@ import { useApp, useRoute } from "../state/app";
 
 const TYPING_MS = 200;
 
-export function Search() {
+/** `name` is the part of the route that holds the words: tasks and logs each have their own. */
+export function Search({ name }: { name: "q" | "find" }) {
   const { router } = useApp();
-  const { q = "" } = useRoute();
+  const words = useRoute()[name] ?? "";
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef(0);
   useEffect(() => {
-    if (input.current && !timer.current) input.current.value = q;
-  }, [q]);
+    if (input.current && !timer.current) input.current.value = words;
+  }, [words]);
+  useEffect(() => () => clearTimeout(timer.current), []);
   const typed = (text: string) => {
     clearTimeout(timer.current);
     timer.current = setTimeout(() => {
       timer.current = 0;
-      router.go({ q: text }, "replace");
+      router.go({ [name]: text }, "replace");
     }, TYPING_MS);
   };
   return (

@@ -44,7 +44,7 @@ export function Shell() {
 
   if (chrome && lost?.status === 401) return <Login why={lost.message} />;
   return (
-    <div class="shell">
+    <div class={`shell ${route.task ? "with-task" : ""}`}>
       {chrome && <Sidebar view={view} />}
       <div class="main" role={chrome ? "main" : undefined}>
         {!chrome && app.views.length > 1 && <ViewTabs view={view} />}

@@ -27,8 +27,11 @@ export function Sidebar({ view }: { view: ViewName }) {
     app.theme.set(THEMES[THEMES.indexOf(theme) + 1] ?? "system");
     app.options.onTheme?.(app.theme.current);
   };
-  const logOut = () =>
-    app.attempt(app.options.transport.request("POST", "/logout").then(() => app.live.connect()));
+  const logOut = async () => {
+    if (!(await app.attempt(app.options.transport.request("POST", "/logout")))) return;
+    app.drafts.clear();
+    app.live.connect();
+  };
   return (
     <header class="sidebar">
       <div class="brand wide-only">

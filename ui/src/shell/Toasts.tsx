@@ -6,16 +6,21 @@ import { useApp } from "../state/app";
 import { useValue } from "../state/value";
 
 const SHOWN_MS = 4000;
-const LOOKS = { done: ["green", "check"], busy: ["blue", "running"], failed: ["red", "warning"] } as const;
+const LOOKS = {
+  done: ["green", "check"],
+  note: ["amber", "info"],
+  busy: ["blue", "running"],
+  failed: ["red", "warning"],
+} as const;
 
-/** The outcome of the last action. Only a success goes away by itself. */
+/** The outcome of the last action. A failure stays until it is dismissed. */
 export function Toasts() {
   const app = useApp();
   const toast = useValue(app.toast);
   const kind = toast?.kind ?? "done";
   const [tone, icon] = LOOKS[kind];
   useEffect(() => {
-    if (!toast || kind !== "done") return;
+    if (!toast || kind === "busy" || kind === "failed") return;
     const timer = setTimeout(() => app.toast.set(null), SHOWN_MS);
     return () => clearTimeout(timer);
   }, [app, toast, kind]);

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { Button } from "../components/Button";
-import { TaskForm } from "../form/TaskForm";
+import { AddTask } from "../form/TaskForm";
 import { useApp } from "../state/app";
 import { useValue } from "../state/value";
 
@@ -25,7 +25,7 @@ export function NewTask() {
       icon="plus"
       label="New task"
       shortcut="n"
-      onClick={() => app.dialog.set(<TaskForm />)}
+      onClick={() => app.dialog.set(<AddTask />)}
     >
       <span class="wide-only">New task</span>
     </Button>

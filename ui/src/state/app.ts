@@ -2,6 +2,7 @@ import { createContext, type VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { type Client, client } from "../api/client";
 import { type ActionName, type MountOptions, type Theme, VIEWS, type ViewName } from "../options";
+import { type Draft, Drafts } from "./drafts";
 import { ANYTHING, Live } from "./live";
 import { Resources } from "./resource";
 import { type Route, Router } from "./router";
@@ -10,7 +11,7 @@ import { useValue, Value } from "./value";
 interface Toast {
   text: string;
   /** Default: "done". */
-  kind?: "done" | "busy" | "failed";
+  kind?: "done" | "note" | "busy" | "failed";
 }
 
 /** All that one mounted dashboard shares. Nothing is global, so a page may hold several. */
@@ -23,8 +24,9 @@ export class App {
   readonly views: readonly ViewName[];
   readonly dialog = new Value<VNode | null>(null);
   readonly toast = new Value<Toast | null>(null);
-  /** Text that was typed and not sent, by where it was typed. */
-  readonly drafts = new Map<string, string>();
+  readonly drafts = new Drafts();
+  /** The folder that a new task starts with, where the page around the views has chosen one. */
+  folder?: string;
 
   constructor(readonly options: MountOptions) {
     const { transport, view, task } = options;
@@ -34,6 +36,7 @@ export class App {
     this.router = new Router({ view, task }, options.routing === "url");
     this.theme = new Value(options.theme ?? "system");
     this.views = options.views ?? VIEWS;
+    this.folder = options.folder;
   }
 
   offers(action: ActionName): boolean {
@@ -70,4 +73,10 @@ export function useApp(): App {
 
 export function useRoute(): Route {
   return useValue(useApp().router);
+}
+
+/** What has been typed under this name, or else `empty`, and the draft that keeps it. */
+export function useDraft<T>(name: string, empty: T): [T, Draft<T>] {
+  const draft = useApp().drafts.at<T>(name);
+  return [useValue(draft)?.content ?? empty, draft];
 }

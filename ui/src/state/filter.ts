@@ -16,7 +16,7 @@ export function useFilter() {
   const route = useRoute();
   const { agent, type, tag } = route;
   // Ids are shown as "#12", so that is how a reader looks for one.
-  const text = route.q?.replace(/^#(?=\d+$)/, "");
+  const text = route.q?.trim().replace(/^#(?=\d+$)/, "");
   const project = useApp().options.project ?? route.project;
   const filter: Filter = { text, project, agent, type, tag, ...SHOWN[route.show ?? ""]?.filter };
   const states = STATES.filter((state) => !route.state || state === route.state);

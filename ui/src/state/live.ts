@@ -6,9 +6,6 @@ import { Signal, Value } from "./value";
 export const QUEUE = "queue";
 export const ANYTHING = "anything";
 
-// A new reading, or a runner going down, makes no event.
-const POLL_MS = 30_000;
-
 export type Connection = "connecting" | "live" | ApiError;
 
 /** The one stream, and who listens to it. */
@@ -16,35 +13,37 @@ export class Live {
   readonly connection = new Value<Connection>("connecting");
   readonly changes = new Signal<string>();
   readonly entries = new Signal<Entry>();
+  /** What each agent has written so far of its next entry, by task. */
+  readonly writing = new Value<Record<string, string>>({});
   disconnect = () => {};
 
   constructor(private readonly transport: Transport) {}
 
   connect(): void {
     this.disconnect();
-    const poll = setInterval(() => {
-      if (this.connection.current === "live" && !document.hidden) this.changes.send(QUEUE);
-    }, POLL_MS);
-    const stop = this.transport.stream({
+    this.disconnect = this.transport.stream({
       open: () => {
         this.connection.set("live");
+        this.writing.set({});
         this.changes.send(ANYTHING);
       },
       message: (name, data) => {
         if (name === "entry") this.entries.send((data as Shapes["Said"]).entry);
         else if (name === "change") this.changes.send((data as Shapes["Change"]).event.task_id ?? QUEUE);
-        else this.changes.send(ANYTHING);
+        else if (name === "partial") this.#write(data as Shapes["PartialReply"]);
+        else this.changes.send(name === "status" ? QUEUE : ANYTHING);
       },
       lost: (error) => this.connection.set(error),
     });
-    this.disconnect = () => {
-      clearInterval(poll);
-      stop();
-    };
   }
 
   refresh(): void {
     if (this.connection.current !== "live") this.connect();
     this.changes.send(ANYTHING);
+  }
+
+  #write({ task_id, text }: Shapes["PartialReply"]): void {
+    const { [task_id]: _, ...others } = this.writing.current;
+    this.writing.set(text ? { ...others, [task_id]: text } : others);
   }
 }

@@ -1,4 +1,4 @@
-import type { Transport } from "../api/transport";
+import type { ApiError, Transport } from "../api/transport";
 import { paced } from "./paced";
 import { Value } from "./value";
 
@@ -20,7 +20,9 @@ class Resource extends Value<Loaded<unknown>> {
     try {
       this.set({ data: await this.read() });
     } catch (error) {
-      this.set({ ...this.current, error: error as Error });
+      // What was last read is still worth showing, unless the thing itself is gone.
+      const gone = (error as ApiError).status === 404;
+      this.set({ data: gone ? undefined : this.current.data, error: error as Error });
     }
   });
 }

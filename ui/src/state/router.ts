@@ -2,11 +2,24 @@ import { Value } from "./value";
 
 /** These follow the reader from view to view. */
 export const FILTERS = ["q", "state", "project", "agent", "type", "tag", "show"] as const;
-const PLACES = ["view", "group", "task", "tab", "review", "date", "range", "path", "file", "of"] as const;
+const PLACES = [
+  "view",
+  "group",
+  "task",
+  "tab",
+  "review",
+  "date",
+  "range",
+  "path",
+  "file",
+  "of",
+  "find",
+  "since",
+] as const;
 
 export type Route = Partial<Record<(typeof FILTERS | typeof PLACES)[number], string>>;
 
-export const NO_TASK: Route = { task: undefined, tab: undefined, review: undefined };
+export const NO_TASK: Route = { task: undefined, tab: undefined, review: undefined, since: undefined };
 
 /** Where the reader is. It is kept in the address bar, or only here when the page is someone else's. */
 export class Router extends Value<Route> {

@@ -3,18 +3,20 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Field } from "../components/Fields";
 import { Menu } from "../components/Menu";
+import { Sentence } from "../components/Sentence";
 import { EditTask } from "../form/TaskForm";
 import { type App, useApp } from "../state/app";
 import { NO_TASK } from "../state/router";
 import { label } from "../text/words";
-import { ACTIONS, type Action, type Given } from "./actions";
+import { ACTIONS, type Action, type Filled } from "./actions";
 import { STATES } from "./states";
 
-const FIELD_NAMES: Record<keyof Given, string> = {
+const FIELD_NAMES: Record<keyof Filled, string> = {
   state: "New state",
   note: "Note",
   text: "Amendment",
   host: "Host",
+  tags: "Tags",
 };
 
 interface Request {
@@ -29,7 +31,7 @@ export function available(app: App, action: Action, task: TaskRow): boolean {
 }
 
 export async function perform(app: App, request: Request): Promise<void> {
-  if (request.action.warning) app.dialog.set(<Confirm {...request} />);
+  if (request.action.warning?.(request.task, app.drafts)) app.dialog.set(<Confirm {...request} />);
   else await app.attempt(carryOut(app, request, new FormData()));
 }
 
@@ -39,7 +41,7 @@ export function ActionButton({ primary, ...request }: Request & { primary?: bool
   if (!available(app, action, task)) return null;
   const look = primary ? "primary" : action.danger ? "danger" : "plain";
   return (
-    <Button look={look} shortcut={action.shortcut} onClick={() => perform(app, request)}>
+    <Button key={task.id} steady look={look} shortcut={action.shortcut} onClick={() => perform(app, request)}>
       {action.label}
     </Button>
   );
@@ -64,12 +66,15 @@ export function ActionMenu({ task, shortcut }: { task: TaskRow; shortcut?: strin
 }
 
 async function carryOut(app: App, { action, task, onDone }: Request, form: FormData): Promise<void> {
-  const given = Object.fromEntries(form) as unknown as Given;
+  const given = Object.fromEntries(form) as unknown as Filled;
   // Closed first, or the open task would ask for itself again and be told that it does not exist.
   if (action.removes && app.router.current.task === task.id) app.router.go(NO_TASK);
   if (action.meanwhile) app.toast.set({ text: `Task ${task.id} ${action.meanwhile}…`, kind: "busy" });
-  await action.call(app.api, { id: task.id }, given);
-  app.toast.set({ text: `Task ${task.id} ${action.done}.` });
+  const reply = (await action.call(app.api, { id: task.id }, { ...given, task })) as Partial<TaskRow>;
+  const { priority = task.priority } = reply;
+  const also =
+    priority === task.priority ? "" : ` Its priority changed from ${task.priority} to ${priority}.`;
+  app.toast.set({ text: `Task ${task.id} ${action.done}.${also}` });
   onDone?.();
 }
 
@@ -84,7 +89,9 @@ function Confirm(request: Request) {
       submit={{ label: action.label, danger: action.danger, run }}
     >
       <strong>{task.title}</strong>
-      <p>{action.warning}</p>
+      <p>
+        <Sentence text={action.warning?.(task, app.drafts) ?? ""} />
+      </p>
       {action.fields?.map((name) => (
         <Field key={name} name={FIELD_NAMES[name]}>
           <Control name={name} {...request} />
@@ -94,7 +101,7 @@ function Confirm(request: Request) {
   );
 }
 
-function Control({ name, action, task }: Request & { name: keyof Given }) {
+function Control({ name, action, task }: Request & { name: keyof Filled }) {
   if (name === "text") return <textarea name={name} rows={4} required />;
   if (name !== "state") return <input name={name} required={name === "host" || action.name === "override"} />;
   return (

@@ -66,7 +66,9 @@ export function CommandEntry({ entry: { kind, data }, open }: { entry: Entry; op
 }
 
 export function gistOf({ data }: Entry): string {
-  const main = MAIN_INPUTS.map((name) => data.input?.[name]).find((value) => typeof value === "string");
+  const questions = data.input?.questions as { question?: string }[] | undefined;
+  const inputs = [...MAIN_INPUTS.map((name) => data.input?.[name]), questions?.[0]?.question];
+  const main = inputs.find((value) => typeof value === "string");
   return (main ?? data.text ?? "").slice(0, LONGEST_GIST);
 }
 
@@ -84,11 +86,12 @@ function EntryBody({ entry, result }: { entry: Entry; result?: Entry }) {
         </Step>
       );
     case "tool":
+      if (result?.data.answers) return <Answered answers={result.data.answers} />;
       return (
         <Step
           name={label(name.replace(/^mcp__(sparetime__)?/, "").replace("__", ": "))}
           gist={gistOf(entry)}
-          verdict={result?.data.is_error && <span class="chip red">error</span>}
+          verdict={result && <Verdict result={result} />}
         >
           <Output text={asJson(entry.data.input)} />
           {result?.data.text && <Output text={result.data.text} />}
@@ -104,6 +107,25 @@ function EntryBody({ entry, result }: { entry: Entry; result?: Entry }) {
     default:
       return <Notice text={text} />;
   }
+}
+
+function Verdict({ result: { data } }: { result: Entry }) {
+  if (data.refused) return <span class="chip amber">not run: refused</span>;
+  return data.is_error ? <span class="chip red">error</span> : null;
+}
+
+/** The agent's questions, each with the answer that it was given. */
+function Answered({ answers }: { answers: Record<string, string> }) {
+  return (
+    <dl class="said answered stack tight">
+      {Object.entries(answers).map(([question, answer]) => (
+        <div key={question}>
+          <dt class="faint">{question}</dt>
+          <dd>{answer}</dd>
+        </div>
+      ))}
+    </dl>
+  );
 }
 
 /** One of several lines, such as a failed check with its output, is folded. */

@@ -1,5 +1,5 @@
 import type { TaskRow } from "../api/types";
-import { DiffStat } from "../components/Code";
+import { DiffStat } from "../components/DiffStat";
 import { Link } from "../components/Link";
 import { Sentence } from "../components/Sentence";
 import { Time } from "../components/Time";
@@ -8,6 +8,7 @@ import { type Route, toTask } from "../state/router";
 import { baseName } from "../text/words";
 import { type Action, APPROVE, RESTORE, RETRY, START } from "./actions";
 import { ActionButton, ActionMenu } from "./Controls";
+import { SelectBox } from "./Selection";
 import { Standing } from "./Standing";
 import { awaitsStart, hasWork, noteOn, ranThrough } from "./states";
 import { Unread } from "./Unread";
@@ -17,6 +18,7 @@ const TAGS_SHOWN = 2;
 export function Row({ task, to, note = noteOn(task) }: { task: TaskRow; to?: Route; note?: string }) {
   return (
     <div class="row" data-task={task.id}>
+      <SelectBox id={task.id} />
       <Standing task={task} />
       <span class="id">#{task.id}</span>
       <div class="row-text">
@@ -59,6 +61,11 @@ export function Marks({ task }: { task: TaskRow }) {
       {hasWork(task) && <DiffStat added={task.lines_added} removed={task.lines_removed} />}
       {task.quarantined && <span class="chip red">quarantined</span>}
       {task.archived && <span class="chip">archived</span>}
+      {task.state === "pending" && task.start === "now" && (
+        <span class="chip blue" title="It goes ahead of work that waits for spare capacity">
+          now
+        </span>
+      )}
       {task.state === "pending" && task.priority !== 3 && <span class="chip">P{task.priority}</span>}
       {minor.filter(Boolean).map((text, index) => (
         <span key={index} class="chip minor">

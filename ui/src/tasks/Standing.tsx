@@ -1,7 +1,7 @@
 import type { State, TaskRow } from "../api/types";
 import { Icon } from "../components/Icon";
 import { label } from "../text/words";
-import { awaitsReview, TONES } from "./states";
+import { TONES } from "./states";
 
 export function StateName({
   state,
@@ -24,7 +24,7 @@ export function StateName({
 export function Standing({ task }: { task: TaskRow }) {
   const { state, reason } = task;
   if (task.ask) return <StateName state="unfinished" word="Needs answer" />;
-  if (state === "done" && awaitsReview(task))
+  if (state === "done" && task.awaits_review)
     return <StateName state={state} word="To review" tone="accent" />;
   if (reason && ["merged", "discarded", "pull_request"].includes(reason))
     return <StateName state={state} word={label(reason)} />;

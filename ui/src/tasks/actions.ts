@@ -1,15 +1,25 @@
 import type { Client } from "../api/client";
 import type { State, TaskRow } from "../api/types";
 import type { ActionName } from "../options";
-import { atRest, hasWork, inLine, isOpen } from "./states";
+import { hasUnsent } from "../review/comments";
+import type { Drafts } from "../state/drafts";
+import { list } from "../text/words";
+import { atRest, doubtAbout, hasWork, inLine, isDiscarded, isOpen } from "./states";
+
+const UNSENT = "You have written to it, and not sent that. This merges the work as it is.";
+const STARTS_OVER = "Its work was discarded, so the whole task is done again, from its prompt.";
 
 /** What the reader filled in when asked to confirm. */
-export interface Given {
+export interface Filled {
   note: string;
   text: string;
   host: string;
+  tags: string;
   state: State;
 }
+
+/** With the task as the reader saw it. */
+export type Given = Filled & { task: TaskRow };
 
 export interface Action {
   name: ActionName;
@@ -20,9 +30,9 @@ export interface Action {
   done: string;
   /** The same while it is under way, for what may take seconds. */
   meanwhile?: string;
-  /** What the reader must confirm first. */
-  warning?: string;
-  fields?: readonly (keyof Given)[];
+  /** What the reader must confirm first, if anything. */
+  warning?: (task: TaskRow, drafts: Drafts) => string | undefined;
+  fields?: readonly (keyof Filled)[];
   /** The task is gone afterwards. */
   removes?: boolean;
   danger?: boolean;
@@ -49,6 +59,7 @@ export const RETRY: Action = {
   applies: (task) => atRest(task) && task.state !== "done" && !task.terminal,
   call: (api, task) => api.post("/api/tasks/{id}/retry", task),
   done: "is back in line",
+  warning: (task) => (isDiscarded(task) ? STARTS_OVER : undefined),
 };
 export const MERGE: Action = {
   name: "merge",
@@ -56,6 +67,7 @@ export const MERGE: Action = {
   applies: hasWork,
   call: (api, task) => api.post("/api/tasks/{id}/merge", task),
   done: "is merged",
+  warning: (task, drafts) => doubtAbout(task) ?? (hasUnsent(drafts, task) ? UNSENT : undefined),
   shortcut: "Shift+M",
 };
 export const DISCARD: Action = {
@@ -64,7 +76,7 @@ export const DISCARD: Action = {
   applies: hasWork,
   call: (api, task) => api.post("/api/tasks/{id}/discard", task),
   done: "is discarded",
-  warning: "Its branch and its changes are deleted. The conversation stays.",
+  warning: () => "Its branch and its changes are deleted. The conversation stays.",
   danger: true,
   shortcut: "Shift+D",
 };
@@ -82,6 +94,30 @@ export const CANCEL: Action = {
   call: (api, task) => api.post("/api/tasks/{id}/cancel", task, {}),
   done: "is being cancelled",
 };
+export const ARCHIVE: Action = {
+  name: "archive",
+  label: "Archive",
+  applies: (task) => !task.archived && !isOpen(task),
+  call: (api, task) => api.post("/api/tasks/{id}/archive", task),
+  done: "is archived",
+};
+/** For a selection. One task's tags are in its form. */
+export const TAG: Action = {
+  name: "edit",
+  label: "Tag",
+  applies: () => true,
+  call: (api, id, { task, tags }) =>
+    api.patch("/api/tasks/{id}", id, { tags: [...task.tags, ...list(tags)] }),
+  done: "is tagged",
+};
+/** Moves a task to just ahead of another, or just behind it. */
+export const place = (side: "before" | "after", other: string): Action => ({
+  name: "reorder",
+  label: "Move",
+  applies: inLine,
+  call: (api, task) => api.post("/api/tasks/{id}/reorder", task, { [side]: other }),
+  done: `is now ${side === "before" ? "ahead of" : "behind"} task ${other}`,
+});
 /** Offered beside the task's host, and only when there are several. */
 export const MOVE: Action = {
   name: "move",
@@ -89,7 +125,7 @@ export const MOVE: Action = {
   applies: (task) => isOpen(task) && !task.terminal,
   call: (api, task, { host }) => api.post("/api/tasks/{id}/move", task, { host }),
   done: "has moved",
-  warning: "Name the host that should take it, or say any.",
+  warning: () => "Name the host that should take it, or say any.",
   fields: ["host"],
 };
 
@@ -140,7 +176,7 @@ export const ACTIONS: readonly Action[] = [
     applies: (task) => isOpen(task) && !task.terminal && !task.quarantined,
     call: (api, task, { text, note }) => api.post("/api/tasks/{id}/amend", task, { text, reason: note }),
     done: "is amended",
-    warning: "This is added to its prompt. An agent that is at work on it hears at once.",
+    warning: () => "This is added to its prompt. An agent that is at work on it hears at once.",
     fields: ["text", "note"],
   },
   {
@@ -152,13 +188,7 @@ export const ACTIONS: readonly Action[] = [
   },
   RETRY,
   CANCEL,
-  {
-    name: "archive",
-    label: "Archive",
-    applies: (task) => !task.archived && !isOpen(task),
-    call: (api, task) => api.post("/api/tasks/{id}/archive", task),
-    done: "is archived",
-  },
+  ARCHIVE,
   {
     name: "unarchive",
     label: "Unarchive",
@@ -172,7 +202,7 @@ export const ACTIONS: readonly Action[] = [
     applies: (task) => !task.quarantined && !task.archived && !task.terminal,
     call: (api, task, { note }) => api.post("/api/tasks/{id}/quarantine", task, { note }),
     done: "is quarantined",
-    warning: "Its run stops, and nobody can take it until you restore it.",
+    warning: () => "Its run stops, and nobody can take it until you restore it.",
     fields: ["note"],
   },
   {
@@ -181,7 +211,7 @@ export const ACTIONS: readonly Action[] = [
     applies: (task) => isOpen(task) && !task.terminal,
     call: (api, task, { state, note }) => api.post("/api/tasks/{id}/override", task, { state, note }),
     done: "has its new state",
-    warning: "This skips the usual rules. Your note is kept in the task's history.",
+    warning: () => "This skips the usual rules. Your note is kept in the task's history.",
     fields: ["state", "note"],
   },
   DISCARD,
@@ -191,7 +221,7 @@ export const ACTIONS: readonly Action[] = [
     applies: (task) => !task.terminal,
     call: (api, task) => api.delete("/api/tasks/{id}", task),
     done: "is deleted",
-    warning: "The task and its conversation are deleted for good. Its branch stays.",
+    warning: () => "The task and its conversation are deleted for good. Its branch stays.",
     removes: true,
     danger: true,
   },
@@ -201,7 +231,7 @@ export const ACTIONS: readonly Action[] = [
     applies: (task) => task.terminal,
     call: (api, task) => api.post("/api/tasks/{id}/erase", task, { confirm: true }),
     done: "is erased",
-    warning:
+    warning: () =>
       "Claude Code's own transcript of this session is destroyed. It cannot be resumed or brought back.",
     removes: true,
     danger: true,

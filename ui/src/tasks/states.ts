@@ -24,13 +24,20 @@ export const TONES: Record<State, string> = {
 export const isOpen = ({ state }: TaskRow) => !["done", "failed", "cancelled"].includes(state);
 export const atRest = (task: TaskRow) => !isOpen(task) || task.state === "unfinished";
 export const hasWork = (task: TaskRow) => atRest(task) && task.files_changed > 0 && task.reason !== "merged";
-export const awaitsReview = (task: TaskRow) => hasWork(task) && task.reason !== "pull_request";
 
 export const inLine = (task: TaskRow) => task.state === "pending" && !task.quarantined;
 export const awaitsStart = (task: TaskRow) => inLine(task) && task.start === "manual";
 
 /** The agent got to the end. A dry run does so too, though it is left unfinished. */
 export const ranThrough = (task: TaskRow) => task.state === "done" || task.reason === "dry_run_complete";
+
+export const isDiscarded = (task: TaskRow) => task.reason === "discarded";
+
+/** Why the task's work should not be merged without a second thought. */
+export function doubtAbout(task: TaskRow): string | undefined {
+  if (task.ask) return `It is not finished: it waits for your answer to "${task.ask.summary}".`;
+  return ranThrough(task) ? undefined : `It is not finished. ${task.detail ?? ""}`;
+}
 
 /** One sentence on why the task stands where it does. */
 export function noteOn(task: TaskRow): string {

@@ -2,6 +2,7 @@ export const count = (amount: number) => amount.toLocaleString();
 export const percent = (share: number, decimals = 0) => `${Number((share * 100).toFixed(decimals))}%`;
 export const dollars = (usd: number) => (usd > 0 && usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`);
 export const plural = (amount: number, noun: string) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+export const list = (typed: string) => typed.split(",").flatMap((part) => part.trim() || []);
 export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;
 
 /** "usage_limit" as "Usage limit". */

@@ -9,7 +9,7 @@ import { ViewBar } from "../shell/ViewBar";
 import { type App, useApp } from "../state/app";
 import { useCounts } from "../state/counts";
 import { useFilter } from "../state/filter";
-import { type Action, APPROVE, RETRY, START } from "../tasks/actions";
+import { type Action, APPROVE, place, RETRY, START } from "../tasks/actions";
 import { ActionMenu, available, perform } from "../tasks/Controls";
 import { Paged } from "../tasks/Paged";
 import { Marks, Title } from "../tasks/Row";
@@ -89,13 +89,6 @@ function moveInto(app: App, state: State, task: TaskRow) {
   return MOVES[state]?.find((action) => available(app, action, task));
 }
 
-/** The server only puts a task ahead of another, so "behind" is that, and then the other ahead again. */
-async function reorder(app: App, task: string, other: string, behind: boolean): Promise<void> {
-  const put = (id: string, before: string) => app.api.post("/api/tasks/{id}/reorder", { id }, { before });
-  const moved = put(task, other).then((placed) => (behind ? put(other, task) : placed));
-  await app.attempt(moved, `Task ${task} is now ${behind ? "behind" : "ahead of"} task ${other}.`);
-}
-
 function dropTarget(onDrop: false | undefined | ((event: DragEvent) => unknown)) {
   if (!onDrop) return {};
   return {
@@ -137,9 +130,9 @@ function Tile({ task, hand: { dragged, drag } }: { task: TaskRow; hand: Hand }) 
   const movable = task.state === "pending" && app.offers("reorder");
   const takesDrop = movable && dragged?.state === "pending" && dragged.id !== task.id;
 
-  const inLowerHalf = (event: DragEvent) => {
+  const sideOf = (event: DragEvent) => {
     const { top, height } = (event.currentTarget as HTMLElement).getBoundingClientRect();
-    return event.clientY > top + height / 2 + 1;
+    return event.clientY > top + height / 2 + 1 ? "after" : "before";
   };
   const moveByKey = (event: KeyboardEvent) => {
     if (!event.shiftKey || !event.key.startsWith("Arrow")) return;
@@ -148,7 +141,7 @@ function Tile({ task, hand: { dragged, drag } }: { task: TaskRow; hand: Hand }) 
     const column = [...(tile.current?.closest(".column")?.querySelectorAll<HTMLElement>(".tile") ?? [])];
     const other = step && column[column.indexOf(event.currentTarget as HTMLElement) + step]?.dataset.task;
     const action = moveInto(app, "pending", task) ?? moveInto(app, "running", task);
-    if (other && movable) reorder(app, task.id, other, step > 0);
+    if (other && movable) perform(app, { action: place(step > 0 ? "after" : "before", other), task });
     if (action && event.key === "ArrowRight") perform(app, { action, task });
   };
   const pickUp = (event: DragEvent) => {
@@ -163,10 +156,12 @@ function Tile({ task, hand: { dragged, drag } }: { task: TaskRow; hand: Hand }) 
       draggable
       onDragStart={pickUp}
       onDragEnd={() => drag()}
-      onDragOverCapture={(event) => setEdge(inLowerHalf(event) ? "behind" : "ahead")}
+      onDragOverCapture={(event) => setEdge(sideOf(event))}
       onDragLeave={() => setEdge("")}
       onKeyDown={moveByKey}
-      {...dropTarget(takesDrop && ((event) => reorder(app, dragged.id, task.id, inLowerHalf(event))))}
+      {...dropTarget(
+        takesDrop && ((event) => perform(app, { action: place(sideOf(event), task.id), task: dragged })),
+      )}
     >
       <div class="line">
         <span class="id">#{task.id}</span>

@@ -8,7 +8,7 @@ import { ViewBar } from "../shell/ViewBar";
 import { useCounts } from "../state/counts";
 import { useFilter } from "../state/filter";
 import { useTranscript } from "../state/transcript";
-import { AskOf } from "../tasks/AskForm";
+import { Asks } from "../tasks/Asks";
 import { Entries, Prompt, resultsOf } from "../tasks/Entries";
 import { Paged } from "../tasks/Paged";
 import { Title } from "../tasks/Row";
@@ -41,7 +41,8 @@ export function Cards() {
             <Paged filter={{ ...filter, state: state.filter((each) => states.includes(each)) }} limit={12}>
               {(tasks) => (
                 <div class="cards">
-                  {tasks.map((task) => (
+                  {/* A card that arrives goes last, so that it moves no open ask. */}
+                  {(state.includes("running") ? tasks.toReversed() : tasks).map((task) => (
                     <Card key={task.id} task={task} />
                   ))}
                 </div>
@@ -79,7 +80,7 @@ function Card({ task }: { task: TaskRow }) {
           )}
         </div>
       </Scroll>
-      {task.ask && <AskOf task={task} />}
+      <Asks tasks={[task]} />
     </article>
   );
 }

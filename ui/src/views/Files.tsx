@@ -1,5 +1,5 @@
 import { address } from "../api/client";
-import { Source } from "../components/Code";
+import { Source } from "../code/Code";
 import { Select } from "../components/Fields";
 import { Empty, Problem } from "../components/Notices";
 import { PathButton } from "../components/PathButton";
@@ -100,7 +100,7 @@ function File({ root, path }: { root: Root; path: string }) {
     <Scroll class="viewer" label={path}>
       <h2 class="mono">{path}</h2>
       <Problem error={error} />
-      {data?.kind === "text" && <Source text={data.text ?? ""} />}
+      {data?.kind === "text" && <Source path={path} text={data.text ?? ""} />}
       {data?.kind === "image" && chrome && (
         <img alt={path} src={address("/api/files/image", { ...root, path })} />
       )}

@@ -4,22 +4,23 @@ import { Capacity } from "../capacity/Capacity";
 import { Button } from "../components/Button";
 import { Problem } from "../components/Notices";
 import { Section } from "../components/Section";
+import { TO_REVIEW, toReview, useReviewLine } from "../review/line";
 import { FilterBar } from "../shell/FilterBar";
 import { NoTasks } from "../shell/NoTasks";
 import { ViewBar } from "../shell/ViewBar";
 import { useApp } from "../state/app";
 import { STUCK, useAttention, useCounts } from "../state/counts";
 import { useFilter } from "../state/filter";
-import { TO_REVIEW, toReview, useReviewLine } from "../state/review";
+import { useGet } from "../state/get";
 import { useTranscript } from "../state/transcript";
-import { AskOf } from "../tasks/AskForm";
+import { Asks } from "../tasks/Asks";
 import { gistOf } from "../tasks/Entries";
 import { Paged } from "../tasks/Paged";
 import { Row } from "../tasks/Row";
-import { awaitsReview } from "../tasks/states";
 import { plural } from "../text/words";
 
 const ROWS = 8;
+const MOST_ASKS = 50;
 const MOST_SKIPPED = 50;
 
 export function Home() {
@@ -56,7 +57,7 @@ export function Home() {
                 <Rows
                   states={["done"]}
                   skipped={diffs}
-                  row={(task) => !awaitsReview(task) && <Row task={task} />}
+                  row={(task) => !task.awaits_review && <Row task={task} />}
                 />
               </Section>
             )}
@@ -70,17 +71,13 @@ export function Home() {
 function NeedsYou() {
   const { router } = useApp();
   const { asks, diffs, stuck, total } = useAttention();
+  const { filter, states: state } = useFilter();
+  const asking = useGet("/api/tasks", { ...filter, state, needs: "answer", limit: MOST_ASKS }).data?.tasks;
   const [first] = useReviewLine();
   const review = first && diffs > 0 && (
     <Button shortcut="v" onClick={() => router.go(toReview(first))}>
       Review {plural(diffs, "change")}
     </Button>
-  );
-  const asking = (task: TaskRow) => (
-    <>
-      <Row task={task} note="" />
-      <AskOf task={task} />
-    </>
   );
   return (
     <Section
@@ -89,7 +86,11 @@ function NeedsYou() {
       action={review}
       none="Nothing. Asks and finished work arrive here."
     >
-      {asks > 0 && <Rows only={{ needs: "answer" }} states={["running", "unfinished"]} row={asking} />}
+      <Asks
+        key={JSON.stringify(filter)}
+        tasks={asking ?? []}
+        heading={(task) => <Row task={task} note="" />}
+      />
       {diffs > 0 && (
         <Rows only={TO_REVIEW} states={["done"]} row={(task) => <Row task={task} to={toReview(task.id)} />} />
       )}
@@ -109,6 +110,7 @@ interface RowsProps {
 function Rows({ states, only, skipped = 0, row }: RowsProps) {
   const { filter, states: shown } = useFilter();
   const state = states.filter((each) => shown.includes(each));
+  if (!state.length) return null;
   return (
     <Paged filter={{ ...filter, ...only, state }} limit={ROWS + Math.min(skipped, MOST_SKIPPED)}>
       {(tasks) => tasks.map((task) => <div key={task.id}>{row(task)}</div>)}

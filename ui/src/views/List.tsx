@@ -1,3 +1,4 @@
+import { useMemo } from "preact/hooks";
 import type { Filter, State } from "../api/types";
 import { Problem } from "../components/Notices";
 import { Tabs } from "../components/Tabs";
@@ -10,6 +11,7 @@ import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
 import { Paged } from "../tasks/Paged";
 import { Row } from "../tasks/Row";
+import { Selecting, Selection, SelectionBar } from "../tasks/Selection";
 import { count, label, plural } from "../text/words";
 
 const ROWS = 25;
@@ -26,6 +28,9 @@ export function List() {
   const { options } = useApp();
   const group = useRoute().group ?? options.group ?? "state";
   const { total, ready, error } = useCounts();
+  const shown = JSON.stringify(useFilter());
+  // biome-ignore lint/correctness/useExhaustiveDependencies: no task that a filter hides may stay selected.
+  const selection = useMemo(() => new Selection(), [shown]);
   return (
     <>
       <ViewBar title="List">{ready && <span class="faint">{plural(total(), "task")}</span>}</ViewBar>
@@ -35,8 +40,11 @@ export function List() {
       <div class="scroll list">
         <Problem error={error} />
         {ready && !total() && <NoTasks />}
-        {group === "agent" ? <ByAgent /> : <ByState />}
+        <Selecting.Provider value={selection}>
+          {group === "agent" ? <ByAgent /> : <ByState />}
+        </Selecting.Provider>
       </div>
+      <SelectionBar selection={selection} total={total()} />
     </>
   );
 }

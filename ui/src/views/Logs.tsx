@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { Link } from "../components/Link";
 import { Empty, Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
@@ -18,14 +19,14 @@ const TONES = { INFO: "", WARNING: "amber", ERROR: "red" };
 
 export function Logs() {
   const { router } = useApp();
-  const { date, of, q = "" } = useRoute();
+  const { date, of, find = "" } = useRoute();
   const { data, error } = useGet(
     "/api/logs",
     { date, task: of, limit: LIMIT },
     { entries: true, keep: true },
   );
   const lines = data?.lines.filter(({ level, text }) =>
-    `${level} ${text}`.toLowerCase().includes(q.toLowerCase()),
+    `${level} ${text}`.toLowerCase().includes(find.trim().toLowerCase()),
   );
   const cut = data && data.total > data.lines.length;
   return (
@@ -36,7 +37,7 @@ export function Logs() {
         </span>
       </ViewBar>
       <div class="bar wrap">
-        <Search />
+        <Search name="find" />
         <input
           type="date"
           aria-label="Day"
@@ -67,7 +68,7 @@ export function Logs() {
                   </span>
                   <span class={TONES[level]}>
                     {level !== "INFO" && `${level} `}
-                    {text.length > LONGEST ? `${text.slice(0, LONGEST)}…` : text}
+                    <Opening text={text} />
                   </span>
                 </div>
               ))}
@@ -75,6 +76,21 @@ export function Logs() {
           ))}
         </div>
       </Scroll>
+    </>
+  );
+}
+
+/** The start of a long line, and the rest on request. */
+function Opening({ text }: { text: string }) {
+  const [whole, setWhole] = useState(false);
+  const start = text.slice(0, LONGEST).split("\n")[0];
+  if (start === text) return <>{text}</>;
+  return (
+    <>
+      {whole ? text : `${start}…`}{" "}
+      <button type="button" class="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
+        {whole ? "Show less" : "Show all"}
+      </button>
     </>
   );
 }

@@ -1,0 +1,117 @@
+import type { RefObject } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Shapes, Task } from "../api/types";
+import { Button } from "../components/Button";
+import { DiffStat } from "../components/DiffStat";
+import { Exact } from "../components/Exact";
+import { Fold } from "../components/Fold";
+import { Banner, Empty, Problem } from "../components/Notices";
+import { useGet } from "../state/get";
+import { plural } from "../text/words";
+import { type File, FileDiff } from "./FileDiff";
+import { Summary } from "./Summary";
+
+const WIDE = 940;
+const LISTED_AT_ONCE = 12;
+
+/** All that a decision to merge needs: what is known of the work, and its diff. */
+export function Changes({ task }: { task: Task }) {
+  const { id } = task;
+  const following = { about: id, entries: task.state === "running", keep: true };
+  const { data, error } = useGet("/api/tasks/{id}/diff", { id }, following);
+  return (
+    <>
+      <Summary task={task} />
+      <Problem error={error} />
+      {data?.files.length === 0 && (
+        <Empty icon="file" title="No changes">
+          <p>What the agent changes on its own branch shows here, to merge or discard.</p>
+        </Empty>
+      )}
+      {data && data.files.length > 0 && <Diff task={task} changes={data} />}
+    </>
+  );
+}
+
+function Diff({ task, changes }: { task: Task; changes: Shapes["Diff"] }) {
+  const { files } = changes;
+  const total = files.length;
+  const diffs = useRef<HTMLDivElement>(null);
+  const wide = useIsWide(diffs);
+  const [inOneColumn, setInOneColumn] = useState(false);
+  const goTo = (index: number) => {
+    const fold = diffs.current?.querySelectorAll("details")[index];
+    fold?.setAttribute("open", "");
+    fold?.scrollIntoView();
+    fold?.querySelector("summary")?.focus();
+  };
+  const unlisted = `The rest is too long to show. \`sparetime diff ${task.id}\` prints it.`;
+  return (
+    <div class="diff">
+      <FileList files={files} total={total} onPick={goTo} />
+      <div ref={diffs} class="stack">
+        <p class="line note">
+          <span class="grow">Press a line's number to comment on it.</span>
+          {wide && (
+            <Button look="quiet" onClick={() => setInOneColumn(!inOneColumn)}>
+              {inOneColumn ? "Show side by side" : "Show in one column"}
+            </Button>
+          )}
+        </p>
+        {files.map((file) => (
+          <FileDiff
+            key={file.path}
+            task={task}
+            file={file}
+            changes={changes}
+            sideBySide={wide && !inOneColumn}
+          />
+        ))}
+        {changes.truncated && <Banner tone="amber" text={unlisted} />}
+      </div>
+    </div>
+  );
+}
+
+function FileList({
+  files,
+  total,
+  onPick,
+}: {
+  files: File[];
+  total: number;
+  onPick: (index: number) => void;
+}) {
+  const sum = (side: "added" | "removed") => files.reduce((sum, file) => sum + file[side], 0);
+  const summary = (
+    <>
+      <strong class="grow">{plural(total, "file")} changed</strong>
+      <DiffStat added={sum("added")} removed={sum("removed")} />
+    </>
+  );
+  return (
+    <Fold class="file-list panel" open={total > 1 && total <= LISTED_AT_ONCE} summary={summary}>
+      <nav class="names" aria-label="Changed files">
+        {files.map(({ path, added, removed }, index) => (
+          <button key={path} type="button" title={path} onClick={() => onPick(index)}>
+            <span class="mono grow clip">
+              <Exact text={path} />
+            </span>
+            <DiffStat added={added} removed={removed} />
+          </button>
+        ))}
+      </nav>
+    </Fold>
+  );
+}
+
+function useIsWide(box: RefObject<HTMLElement | null>): boolean {
+  const [wide, setWide] = useState(false);
+  useLayoutEffect(() => {
+    if (!box.current) return;
+    const observer = new ResizeObserver(([seen]) => setWide((seen?.contentRect.width ?? 0) >= WIDE));
+    observer.observe(box.current);
+    return () => observer.disconnect();
+  }, [box]);
+  return wide;
+}

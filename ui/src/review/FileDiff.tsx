@@ -1,0 +1,100 @@
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Shapes, Task } from "../api/types";
+import { Code, LINE_HEIGHT, type Margin } from "../code/Code";
+import { type Line, linesOfPatch } from "../code/lines";
+import { DiffStat } from "../components/DiffStat";
+import { Exact } from "../components/Exact";
+import { Fold } from "../components/Fold";
+import { useNear } from "../components/Windowed";
+import { useApp } from "../state/app";
+import { CommentBox } from "./CommentBox";
+import { endsOn, nameOf, spanning, useComments } from "./comments";
+
+export type File = Shapes["FileChange"];
+
+const FOLDED_FROM = 1000;
+const CONTEXT_LINES = 7;
+
+interface Props {
+  task: Task;
+  file: File;
+  changes: Shapes["Diff"];
+  sideBySide: boolean;
+}
+
+export function FileDiff(props: Props) {
+  const { path, old_path, status, added, removed, binary } = props.file;
+  const notes = [old_path ? `renamed from ${old_path}` : status !== "modified" && status, binary && "binary"];
+  const summary = (
+    <>
+      <span class="mono grow">
+        <Exact text={path} />
+      </span>
+      <span class="faint">
+        <Exact text={notes.filter(Boolean).join(", ")} />
+      </span>
+      <DiffStat added={added} removed={removed} />
+    </>
+  );
+  return (
+    <Fold class="file panel" open={added + removed < FOLDED_FROM} summary={summary} row>
+      <OnceNear {...props} />
+    </Fold>
+  );
+}
+
+/** A file's patch is read only when the reader comes near it. */
+function OnceNear(props: Props) {
+  const { file } = props;
+  const box = useRef<HTMLDivElement>(null);
+  const reached = useRef(false);
+  const near = useNear(box, false);
+  reached.current ||= near;
+  const room = <div style={{ height: `${(file.added + file.removed + CONTEXT_LINES) * LINE_HEIGHT}px` }} />;
+  const version = [file.added, file.removed].join();
+  return <div ref={box}>{reached.current ? <Patch key={version} {...props} /> : room}</div>;
+}
+
+function Patch({ task, file, changes, sideBySide }: Props) {
+  const { path, status } = file;
+  const patch = changes.diff.split(/^(?=diff --git )/m)[changes.files.indexOf(file)] ?? "";
+  const lines = useMemo(() => linesOfPatch(patch), [patch]);
+  const margin = useMargin(task, path, lines);
+  if (!lines.length)
+    return <p class="nothing">{file.binary ? "A binary file is not shown." : "No line has changed."}</p>;
+  const hasTwoSides = status === "modified" || status === "renamed";
+  return <Code path={path} lines={lines} sideBySide={sideBySide && hasTwoSides} margin={margin} />;
+}
+
+function useMargin(task: Task, path: string, lines: Line[]): Margin | undefined {
+  const { comments: all, put, remove } = useComments(task);
+  const [pressed, setPressed] = useState({ id: 0, at: 0 });
+  const comments = all.filter((comment) => comment.path === path);
+  const placed = comments.filter((comment) => lines.some((line) => endsOn(comment, line)));
+  const marked = new Set(placed.flatMap((comment) => comment.lines));
+  if (!useApp().offers("send")) return undefined;
+  return {
+    // The last comment stretches to the pressed line while it is empty, or with Shift.
+    press(line, extend) {
+      const last = placed.find(({ id }) => id === pressed.id);
+      const growing = last && (extend || !last.text) ? last : undefined;
+      const origin = lines.find((each) => nameOf(each) === growing?.origin) ?? line;
+      const comment = { id: Date.now(), path, text: "", ...growing, ...spanning(lines, origin, line) };
+      put(comment);
+      setPressed({ id: comment.id, at: Date.now() });
+    },
+    isMarked: (line) => marked.has(nameOf(line)),
+    under: (line) =>
+      placed
+        .filter((comment) => endsOn(comment, line))
+        .map((comment) => (
+          <CommentBox
+            key={comment.id}
+            comment={comment}
+            pressedAt={comment.id === pressed.id ? pressed.at : 0}
+            onChange={put}
+            onRemove={() => remove(comment)}
+          />
+        )),
+  };
+}
