@@ -18,7 +18,7 @@ class Archive:
         self._workspaces = workspaces
 
     def remove(self, key: Key, actor: Actor = OPERATOR) -> Task:
-        """Deletes a task and its transcript, stopping its agent first. Its branch stays."""
+        """Deletes a task with its transcript and history, stopping its agent first. Its branch stays."""
         operator_only(actor, "remove a task")
         task = self._store.tasks.get(key)
         if self._store.runs.current(task.id):
@@ -30,6 +30,7 @@ class Archive:
             check_unlocked(self._store.tasks.get(task.id))
             self._store.tasks.delete(task, actor)
         self._workspaces.forget(task)
+        self._store.db.after_commit(self._store.db.wipe_deleted)
         return task
 
     def archive(self, key: Key, actor: Actor = OPERATOR) -> Task:

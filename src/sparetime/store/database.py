@@ -182,6 +182,18 @@ class Database(ABC):
         """Inside `changing_schema`: copies the database as it was before, where that is ours to do."""
 
     @abstractmethod
+    def size(self) -> int:
+        """The bytes that it takes on disk."""
+
+    @abstractmethod
+    def compact(self) -> None:
+        """Gives back the space of deleted rows, where that is ours to do. Writers wait meanwhile."""
+
+    @abstractmethod
+    def wipe_deleted(self) -> None:
+        """Gets the bytes of deleted rows off the disk, as far as that is quick. `compact` gets them all."""
+
+    @abstractmethod
     def _connect(self) -> Any: ...
 
     @abstractmethod

@@ -82,6 +82,15 @@ class Postgres(Database):
     def keep_copy(self, label: str) -> None:
         """A server's backups are its administrator's."""
 
+    def size(self) -> int:
+        return int(self.value("SELECT pg_database_size(current_database())"))
+
+    def compact(self) -> None:
+        """The server's autovacuum does it."""
+
+    def wipe_deleted(self) -> None:
+        """The server's files are its administrator's."""
+
     def load(self, table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
         """Adds many rows, inside a `write`."""
         with self._thread.connection.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy:

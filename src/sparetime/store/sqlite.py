@@ -13,6 +13,7 @@ from sparetime.errors import Invalid, SparetimeError, StoreDown, Unavailable
 from sparetime.store.database import Clock, Database
 
 LOCK_WAIT_SECONDS = 30
+QUICK_TO_REWRITE_BYTES = 16_000_000
 
 
 class PipeListener:
@@ -96,6 +97,26 @@ class Sqlite(Database):
             ) from error
         os.replace(draft, f"{self.location}.{label}")
 
+    def size(self) -> int:
+        return int(self.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
+
+    def compact(self) -> None:
+        self.rows("VACUUM")
+        self._empty_log()
+
+    def wipe_deleted(self) -> None:
+        """`secure_delete` has zeroed the rows, but a scrap of one can stay where a page was rearranged."""
+        with suppress(StoreDown):  # a full disk must not fail the removal that frees it
+            self.compact() if self.size() < QUICK_TO_REWRITE_BYTES else self._empty_log()
+
+    def _empty_log(self) -> None:
+        """The write-ahead log holds earlier versions of pages. A long read puts this off."""
+        self.rows("PRAGMA busy_timeout = 1000")  # writers wait for as long as this does
+        try:
+            self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            self.close()
+
     def _last_ids(self) -> list[Any]:
         return self.rows("SELECT name, seq FROM sqlite_sequence") if self.has_table("sqlite_sequence") else []
 
@@ -112,6 +133,7 @@ class Sqlite(Database):
             self._create()
         connection = sqlite3.connect(self.location, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA secure_delete = ON")
         return connection
 
     def _create(self) -> None:

@@ -56,7 +56,6 @@ def erase(store: Store, machine: Machine, archive: Archive, key: Key, actor: Act
     delete_transcripts(machine.env, names)
     Transcripts(store.db, machine.host).forget_everywhere(names)
     archive.remove(task.id, actor)
-    store.history.erase_notes(task.id)
     # Every open Claude Code appends to that file, so rewriting it could lose other sessions' lines.
     if history := history_naming(machine.env, names):
         return f"What you typed is still in Claude Code's own history, {history}. Delete those lines by hand."

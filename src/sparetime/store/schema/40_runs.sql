@@ -1,4 +1,4 @@
--- Runs and events outlive their task: they are the record of what was spent and done.
+-- Runs and events have no foreign key, as a little of each outlives its task. See tables/leftovers.py.
 CREATE TABLE runs (
     id         SERIAL_KEY,
     task_id    BIGINT NOT NULL,

@@ -74,10 +74,6 @@ class History:
         ended = "at >= :start AND state IN ('done', 'failed') ORDER BY at DESC LIMIT :limit"
         return self._db.column(f"SELECT task_id FROM events WHERE {ended}", start=start, limit=limit)
 
-    def erase_notes(self, task_id: int) -> None:
-        with self._db.write():
-            self._db.rows("UPDATE events SET note = '' WHERE task_id = :id", id=task_id)
-
     def _select(self, where: str, **values: Any) -> list[Event]:
         rows = self._db.rows(f"SELECT {', '.join(Event._fields)} FROM events WHERE {where}", **values)
         return [Event._make((*row[:-1], json.loads(row[-1]) if row[-1] else {})) for row in rows]

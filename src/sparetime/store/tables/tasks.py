@@ -26,6 +26,7 @@ from sparetime.store.database import Database
 from sparetime.store.tables.dependencies import Dependencies
 from sparetime.store.tables.events import History
 from sparetime.store.tables.landings import Landings
+from sparetime.store.tables.leftovers import Leftovers
 
 RECORDS = {"conversations": ConversationRecord._fields, "workspaces": WorkspaceRecord._fields}
 WITH_RECORDS = "".join(f" LEFT JOIN {table} ON {table}.task_id = tasks.id" for table in RECORDS)
@@ -156,7 +157,8 @@ class Tasks:
         with self._db.write():
             self._tally(-1, task.id)
             self._db.rows("DELETE FROM tasks WHERE id = :id", id=task.id)
-            self._history.record(task.id, actor, "remove", task.title, data={"dir": task.dir})
+            Leftovers(self._db).delete_of(task.id)
+            self._history.record(task.id, actor, "remove", data={"dir": task.dir})  # for the live streams
 
     def name(self, task_id: int, key: str) -> None:
         """Makes `key` one more name of this task, for good."""
