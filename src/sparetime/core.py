@@ -14,7 +14,14 @@ from sparetime.store.database import Clock
 from sparetime.store.store import Store
 
 if TYPE_CHECKING:
+    from threading import Event
+
+    from sparetime.landing.diffs import Diffs
+    from sparetime.landing.merges import Merges
+    from sparetime.landing.records import Records
     from sparetime.landing.review import Review
+    from sparetime.landing.survey import Survey
+    from sparetime.landing.watch import Watch
     from sparetime.queue.archive import Archive
     from sparetime.queue.claims import Claims
     from sparetime.queue.hosts import Hosts
@@ -126,6 +133,44 @@ class Queue:
         from sparetime.landing.review import Review
 
         return Review(self.store, self.machine, self.workspaces, self.locks, self.steering)
+
+    @cached_property
+    def diffs(self) -> "Diffs":
+        from sparetime.landing.diffs import Diffs
+
+        return Diffs(self.store, self.machine, self.workspaces)
+
+    @cached_property
+    def merges(self) -> "Merges":
+        return self.merges_until(None)
+
+    def merges_until(self, stopping: "Event | None") -> "Merges":
+        """Its checks are cut short once `stopping` is set."""
+        from sparetime.landing.merges import Merges
+        from sparetime.landing.shell import ConfinedShell
+
+        shell = ConfinedShell(self.store, self.machine, stopping)
+        return Merges(
+            self.store, self.machine, self.workspaces, self.locks, self._records, self.survey, shell
+        )
+
+    @cached_property
+    def watch(self) -> "Watch":
+        from sparetime.landing.watch import Watch
+
+        return Watch(self.store, self.machine, lambda repo, ids: self.survey.repository(repo, ids))
+
+    @cached_property
+    def survey(self) -> "Survey":
+        from sparetime.landing.survey import Survey
+
+        return Survey(self.store, self.machine, self.workspaces, self._records)
+
+    @cached_property
+    def _records(self) -> "Records":
+        from sparetime.landing.records import Records
+
+        return Records(self.store, self.locks, self.steering)
 
     @cached_property
     def admission(self) -> "Admission":

@@ -9,6 +9,7 @@ import pytest
 from sparetime.agent_tasks.actions import TaskActions
 from sparetime.agent_tasks.callers import Caller
 from sparetime.claude.endings import FINISHED, Ending
+from sparetime.claude.reserved import RESERVED
 from sparetime.claude.session.live_run import LiveRun
 from sparetime.errors import Conflict
 from sparetime.model.actor import OPERATOR, Actor, Role
@@ -35,7 +36,7 @@ def add(queue, folder, state="pending", **settings):
 def run(queue, id, files=None, ending=FINISHED):
     """One run as the runner makes it, in which these files are written."""
     live = LiveRun(runner_context(queue, mark="test/", patient=False), admit(queue, id).id)
-    workspace = queue.workspaces.open(live.task)
+    workspace = queue.workspaces.open(live.task, RESERVED)
     for name, text in (files or {}).items():
         (workspace.root / name).write_text(text)
     for message in queue.store.messages.undelivered(id):
@@ -46,15 +47,19 @@ def run(queue, id, files=None, ending=FINISHED):
     return queue.store.tasks.get(id)
 
 
+def patch_of(queue, id):
+    return queue.diffs.patch(queue.store.tasks.get(id)).text
+
+
 def admit(queue, id):
     return queue.admission.admit(OFFER._replace(only=id))
 
 
 @contextmanager
-def stopped_in_git(world, operation):
+def stopped_in_git(world, operation, repo=None):
     """Runs `operation`, whose git work waits until the block ends."""
     with ThreadPoolExecutor(1) as pool:
-        with locked_workspace(world):
+        with locked(repo / ".git") if repo else locked_workspace(world):
             working = pool.submit(operation)
             until(lambda: world.task(1).locked_for or working.done())
             yield
@@ -96,25 +101,29 @@ def test_merged_work_stays_merged_through_follow_ups_cancels_and_discards(queue,
     id = add(queue, repo)
     child = add(queue, repo, depends_on=[str(id)], start="manual")
     run(queue, id, {"cart.py": "total = 0\n"})
-    commit, diff = queue.review.merge(id).commit, queue.review.diff(id)
+    commit, diff = queue.merges.merge(id).commit, patch_of(queue, id)
     assert "+total = 0" in diff
 
     def is_merged():
         shown = queue.views.task(queue.store.tasks.get(id))
         assert (shown["state"], shown["reason"], shown["detail"]) == ("done", "merged", "Merged into main.")
-        assert (shown["files_changed"], shown["landed_commit"], shown["awaits_review"]) == (1, commit, False)
-        assert (queue.review.diff(id), queue.store.tasks.get(child).blockers) == (diff, 0)
+        assert (shown["files_changed"], shown["landing"]["commit"], shown["awaits_review"]) == (
+            1,
+            commit,
+            False,
+        )
+        assert (patch_of(queue, id), queue.store.tasks.get(child).blockers) == (diff, 0)
 
     for call_off in (queue.steering.cancel, queue.review.discard, lambda id: run(queue, id)):
         assert queue.steering.send(id, "Why?").merged
-        assert queue.review.diff(id) == diff
+        assert patch_of(queue, id) == diff
         call_off(id)
         is_merged()
 
     queue.steering.send(id, "Add tax")
     task = run(queue, id, {"tax.py": "rate = 0.2\n"})
     assert (task.reason, task.awaits_review) == (None, True)
-    assert [change.path for change in queue.review.changes(id)] == ["tax.py"]
+    assert [change.path for change in queue.diffs.changes(task)] == ["tax.py"]
     queue.review.discard(id)
     is_merged()
     assert git(repo, "ls-tree", "--name-only", "main").split() == ["README.md", "cart.py"]
@@ -133,7 +142,7 @@ def test_a_follow_up_cannot_come_between_a_merge_and_its_record(world):
     queue, repo = world.core, world.repo()
     id = add(queue, repo)
     run(queue, id, {"cart.py": ""})
-    with stopped_in_git(world, lambda: queue.review.merge(id)):
+    with stopped_in_git(world, lambda: queue.merges.merge(id), repo):
         for command in (("send", id, "More"), ("discard", id), ("remove", id, "--force")):
             assert "is being merged" in world.cli(*command, code=1).stderr
     assert (world.task(id).reason, (repo / "cart.py").exists()) == ("merged", True)

@@ -9,10 +9,10 @@ from pathlib import Path
 import claude_agent_sdk
 import psutil
 import pytest
+from sparetime.workspace.placeholders import clear_placeholders
 
 from sparetime.claude.confinement.shell import OUTPUT_BYTES, Ran, run_confined
 from sparetime.errors import Unavailable
-from sparetime.workspace.placeholders import clear_placeholders
 from tests.sandbox.world import plant
 
 CLAUDE = Path(claude_agent_sdk.__file__).parent / "_bundled/claude"

@@ -59,7 +59,7 @@ def test_a_format_1_queue_in_every_state_upgrades_and_goes_on(any_world):
         assert all(old == new[: len(old)] for old, new in zip(before[table], after[table], strict=True))
 
     ids = {row["title"]: row["id"] for row in listed}
-    assert world.json("show", ids["Merged"])["landing"] == "merged"
+    assert world.json("show", ids["Merged"])["landing"]["state"] == "merged"
     assert world.json("send", ids["Turned down"], "No, do not do this")["state"] == "proposed"
     assert world.task(ids["Paused"]).agent_status == "in-progress"
     world.cli("answer", ids["Asking"], "PostgreSQL")

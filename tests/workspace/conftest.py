@@ -3,7 +3,10 @@ import subprocess
 
 import pytest
 
+from sparetime.claude.reserved import RESERVED
 from sparetime.workspace.branch.workspace import Branch
+from sparetime.workspace.protocol import Parent
+from tests.workspace.kit import save, work_of
 
 
 class Folder:
@@ -85,9 +88,10 @@ def project(unborn):
 
 @pytest.fixture
 def branch(tmp_path, unborn):
-    def branch(id=1, base="main", subdir="", private=False, repo=None):
-        home = tmp_path / "workspaces" / str(id)
-        return Branch(repo or unborn.path, f"sparetime/{id}", base, home, subdir, private)
+    def branch(id=1, base="main", subdir="", dry_run=False, repo=None, queue="a"):
+        names = {"name": f"sparetime/{id}", "owner": f"{queue * 6}-{id}", "base": base}
+        home = tmp_path / f"workspaces-{queue}" / str(id)
+        return Branch(repo=repo or unborn.path, home=home, subdir=subdir, dry_run=dry_run, **names)
 
     return branch
 
@@ -97,8 +101,8 @@ def task(branch):
     """Open a workspace. Returns it, the agent's view of it, and its start."""
 
     def task(id=1, parents=(), **settings):
-        workspace = branch(id, **settings)
-        start = workspace.open(parents).start
+        workspace = branch(id, **settings).claimed()
+        start = workspace.open(RESERVED, [Parent(work_of(parent)) for parent in parents]).start
         return workspace, Folder(workspace.root), start
 
     return task
@@ -111,7 +115,7 @@ def finished(task):
     def finished(files, id=1, **settings):
         workspace, agent, _ = task(id, **settings)
         agent.write(files)
-        tip = workspace.save("Do the task")
+        tip = save(workspace, "Do the task")
         workspace.remove()
         return workspace, tip
 

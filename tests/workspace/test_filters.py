@@ -6,8 +6,10 @@ import shutil
 
 import pytest
 
+from sparetime.claude.reserved import RESERVED
 from sparetime.errors import Conflict, Unavailable
 from sparetime.workspace.git.remote import mirror, remote_url
+from tests.workspace.kit import merge, save
 
 POINTER, CIPHERTEXT = "version https://git-lfs", "\0GITCRYPT"
 OLD, NEW = "old\n" * 10, "new\n" * 1000
@@ -52,12 +54,12 @@ def test_lfs_files_are_whole_on_disk_and_pointers_in_git(request, project, task,
     assert (agent.read("data.bin"), agent.git("status", "--porcelain")) == (OLD, "")
     agent.commit({"data.bin": NEW}, "The agent's own commit")
     agent.write({".gitattributes": "*.bin filter=lfs\n*.png filter=lfs\n", "+logo.png": "logo"})
-    tip = workspace.save("Work")
+    tip = save(workspace, "Work")
     workspace.remove()
     assert stored(project, f"{tip}:data.bin", POINTER)
     assert stored(project, f"{tip}:+logo.png", POINTER)
     assert project.git("log", "-2", "--format=%s", tip) == "Work\nThe agent's own commit"
-    workspace.merge("Merge")
+    merge(workspace)
     assert (project.read("data.bin"), project.read("+logo.png")) == (NEW, "logo")
     assert project.git("status", "--porcelain") == ""
 
@@ -66,14 +68,14 @@ def test_lfs_content_that_the_user_lacks_stays_a_pointer(project, lfs, task):
     shutil.rmtree(project.path / ".git/lfs/objects")
     workspace, agent, _ = task()
     assert agent.read("data.bin").startswith(POINTER)
-    assert workspace.save("Nothing") is None
+    assert save(workspace, "Nothing") is None
 
 
 def test_a_dry_run_keeps_its_lfs_content_out_of_the_project_until_it_is_merged(project, lfs, finished):
     before = project.contents()
-    workspace, _ = finished({"data.bin": NEW}, private=True)
+    workspace, _ = finished({"data.bin": NEW}, dry_run=True)
     assert project.contents() == before
-    workspace.merge("Merge")
+    merge(workspace)
     assert project.git("cat-file", "--filters", "main:data.bin") == NEW.strip()
 
 
@@ -81,9 +83,9 @@ def test_a_stashed_lfs_file_comes_back_for_a_follow_up(lfs, task):
     workspace, agent, _ = task()
     agent.write({"data.bin": NEW})
     agent.git("stash", "-q")
-    workspace.save("Work")
+    save(workspace, "Work")
     workspace.remove()
-    workspace.open()
+    workspace.open(RESERVED)
     agent.git("stash", "pop", "-q")
     assert agent.read("data.bin") == NEW
 
@@ -92,12 +94,12 @@ def test_lfs_content_travels_through_the_remote(project, lfs, remote, task, bran
     workspace, agent, _ = task(repo=mirror(remote_url(project.path), tmp_path / "mirrors/project.git"))
     assert agent.read("data.bin") == OLD
     agent.write({"data.bin": NEW})
-    workspace.save("Work")
+    save(workspace, "Work")
     workspace.push()
     workspace.remove()
     assert list(remote.path.glob(f"lfs/objects/*/*/{hashlib.sha256(NEW.encode()).hexdigest()}"))
     branch().fetch()
-    branch().merge("Merge")
+    merge(branch())
     assert project.read("data.bin") == NEW
 
 
@@ -106,9 +108,9 @@ def test_without_lfs_a_large_file_waits_in_the_workspace(project, lfs, task):
     workspace, agent, _ = task()
     agent.write({"new.bin": NEW})
     with pytest.raises(Conflict, match=r"lfs filter must run on new\.bin.*git lfs install"):
-        workspace.save("Work")
+        save(workspace, "Work")
     project.git("lfs", "install", "--skip-repo")
-    assert stored(project, f"{workspace.save('Work')}:new.bin", POINTER)
+    assert stored(project, f"{save(workspace, 'Work')}:new.bin", POINTER)
 
 
 def test_git_crypt_files_are_plain_on_disk_and_encrypted_in_git(project, crypt, task):
@@ -116,7 +118,7 @@ def test_git_crypt_files_are_plain_on_disk_and_encrypted_in_git(project, crypt, 
     assert (agent.read("secrets/old"), agent.git("status", "--porcelain")) == ("old-secret", "")
     agent.commit({"secrets/old": "changed-secret"}, "The agent's own commit")
     agent.write({"secrets/new": "new-secret"})
-    workspace.merge("Merge")
+    merge(workspace)
     assert "-secret" not in everything_in(project)
     assert (project.read("secrets/old"), project.read("secrets/new")) == ("changed-secret", "new-secret")
     assert project.git("log", "-1", "--format=%s", "main~") == "The agent's own commit"
@@ -128,7 +130,7 @@ def test_commits_that_skipped_the_encryption_stay_out_of_the_history(project, cr
     agent.git("config", "filter.git-crypt.clean", "cat")
     agent.commit({"secrets/new": "new-secret", "secrets/brief": "brief-secret"})
     agent.commit({"secrets/brief": None})
-    assert stored(project, f"{workspace.save('Work')}:secrets/new", CIPHERTEXT)
+    assert stored(project, f"{save(workspace, 'Work')}:secrets/new", CIPHERTEXT)
     assert "-secret" not in everything_in(project)
 
 
@@ -137,16 +139,16 @@ def test_in_a_locked_repository_a_secret_waits_in_the_workspace_for_the_key(proj
     project.git("crypt", "lock")
     workspace, agent, start = task()
     agent.write({"a.txt": "no secret"})
-    assert workspace.save("Work")
+    assert save(workspace, "Work")
     agent.commit({"secrets/new": "new-secret"})
     os.utime(agent.path / "secrets/new", (1, 1))  # or git would read so recent a file again by itself
     with pytest.raises(Conflict, match=r"must run on secrets/new.*git-crypt unlock"):
-        workspace.save("Work")
+        save(workspace, "Work")
     project.git("crypt", "unlock", tmp_path / "key")
-    workspace.open(start=start)
+    workspace.open(RESERVED)
     assert (agent.read("secrets/old"), agent.git("status", "--porcelain")) == ("old-secret", "")
     assert [change.path for change in workspace.changes(start)] == ["a.txt", "secrets/new"]
-    workspace.merge("Merge")
+    merge(workspace)
     assert project.read("secrets/new") == "new-secret"
     assert "-secret" not in everything_in(project)
 
@@ -159,7 +161,7 @@ def test_a_filters_script_runs_as_the_user_has_it(project, task, tmp_path):
     project.commit({})
     workspace, agent, _ = task()
     agent.write({"rot": f"touch {tmp_path}/ran; cat\n", "src/c.txt": "abc"})
-    workspace.merge("Merge")
+    merge(workspace)
     assert (project.git("show", "main:src/c.txt"), project.read("src/c.txt")) == ("nop", "abc")
     assert not (tmp_path / "ran").exists()
 
@@ -173,7 +175,7 @@ def test_a_filter_that_cannot_run_stops_the_save(project, task, command, error, 
     workspace, agent, _ = task()
     agent.write({"new.ipynb": "{}"})
     with pytest.raises(error, match=words):
-        workspace.save("Work")
+        save(workspace, "Work")
     assert (project.branches(), agent.read("new.ipynb")) == (["main"], "{}")
     project.git("config", "--unset", "filter.strip.clean")
-    assert "new.ipynb" in project.tracked(workspace.save("Work"))
+    assert "new.ipynb" in project.tracked(save(workspace, "Work"))

@@ -15,7 +15,8 @@ def test_a_plain_folder_needs_no_git(folder, monkeypatch):
 
 def test_the_base_is_the_branch_checked_out_or_the_detached_commit(project):
     assert repository_root(project.path / "src") == project.path
-    assert find_origin(project.path / "src") == Origin(project.path, "main", dirty=False)
+    head = project.git("rev-parse", "HEAD")
+    assert find_origin(project.path / "src") == Origin(project.path, "main", False, commit=head)
     project.git("checkout", "-q", "--detach")
     assert find_origin(project.path).base == project.git("rev-parse", "HEAD")
 

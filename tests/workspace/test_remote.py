@@ -7,8 +7,17 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from sparetime.claude.reserved import RESERVED
 from sparetime.errors import Conflict, Invalid, Unavailable
+from sparetime.landing.github import open_pull_request
 from sparetime.workspace.git.remote import mirror, remote_url
+from sparetime.workspace.git.repository import Repository
+from tests.workspace.kit import merge, save
+
+
+def pull_request(workspace, title, body):
+    workspace.push()
+    return open_pull_request(Repository(workspace.repo), workspace.name, workspace.base, title, body)
 
 
 @pytest.fixture
@@ -42,7 +51,7 @@ def test_a_pull_request_pushes_and_passes_text_as_text(remote, finished, gh, tmp
     call = tmp_path / "call"
     gh(f"json.dump([*sys.argv[1:], input()], open({str(call)!r}, 'w')); print('https://example.invalid/1')")
     workspace, tip = finished({"a.txt": "1"})
-    assert workspace.pull_request("--web $(x)", "`y` 'z'") == "https://example.invalid/1"
+    assert pull_request(workspace, "--web $(x)", "`y` 'z'") == "https://example.invalid/1"
     assert remote.git("rev-parse", "sparetime/1") == tip
     options = ["--head=sparetime/1", "--title=--web $(x)", "--body-file=-", "--base=main"]
     assert json.loads(call.read_text()) == ["pr", "create", *options, "`y` 'z'"]
@@ -51,7 +60,7 @@ def test_a_pull_request_pushes_and_passes_text_as_text(remote, finished, gh, tmp
 def test_a_refusal_by_gh_is_reported(remote, finished, gh):
     gh("sys.exit('not logged in')")
     with pytest.raises(Unavailable, match="not logged in"):
-        finished({"a.txt": "1"})[0].pull_request("Title", "Body")
+        pull_request(finished({"a.txt": "1"})[0], "Title", "Body")
 
 
 def test_without_gh_the_branch_is_pushed_and_the_error_says_so(remote, finished, folder, monkeypatch):
@@ -59,7 +68,7 @@ def test_without_gh_the_branch_is_pushed_and_the_error_says_so(remote, finished,
     (tools / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(tools))
     with pytest.raises(Unavailable, match="was pushed, but opening a pull request needs gh"):
-        workspace.pull_request("Title", "Body")
+        pull_request(workspace, "Title", "Body")
     assert remote.git("branch", "--list", workspace.name)
 
 
@@ -77,17 +86,19 @@ def test_a_task_moves_between_machines_through_mirrors(project, remote, task, br
     workspace, agent, start = task(repo=mirror(url, first))
     assert (start, workspace.root.name) == (later, "project")
     agent.write({"a.txt": "one"})
-    workspace.save("Work")
+    save(workspace, "Work")
     workspace.remove()
     mirror(url, first)
     workspace.push()
     with pytest.raises(Conflict, match="only a mirror"):
-        workspace.merge("Merge")
-    workspace, agent, _ = task(repo=mirror(url, tmp_path / "two/project.git"))
-    assert agent.read("a.txt") == "one"
+        merge(workspace)
+    workspace = branch(repo=mirror(url, tmp_path / "two/project.git"))
+    workspace.fetch()
+    workspace.open(RESERVED)
+    assert (workspace.root / "a.txt").read_text() == "one"
     workspace.remove()
     branch().fetch()
-    branch().merge("Merge")
+    merge(branch())
     assert project.read("a.txt") == "one"
 
 

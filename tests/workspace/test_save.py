@@ -3,32 +3,33 @@ import shutil
 
 import pytest
 
+from sparetime.claude.reserved import PLACEHOLDERS, RESERVED
 from sparetime.errors import Conflict
-from sparetime.workspace.placeholders import PLACEHOLDERS
-from sparetime.workspace.protocol import FileChange
+from sparetime.workspace.protocol import FileChange, Work
+from tests.workspace.kit import diff, merge, save
 
 
 def test_commits_and_edits_are_saved_once_and_work_can_go_on(project, task):
     workspace, agent, start = task()
     agent.commit({"a.txt": "committed"}, "The agent's own")
     agent.write({"b.txt": None, "new.txt": "new", "build/out": "ignored"})
-    tip = workspace.save("--amend $(title)")
-    assert workspace.save("Again") == tip == project.git("rev-parse", "sparetime/1")
+    tip = save(workspace, "--amend $(title)")
+    assert save(workspace, "Again") == tip == project.git("rev-parse", "sparetime/1")
     assert project.git("log", "--format=%s", f"{start}..{tip}") == "--amend $(title)\nThe agent's own"
     assert project.tracked(tip) == {".gitignore", "a.txt", "new.txt", "src/c.txt"}
     agent.commit({"new.txt": "newer"})
-    assert project.git("show", f"{workspace.save('More')}:new.txt") == "newer"
+    assert project.git("show", f"{save(workspace, 'More')}:new.txt") == "newer"
     project.git("merge-base", "--is-ancestor", tip, "sparetime/1")
 
 
 def test_a_task_that_changes_nothing_leaves_no_branch(project, task):
     workspace, agent, start = task()
     agent.git("commit", "--allow-empty", "-m", "Nothing")
-    assert workspace.save("Work") is None
-    agent.write({"build/cache/x": "x"})
-    (workspace.root / "build/cache").chmod(0o500)
+    assert save(workspace, "Work") is None
+    agent.write({"build/.cache/x": "x"})
+    (workspace.root / "build/.cache").chmod(0o500)
     workspace.remove()
-    assert (project.branches(), workspace.diff(start), workspace.home.exists()) == (["main"], "", False)
+    assert (project.branches(), diff(workspace, start), workspace.home.exists()) == (["main"], "", False)
 
 
 def test_the_diff_has_unsaved_edits_and_outlasts_the_workspace(project, task):
@@ -42,14 +43,14 @@ def test_the_diff_has_unsaved_edits_and_outlasts_the_workspace(project, task):
         FileChange("x.bin", "added", 0, 0, binary=True),
     ]
     assert workspace.changes(start) == expected
-    patch = workspace.diff(start)
+    patch = diff(workspace, start)
     assert "-a\n+1\n+2\n" in patch
     assert (agent.contents(), project.branches()) == (before, ["main"])
-    tip = workspace.save("Work")
+    tip = save(workspace, "Work")
     workspace.remove()
-    assert (workspace.changes(start), workspace.diff(start)) == (expected, patch)
-    workspace.merge("Merge")
-    assert workspace.diff(start, tip) == patch
+    assert (workspace.changes(start), diff(workspace, start)) == (expected, patch)
+    merge(workspace)
+    assert workspace.patch(Work(start, tip)).text == patch
 
 
 @pytest.mark.parametrize("move", [("-b", "other", "main"), ("--detach", "main"), ("--orphan", "new")])
@@ -59,28 +60,28 @@ def test_an_agent_that_leaves_its_branch_loses_no_files(project, task, move):
     agent.git("checkout", "-q", *move)
     agent.commit({"second": "2"})
     agent.write({"third": "3"})
-    tip = workspace.save("Work")
+    tip = save(workspace, "Work")
     assert project.tracked(tip) >= {"first", "second", "third", "a.txt"}
-    assert workspace.save("Again") == tip
+    assert save(workspace, "Again") == tip
 
 
 def test_side_branches_and_the_stash_come_back_for_a_follow_up(project, task):
-    workspace, agent, start = task()
+    workspace, agent, _ = task()
     agent.git("checkout", "-qb", "idea")
     agent.commit({"idea": "1"})
     agent.git("checkout", "-q", "sparetime/1")
     agent.write({"a.txt": "stashed"})
     agent.git("stash")
-    assert workspace.save("Work") is None
+    assert save(workspace, "Work") is None
     workspace.remove()
-    workspace.open(start=start)
+    workspace.open(RESERVED)
     agent.git("stash", "pop")
     assert (agent.git("show", "idea:idea"), agent.read("a.txt")) == ("1", "stashed")
 
 
 @pytest.mark.parametrize("damage", ["deleted", "objects", "HEAD", "link"])
 def test_a_broken_clone_loses_no_files_and_is_mended(project, task, damage):
-    workspace, agent, start = task()
+    workspace, agent, _ = task()
     agent.commit({"first": "1"})
     agent.write({"second": "2"})
     dir = workspace.root / ".git"
@@ -93,8 +94,8 @@ def test_a_broken_clone_loses_no_files_and_is_mended(project, task, damage):
         shutil.rmtree(dir)
     if damage == "link":
         dir.symlink_to(project.path / ".git")
-    assert project.tracked(workspace.save("Work")) >= {"first", "second"}
-    assert not workspace.open(start=start).fresh
+    assert project.tracked(save(workspace, "Work")) >= {"first", "second"}
+    assert not workspace.open(RESERVED).fresh
     assert agent.git("status", "--porcelain", "--branch") == "## sparetime/1"
     assert project.git("status", "--porcelain", "--branch") == "## main"
 
@@ -102,12 +103,12 @@ def test_a_broken_clone_loses_no_files_and_is_mended(project, task, damage):
 def test_the_users_commits_on_the_branch_are_kept_and_reach_the_agent(project, task):
     workspace, agent, start = task()
     agent.write({"a.txt": "agent"})
-    workspace.save("Work")
+    save(workspace, "Work")
     project.git("checkout", "-q", "sparetime/1")
     project.commit({"b.txt": "user"})
     project.git("checkout", "-q", "main")
     agent.write({"more": "unsaved"})
-    workspace.open(start=start)
+    workspace.open(RESERVED)
     assert (agent.read("b.txt"), agent.read("more")) == ("user", "unsaved")
     assert {change.path for change in workspace.changes(start)} == {"a.txt", "b.txt", "more"}
 
@@ -115,18 +116,18 @@ def test_the_users_commits_on_the_branch_are_kept_and_reach_the_agent(project, t
 def test_a_branch_that_the_user_has_checked_out_does_not_move(project, task):
     workspace, agent, start = task()
     agent.write({"a.txt": "one"})
-    first = workspace.save("Work")
+    first = save(workspace, "Work")
     project.git("checkout", "-q", "sparetime/1")
     agent.write({"a.txt": "two"})
-    second = workspace.save("More")
+    second = save(workspace, "More")
     workspace.remove()
     assert (project.git("rev-parse", "HEAD"), project.git("status", "--porcelain")) == (first, "")
-    assert "+two" in workspace.diff(start)
+    assert "+two" in diff(workspace, start)
     with pytest.raises(Conflict, match="checked out"):
         workspace.discard()
     project.git("checkout", "-q", "main")
-    workspace.open(start=start)
-    assert workspace.save("Nothing new") == second == project.git("rev-parse", "sparetime/1")
+    workspace.open(RESERVED)
+    assert save(workspace, "Nothing new") == second == project.git("rev-parse", "sparetime/1")
     assert project.branches() == ["main", "sparetime/1"]
     workspace.discard()
     assert (project.branches(), workspace.home.exists()) == (["main"], False)
@@ -138,11 +139,11 @@ def test_conflicting_commits_of_the_user_and_the_task_both_survive(project, task
     project.commit({"a.txt": "user"})
     project.git("checkout", "-q", "main")
     agent.write({"a.txt": "agent"})
-    workspace.save("Work")
+    save(workspace, "Work")
     assert project.git("show", "sparetime/1:a.txt") == "user"
     assert project.git("show", "sparetime/1-next:a.txt") == "agent"
     with pytest.raises(Conflict, match="Merge sparetime/1-next into sparetime/1"):
-        workspace.merge("Merge")
+        merge(workspace)
 
 
 def test_placeholders_stay_out_but_real_files_of_those_names_count(project, task):
@@ -152,10 +153,10 @@ def test_placeholders_stay_out_but_real_files_of_those_names_count(project, task
         if not path.exists():
             path.parent.mkdir(exist_ok=True)
             path.touch(0o444)
-    assert (agent.git("status", "--porcelain"), workspace.diff(start)) == ("", "")
+    assert (agent.git("status", "--porcelain"), diff(workspace, start)) == ("", "")
     agent.write({".profile": None})
     agent.write({".bashrc": "edited", ".vscode/b.json": "{}", ".profile": "real"})
-    workspace.save("Work")
+    save(workspace, "Work")
     assert {change.path for change in workspace.changes(start)} == {".bashrc", ".vscode/b.json", ".profile"}
 
 
@@ -164,7 +165,7 @@ def test_the_users_ignores_apply_unless_the_agent_commits_the_file(project, task
     project.write({".git/info/exclude": "*.local"})
     workspace, agent, start = task()
     agent.write({"a.swp": "1", "a.local": "2", "build/wanted": "3"})
-    assert (agent.git("status", "--porcelain"), workspace.save("Work")) == ("", None)
+    assert (agent.git("status", "--porcelain"), save(workspace, "Work")) == ("", None)
     agent.git("add", "-f", "build/wanted")
     agent.git("commit", "-m", "Add it")
     assert [change.path for change in workspace.changes(start)] == ["build/wanted"]
@@ -174,8 +175,8 @@ def test_odd_names_and_bytes_arrive_unchanged(project, task):
     names = ["-rf", "new\nline", 'q"\\', ":(top)*", "tab\there", "ünï ", os.fsdecode(b"latin\xe9")]
     workspace, agent, start = task()
     agent.write(dict.fromkeys(names, b"caf\xe9\r\n"))
-    assert workspace.diff(start).encode().count(b"+caf") == len(workspace.changes(start)) == len(names)
-    workspace.merge("Merge")
+    assert diff(workspace, start).encode().count(b"+caf") == len(workspace.changes(start)) == len(names)
+    merge(workspace)
     assert {(project.path / name).read_bytes() for name in names} == {b"caf\xe9\r\n"}
     assert project.git("status", "--porcelain") == ""
 
@@ -186,7 +187,7 @@ def test_files_folders_and_links_can_replace_each_other(project, task):
     agent.write({"a.txt": None, "a.txt/c.txt": "now a folder", "b.txt": None})
     (workspace.root / "src").symlink_to("a.txt")
     os.mkfifo(workspace.root / "b.txt")
-    workspace.merge("Merge")
+    merge(workspace)
     assert project.tracked("main") == {".gitignore", "a.txt/c.txt", "src"}
     assert (project.read("src/c.txt"), project.git("status", "--porcelain")) == ("now a folder", "")
 
@@ -199,7 +200,7 @@ def test_a_nested_repository_is_saved_as_files(project, task, folder):
         nested.commit({"x": "1"})
         if path == "committed":
             agent.commit({})
-    added = project.tracked(workspace.save("Work")) - project.tracked("main")
+    added = project.tracked(save(workspace, "Work")) - project.tracked("main")
     assert added == {"committed/x", "loose/x", "loose/deeper/x"}
 
 
@@ -210,7 +211,7 @@ def test_files_from_before_a_rule_on_line_endings_change_only_if_the_task_change
     project.git("commit", "-qm", "Set the rule")
     workspace, agent, start = task()
     agent.write({'th"ree.txt': "3\r\n"})
-    assert workspace.save("Nothing") is None
+    assert save(workspace, "Nothing") is None
     agent.git("add", "--renormalize", "one.txt")
     agent.git("commit", "-qm", "Normalise")
     assert [change.path for change in workspace.changes(start)] == ["one.txt"]

@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from sparetime.workspace.placeholders import fill_in
+from sparetime.claude.reserved import RESERVED, fill_in
+from tests.workspace.kit import merge, save
 
 
 @pytest.fixture
@@ -22,26 +23,26 @@ def test_submodules_are_populated_from_the_users_copies(library, task):
     assert (agent.read("vendor/lib/lib.txt"), agent.git("status", "--porcelain")) == ("1", "")
     assert all(path.is_dir() for path in workspace.readable())
     assert len(workspace.readable()) == 2
-    assert (workspace.save("Nothing"), library.branches()) == (None, ["main"])
+    assert (save(workspace, "Nothing"), library.branches()) == (None, ["main"])
 
 
 def test_edits_in_a_submodule_go_to_a_branch_there(project, library, task):
-    workspace, agent, start = task()
+    workspace, agent, _ = task()
     agent.write({"vendor/lib/lib.txt": "2"})
-    tip = workspace.save("Work")
-    assert workspace.save("Again") == tip
+    tip = save(workspace, "Work")
+    assert save(workspace, "Again") == tip
     workspace.remove()
     assert project.git("rev-parse", f"{tip}:vendor/lib") == library.git("rev-parse", "sparetime/1")
-    workspace.open(start=start)
+    workspace.open(RESERVED)
     assert (agent.read("vendor/lib/lib.txt"), library.read("lib.txt")) == ("2", "1")
     workspace.discard()
     assert library.branches() == ["main"]
 
 
-@pytest.mark.parametrize("private", [False, True])
-def test_merged_submodule_edits_are_one_update_away(project, library, finished, private):
-    workspace, _ = finished({"vendor/lib/lib.txt": "2"}, private=private)
-    workspace.merge("Merge")
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_merged_submodule_edits_are_one_update_away(project, library, finished, dry_run):
+    workspace, _ = finished({"vendor/lib/lib.txt": "2"}, dry_run=dry_run)
+    merge(workspace)
     project.git("submodule", "update", "--no-fetch")
     assert (library.read("lib.txt"), project.git("status", "--porcelain")) == ("2", "")
 
@@ -58,7 +59,7 @@ def test_a_submodule_that_the_agent_fetched_is_set_aside(project, library, task,
     fetched = folder(workspace.root / "vendor/lib")
     fetched.git("init", "-q")
     fetched.write({"edit": "e"})
-    workspace.save("Work")
+    save(workspace, "Work")
     [kept] = workspace.remove()
     assert (kept / "edit").read_text() == "e"
 
@@ -68,7 +69,7 @@ def test_placeholders_do_not_replace_an_unpopulated_submodule(project, task):
     project.git("commit", "-qm", "Share settings")
     workspace, _, _ = task()
     fill_in(workspace.root)
-    assert workspace.save("Nothing") is None
-    workspace.open()
+    assert save(workspace, "Nothing") is None
+    workspace.open(RESERVED)
     assert {path.name for path in workspace.root.glob(".*")} == {".claude", ".git", ".gitignore"}
-    assert workspace.save("Nothing") is None
+    assert save(workspace, "Nothing") is None

@@ -2,6 +2,9 @@
 
 import pytest
 
+from sparetime.claude.reserved import RESERVED
+from tests.workspace.kit import diff, merge, save
+
 HOOKS = ("pre-commit", "post-commit", "post-merge", "post-checkout", "pre-push", "post-index-change")
 
 
@@ -27,10 +30,10 @@ def test_nothing_in_the_clone_or_a_nested_repository_runs(project, task, folder,
         for key in ("core.fsmonitor", "filter.x.clean", "diff.x.textconv", "uploadpack.packObjectsHook"):
             repo.git("config", key, f"'{repo.path}/.git/run'")
         repo.write({".gitattributes": "* filter=x diff=x", "x": "2"})
-    assert "nested/x" in workspace.diff(start)
-    workspace.save("Work")
-    workspace.open(start=start)
-    workspace.merge("Merge")
+    assert "nested/x" in diff(workspace, start)
+    save(workspace, "Work")
+    workspace.open(RESERVED)
+    merge(workspace)
     assert not marker.exists()
 
 
@@ -46,13 +49,13 @@ def test_the_users_settings_that_point_at_project_files_do_not_run(project, task
     project.git("config", "core.hooksPath", ".husky")
     plant(agent, marker, "run", *(f".husky/{hook}" for hook in (*HOOKS, "reference-transaction")))
     agent.write({".gitattributes": "* merge=x diff=x", "a.txt": "1\n2\n3\nagent\n"})
-    workspace.diff(start)
-    workspace.merge("Merge")
+    diff(workspace, start)
+    merge(workspace)
     workspace, agent, _ = task(2)
     agent.write({"b.txt": "more"})
-    workspace.save("Work")
+    save(workspace, "Work")
     workspace.push()
-    workspace.merge("Merge")
+    merge(workspace)
     assert (project.read("a.txt"), marker.exists()) == ("user\n2\n3\nagent\n", False)
 
 
@@ -60,7 +63,7 @@ def test_inherited_git_variables_are_ignored(project, finished, monkeypatch, mar
     with monkeypatch.context() as patch:
         for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_AUTHOR_NAME"):
             patch.setenv(name, str(marker))
-        finished({"a.txt": "agent"})[0].merge("Merge")
+        merge(finished({"a.txt": "agent"})[0])
     assert (project.git("log", "-1", "--format=%an"), project.read("a.txt")) == ("Test", "agent")
 
 
@@ -77,5 +80,6 @@ def test_settings_that_exist_only_in_a_commit_do_not_reach_a_dependent_task(proj
         agent.git("checkout", "-q", "--detach", "main")
     else:
         agent.write(dict.fromkeys(planted))
-    _, child, _ = task(2, [workspace.save("Work")])
+    save(workspace)
+    _, child, _ = task(2, [workspace])
     assert set(child.contents(but=".git/")) - project.tracked("main") == {"honest"}

@@ -19,7 +19,7 @@ GROUPS = {
     "add": ("Queue work", "add edit reschedule"),
     "show": ("Look", "ls show next logs"),
     "steer": ("Steer", "start approve send answer wait cancel retry attach rules"),
-    "review": ("Review", "diff merge pr discard"),
+    "review": ("Review", "diff merge update undo pr discard"),
     "archive": ("Tidy up", "archive unarchive quarantine restore remove"),
     "claim": ("Do a task by hand", "begin done fail stall"),
     "projects": ("Give a project context", "init context compile"),

@@ -6,6 +6,7 @@ from typing import Any
 from sparetime.cli.output import STATE_STYLES, hint, paint, print_json, safe, say
 from sparetime.core import Queue
 from sparetime.model.ask import AskKind
+from sparetime.model.review import Outlook
 from sparetime.model.states import State
 from sparetime.model.task import Task
 
@@ -47,6 +48,12 @@ def changes(task: Mapping[str, Any]) -> str | None:
     return f"{files} file{'s' * (files != 1)} changed, +{task['lines_added']} -{task['lines_removed']}"
 
 
+def in_its_way(task: Mapping[str, Any]) -> str | None:
+    """What a task in review conflicts with or waits for."""
+    outlook = Outlook(*(task["landing"][name] for name in Outlook._fields))
+    return outlook.in_words(task["base"]) or None
+
+
 def next_step(queue: Queue, task: Task) -> str | None:
     if ask := queue.store.asks.waiting(task.id):
         how = {
@@ -58,6 +65,8 @@ def next_step(queue: Queue, task: Task) -> str | None:
     if task.state == State.PROPOSED:
         return f"Next: sparetime approve {task.id}"
     if task.awaits_review and task.ran_through:
+        if queue.store.reviews.get(task.id).needs_update:
+            return f"Next: sparetime update {task.id}"
         return f"Next: sparetime diff {task.id}, then merge or discard"
     if task.state in (State.UNFINISHED, State.FAILED):
         return f"Next: sparetime logs {task.id}, then send or retry"

@@ -3,15 +3,21 @@
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sparetime.context.layout import SETTINGS, find_agent_folder, locate, readable
 from sparetime.errors import Invalid
+from sparetime.model.review import MergeStyle
+from sparetime.model.task import BRANCH_PATTERN, branch_name
 
 
 class ProjectSettings(NamedTuple):
     check: str | None = None
     setup: str | None = None
+    merge: MergeStyle = MergeStyle.MERGE
+    branch: str = BRANCH_PATTERN
+    pre_commit: bool = True
+    """The repository's pre-commit hook is part of the check."""
 
 
 def project_settings(dir: Path) -> ProjectSettings:
@@ -36,12 +42,42 @@ def project_settings(dir: Path) -> ProjectSettings:
         problem = str(error).replace("end of document", f"line {len(text.splitlines())}")
         raise Invalid(f'{path} is not valid TOML: {problem}. Write lines like check = "pytest".') from error
 
+    settings = {}
     for key, value in values.items():
-        if key not in ProjectSettings._fields:
-            raise Invalid(f"{_place(path, text, key)}: unknown setting {key!r}. Use check or setup.")
-        if not isinstance(value, str):
-            raise Invalid(f"{_place(path, text, key)}: {key} must be one command. Put it in quotes.")
-    return ProjectSettings(**{key: value.strip() or None for key, value in values.items()})
+        try:
+            settings[key] = _checked(key, value)
+        except ValueError as error:
+            raise Invalid(f"{_place(path, text, key)}: {error}") from None
+    return ProjectSettings(**settings)
+
+
+def _checked(key: str, value: Any) -> Any:
+    match key:
+        case "check" | "setup":
+            if not isinstance(value, str):
+                raise ValueError(f"{key} must be one command. Put it in quotes.")
+            return value.strip() or None
+        case "merge":
+            if (style := str(value).strip().lower()) not in tuple(MergeStyle):
+                raise ValueError('merge must be "merge", "squash" or "rebase".')
+            return MergeStyle(style)
+        case "branch":
+            if not isinstance(value, str) or not _is_branch_pattern(value.strip()):
+                raise ValueError(
+                    'branch must be a branch name with {id} or {slug}, such as "ai/{id}-{slug}".'
+                )
+            return value.strip()
+        case "pre_commit":
+            if not isinstance(value, bool):
+                raise ValueError("pre_commit must be true or false, without quotes.")
+            return value
+    raise ValueError(f"unknown setting {key!r}. Use one of: {', '.join(ProjectSettings._fields)}.")
+
+
+def _is_branch_pattern(pattern: str) -> bool:
+    name = branch_name(1, pattern, "title")
+    parts = (re.fullmatch(r"\w[\w+-]*(\.[\w+-]+)*(?<!\.lock)", part) for part in name.split("/"))
+    return name != pattern and all(parts)
 
 
 def _place(path: Path, text: str, key: str) -> str:

@@ -1,19 +1,26 @@
-"""What the operator does with a task's work: read the diff, merge it, open a pull request, or discard it."""
+"""What the operator does with one task's work, apart from merging it: update, undo, pull request, discard."""
 
-from pathlib import Path
 from typing import Any
 
 from sparetime.errors import Conflict
+from sparetime.landing import github, outcome
+from sparetime.landing.batch import scratch_repository
+from sparetime.landing.folder import change_folder
+from sparetime.landing.gate import description_of
+from sparetime.landing.pull_request import push_for_review
+from sparetime.landing.undo import Revert
 from sparetime.machine import Machine
-from sparetime.model.actor import OPERATOR, Actor
-from sparetime.model.states import Landing, State
-from sparetime.model.task import Key, Task
-from sparetime.model.transitions import Transition
+from sparetime.model.actor import OPERATOR, Actor, operator_only
+from sparetime.model.review import LandingStep
+from sparetime.model.states import AT_REST, Landing, State
+from sparetime.model.task import NO_FINISHED_WORK, Key, Start, Task
+from sparetime.model.transitions import Transition, WrongState
 from sparetime.queue.locks import Locks
 from sparetime.queue.steering import Steering
 from sparetime.queue.workspaces import SIZE, Workspaces
 from sparetime.store.store import Store
-from sparetime.workspace.protocol import FileChange, Merged, Workspace
+from sparetime.workspace.copy import Copy
+from sparetime.workspace.protocol import Work
 
 WORK = ("start_commit", "tip", *SIZE)
 # A retry after a discard starts over, with a new conversation.
@@ -40,83 +47,107 @@ class Review:
         self._locks = locks
         self._steering = steering
 
-    def diff(self, key: Key) -> str:
-        workspace = self._workspace(task := self._store.tasks.get(key))
-        if task.workspace.start_commit and task.host != self._machine.host:
-            return self._workspaces.saved(task)[1]
-        return workspace.diff(*shown) if (shown := self._commits_to_show(task, workspace)) else ""
+    def update(self, key: Key, actor: Actor = OPERATOR) -> Task:
+        """Starts a run that merges the base into the task. Its agent is called only if needed."""
+        operator_only(actor, "update a task")
+        with self._store.write():
+            task = self._store.tasks.get(key)
+            if not task.workspace.branch:
+                raise Conflict(
+                    f"Task {task.id} has no branch to update: it works in {task.dir} or on a copy."
+                )
+            if task.state not in AT_REST:
+                raise WrongState(task, "update", AT_REST)
+            outcome.refuse_if_no_work(task, "update")
+            if self._store.asks.waiting(task.id):
+                raise Conflict(
+                    f"Task {task.id} waits for your answer. Give that first: `sparetime show {task.id}`."
+                )
+            if task.ran_through or task.workspace.landing == Landing.UNDONE:
+                self._store.tasks.update(task.id, mid_turn=False)  # a cancelled follow-up stays cancelled
+                self._steering.reopen(task.id, actor)
+            else:  # its agent has not finished, and a clean merge must not make it read as done
+                self._steering.retry(task.id, actor)
+            self._store.reviews.set_step(task.id, LandingStep.UPDATING)
+            note = f"It is to be brought up to date with {task.workspace.base}."
+            return self._store.tasks.change(task.id, actor, "update", note, start=Start.NOW)
 
-    def changes(self, key: Key) -> list[FileChange]:
-        workspace = self._workspace(task := self._store.tasks.get(key))
-        if task.workspace.start_commit and task.host != self._machine.host:
-            return self._workspaces.saved(task)[0]
-        return workspace.changes(*shown) if (shown := self._commits_to_show(task, workspace)) else []
-
-    def merge(self, key: Key, actor: Actor = OPERATOR) -> Merged:
-        self._workspace(self._store.tasks.get(key))
-        with self._locks.holding(key, Transition.MERGE, actor, "merged") as task:
-            merged = self._in_checkout(task, "merge").merge(f"Merge task {task.id}: {task.title}")
+    def undo(self, key: Key, actor: Actor = OPERATOR) -> Task:
+        """Reverts all that the task has landed. It can then be followed up, merged again or discarded."""
+        task = self._store.tasks.get(key)
+        self._workspaces.own(task)
+        if not task.merged:
+            later = "Merge or discard its follow-up first." if self._store.landings.latest(task.id) else ""
+            raise Conflict(f"Cannot undo task {task.id}: its work is not merged. {later}".strip())
+        with self._locks.holding(key, Transition.UNDO, actor, "undone") as task:
+            work, detail, fields = self._revert(task)
             with self._locks.concluding(task):
-                self._steering.withdraw(task)
-                self._store.landings.add(task.id, merged.into, merged.commit)
-                self._store.tasks.transition(task.id, Transition.MERGE, actor, landing=Landing.MERGED)
-        return merged
+                self._store.landings.mark_undone(task.id)
+                fields |= {"landing": Landing.UNDONE, "start_commit": work.start, "tip": work.tip}
+                return self._store.tasks.transition(task.id, Transition.UNDO, actor, detail=detail, **fields)
 
     def pull_request(self, key: Key, actor: Actor = OPERATOR) -> str:
-        self._workspace(self._store.tasks.get(key))
+        if isinstance(self._workspaces.own(self._store.tasks.get(key)), Copy):
+            raise Conflict(
+                "A dry run in a plain folder has no branch to push. Merge it to apply its changes."
+            )
         with self._locks.holding(key, Transition.MERGE, actor, "pushed") as task:
-            workspace = self._in_checkout(task, "open a pull request for")
-            address = workspace.pull_request(task.title, task.result or task.title)
+            task = self._workspaces.gather(task)
+            outcome.refuse_if_no_work(task, "open a pull request for")
+            parents = self._workspaces.unmerged_parents(task)
+            if unseen := [
+                id for id in parents if self._store.tasks.get(id).workspace.landing == Landing.NONE
+            ]:
+                raise outcome.waiting_for(task, unseen)
+            with self._workspaces.in_checkout(task).session() as session:
+                start, tip = push_for_review(session, task, list(parents.values()))
+                self._store.tasks.update(task.id, start_commit=start, tip=tip)
+                text = (task.title, task.result or task.title)
+                address = github.open_pull_request(session.source, session.branch.name, session.base, *text)
             # A task that is not done still needs the operator, so it stays in review.
             handed_on = (
                 {"landing": Landing.PULL_REQUEST, "detail": address} if task.state == State.DONE else {}
             )
             with self._locks.concluding(task):
-                self._store.tasks.change(task.id, actor, "pr", address, **handed_on)
+                self._store.tasks.change(task.id, actor, "pr", address, pull_request=address, **handed_on)
         return address
 
     def discard(self, key: Key, actor: Actor = OPERATOR) -> Task:
-        """Throws away the work that has not landed. A pushed branch, or one on another host, stays."""
-        self._workspace(self._store.tasks.get(key))
+        """Throws away the work that has not landed. A pushed branch stays on its remote."""
+        self._workspaces.own(self._store.tasks.get(key))
         with self._locks.holding(key, Transition.DISCARD, actor, "discarded") as task:
             if task.merged and task.state == State.DONE:
-                raise Conflict(f"Task {task.id} is merged already. Undo it with `git revert`.")
+                raise Conflict(f"Task {task.id} is merged already. `sparetime undo {task.id}` reverts it.")
             work = task.workspace
             if work.start_commit and task.host == self._machine.host:
-                self._workspace(task).discard()
+                self._workspaces.own(task).discard()
             note = f"Its last commit was {work.tip}." if work.tip and work.repo and not task.merged else ""
             with self._locks.concluding(task):
                 self._steering.withdraw(task)
-                left = self._left_after_discard(task)
+                self._store.reviews.clear(task.id)
+                left = self._left_after_discard(task) | NO_FINISHED_WORK
                 return self._store.tasks.transition(task.id, Transition.DISCARD, actor, note, None, **left)
+
+    def _revert(self, task: Task) -> tuple[Work, str, dict[str, Any]]:
+        """Returns the task's work as it is afterwards, what happened, and any fields that changed."""
+        landings = self._store.landings.standing(task.id)
+        spans = [Work(each.start_commit, each.tip) for each in landings if each.start_commit and each.tip]
+        if not spans:
+            raise Conflict(f"What task {task.id} landed was not recorded. Undo it with `git revert`.")
+        if task.host != self._machine.host and not task.workspace.mirrored:
+            raise Conflict(f"Task {task.id} was merged on {task.host}. Run this command there.")
+        if isinstance(workspace := self._workspaces.own(task), Copy):
+            change_folder(workspace, spans[-1].tip, spans[-1].start)
+            workspace.return_to(spans[-1])
+            return spans[-1], f"Its changes to {task.dir} were taken back.", {}
+        with scratch_repository(self._workspaces.checkout(task), self._machine.home.run) as private:
+            revert = Revert(private, landings[-1].target, spans, description_of(task))
+            revert.land()
+            private.hand_over(revert.work.tip)
+        name = self._workspaces.in_checkout(task).give_back(revert.work)
+        return revert.work, f"Reverted on {landings[-1].target} by {revert.commit[:12]}.", {"branch": name}
 
     def _left_after_discard(self, task: Task) -> dict[str, Any]:
         if landed := self._store.landings.latest(task.id):
             return {"landing": Landing.MERGED, **{name: getattr(landed, name) for name in WORK}}
         return DISCARDED
-
-    def _commits_to_show(self, task: Task, workspace: Workspace) -> tuple[str, str | None] | None:
-        """Where the diff begins and ends. A merged task shows what landed, until a follow-up changes more."""
-        start = task.workspace.start_commit
-        if task.merged and not (start and task.state == State.RUNNING and workspace.changes(start)):
-            landed = self._store.landings.latest(task.id)
-            return (landed.start_commit, landed.tip) if landed and landed.start_commit else None
-        return (start, None) if start else None
-
-    def _workspace(self, task: Task) -> Workspace:
-        if not (workspace := self._workspaces.of(task)):
-            raise Conflict(f"Task {task.id} works in place, so its changes are in {task.dir} already.")
-        return workspace
-
-    def _in_checkout(self, task: Task, action: str) -> Workspace:
-        """The workspace of a task whose work can land, with that work in the user's repository here."""
-        if task.merged or not task.workspace.files_changed:
-            why = "it is merged already" if task.merged else "it has changed nothing"
-            raise Conflict(f"Cannot {action} task {task.id}: {why}.")
-        if task.workspace.mirrored and not task.dry_run:
-            branch = self._workspaces.branch(task, Path(task.project))
-            branch.fetch()
-            return branch
-        if task.host != self._machine.host:
-            raise Conflict(f"The work of task {task.id} is on {task.host}. Run this command there.")
-        return self._workspace(task)

@@ -12,7 +12,7 @@ class State(StrEnum):
     DONE = "done"  # the agent finished and the check passed, or its work was merged
     UNFINISHED = "unfinished"  # it has stopped, and needs the operator
     FAILED = "failed"  # it has stopped, and has no tries left
-    CANCELLED = "cancelled"  # someone called it off, or discarded its work
+    CANCELLED = "cancelled"  # someone called it off, or discarded or undid its work
 
 
 FINISHED = frozenset({State.DONE, State.FAILED, State.CANCELLED})
@@ -97,3 +97,4 @@ class Landing(StrEnum):
     MERGED = "merged"  # all of it is on the base; the `landings` table has the commit
     PULL_REQUEST = "pull_request"  # it was pushed, and is reviewed there
     DISCARDED = "discarded"  # it was thrown away, and nothing of the task has landed
+    UNDONE = "undone"  # it was merged and then reverted, and is back on the task's branch

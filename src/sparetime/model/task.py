@@ -4,6 +4,7 @@ Records are named tuples, not dataclasses: importing those would take a fifth of
 Flags are 0 or 1, as the store has them.
 """
 
+import os
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from sparetime.model.states import Approval, Landing, State, StopReason
 
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 ANY_HOST = "any"
+BRANCH_PATTERN = "sparetime/{id}"
 UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 Key = int | str
@@ -57,6 +59,14 @@ class WorkspaceRecord(NamedTuple):
     files_changed: int
     lines_added: int
     lines_removed: int
+    main_repo: str | None  # the repository of which `repo` is a linked worktree
+    base_commit: str | None  # where the base was when the task was added
+    pull_request: str | None  # its address
+    finished_start: str | None  # while a follow-up is under way, the finished work that a cancel goes back to
+    finished_tip: str | None
+
+
+NO_FINISHED_WORK = {"finished_start": None, "finished_tip": None}
 
 
 class Landed(NamedTuple):
@@ -175,8 +185,15 @@ class Task(NamedTuple):
         return self.state == State.DONE or self.stop_reason == StopReason.DRY_RUN_COMPLETE
 
 
-def branch_name(task_id: int) -> str:
-    return f"sparetime/{task_id}"
+def branch_name(task_id: int, pattern: str = BRANCH_PATTERN, title: str = "") -> str:
+    """In the pattern, {id} stands for the task's id and {slug} for the first words of its title."""
+    slug = "-".join("".join(char if char.isalnum() else " " for char in title.lower()).split()[:6])
+    return pattern.replace("{id}", str(task_id)).replace("{slug}", slug[:40].rstrip("-") or "task")
+
+
+def checkout_of(repo: str, main_repo: str | None) -> str:
+    """A linked worktree may be removed at any time. Its branches live on in the main repository."""
+    return main_repo if main_repo and not os.path.exists(f"{repo}/.git") else repo
 
 
 def names(joined: str) -> list[str]:

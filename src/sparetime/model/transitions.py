@@ -30,6 +30,7 @@ class Transition(StrEnum):
     REOPEN = "reopen"  # a follow-up puts it back in line
     MERGE = "merge"  # its work lands
     DISCARD = "discard"  # its unmerged work is thrown away
+    UNDO = "undo"  # its merged work is reverted
     ATTACH = "attach"  # the user opens its conversation in a terminal
     DETACH = "detach"  # they leave it again
     OVERRIDE = "override"  # the operator sets its state by hand
@@ -63,6 +64,7 @@ RULES = {
     Transition.REOPEN: Rule(AT_REST, State.PENDING, _OPERATOR | {Role.PAGE}),
     Transition.MERGE: Rule(AT_REST, State.DONE, _OPERATOR),
     Transition.DISCARD: Rule(AT_REST | {State.PENDING}, State.CANCELLED, _OPERATOR),
+    Transition.UNDO: Rule(AT_REST, State.CANCELLED, _OPERATOR),
     Transition.ATTACH: Rule(AT_REST | {State.PENDING}, State.RUNNING, _OPERATOR),
     Transition.DETACH: Rule({State.RUNNING}, None, _OPERATOR),
     Transition.OVERRIDE: Rule(OPEN, None, _OPERATOR),

@@ -24,6 +24,9 @@ class Archive:
         if self._store.runs.current(task.id):
             self._steering.cancel(task.id, actor)
             self._steering.wait(task.id, STOP_WAIT_SECONDS)
+        if not self._store.runs.current(task.id):
+            check_unlocked(task := self._store.tasks.get(task.id))
+            self._workspaces.secure(task)
         with self._store.write():
             if self._store.runs.current(task.id):
                 raise Conflict(f"Task {task.id} is still stopping. Try again in a moment.")

@@ -98,7 +98,7 @@ def columns(
 def placement(dir: str, base: str | None, in_place: bool, dry_run: bool) -> tuple[dict[str, Any], bool]:
     """The columns that say where a task works, and whether uncommitted edits will be left out."""
     from sparetime.scheduling.folders import folder_to_lock
-    from sparetime.workspace.git.origin import find_origin
+    from sparetime.workspace.git.origin import find_origin, main_repository
 
     folder = existing_folder(dir)
     if in_place and dry_run:
@@ -106,9 +106,18 @@ def placement(dir: str, base: str | None, in_place: bool, dry_run: bool) -> tupl
     origin = None if in_place else find_origin(folder, base)
     if base and not origin:
         raise Invalid("--base needs a task with its own branch, in a git repository. Leave it out.")
-    fields = {"dir": str(folder), "dry_run": dry_run, "repo": None, "base": None, "folder": None}
+    fields = {
+        "dir": str(folder),
+        "dry_run": dry_run,
+        "repo": None,
+        "main_repo": None,
+        "base": None,
+        "folder": None,
+    }
     if origin:
-        return fields | {"repo": str(origin.root), "base": origin.base}, origin.dirty
+        main = main_repository(origin.root)
+        fields |= {"repo": str(origin.root), "main_repo": main and str(main)}
+        return fields | {"base": origin.base, "base_commit": origin.commit}, origin.dirty
     return fields | {"folder": None if dry_run else folder_to_lock(folder)}, False
 
 

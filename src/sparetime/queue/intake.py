@@ -8,7 +8,7 @@ from sparetime.errors import Conflict, Invalid
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, TERMINAL, Actor, operator_only
 from sparetime.model.states import FINISHED, State
-from sparetime.model.task import Key, Task, branch_name
+from sparetime.model.task import BRANCH_PATTERN, Key, Task, branch_name
 from sparetime.model.transitions import WrongState, check_unlocked
 from sparetime.queue import drafts
 from sparetime.queue.drafts import PLACEMENT, Draft
@@ -48,10 +48,15 @@ class Intake:
         place, dirty = drafts.placement(draft.dir, draft.base, draft.in_place, draft.dry_run)
         fields = {"host": self._machine.host, "state": State.PENDING, **fields, **place, **extra}
         fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
-        if draft.check is None:
+        pattern = BRANCH_PATTERN
+        if draft.check is None or fields["repo"]:
             from sparetime.context.project import project_settings
 
-            fields["check_command"] = project_settings(Path(fields["dir"])).check
+            settings = project_settings(Path(fields["dir"]))
+            pattern = settings.branch
+            if draft.check is None:
+                fields["check_command"] = settings.check
+        fields["branch"] = pattern if fields["repo"] else None
         return Checked(
             draft, fields | drafts.reach(fields["host"], self._machine.host, fields["repo"]), dirty
         )
@@ -83,6 +88,8 @@ class Intake:
         fields = drafts.columns(settings, self._machine.config, self._store.now(), before)
         if changes.keys() & PLACEMENT:
             fields |= _placement(before, changes)
+            if fields["repo"] and before.host == self._machine.host:
+                _check_has_work(before, fields["repo"])
         if fields.get("host"):
             fields |= {"mirrored": False} | drafts.reach(
                 fields["host"], self._machine.host, fields.get("repo", before.workspace.repo)
@@ -164,6 +171,20 @@ def _check_editable(task: Task, changes: dict[str, Any]) -> None:
     if task.conversation.briefed and "prompt" in changes:
         raise Conflict(f"The agent has the prompt already. Use `sparetime send {task.id}` to add to it.")
     # Work that is on a branch can follow its repository, or land on another base.
-    free = {"dir", "base"} if task.workspace.branch and task.state in FINISHED and not task.dry_run else set()
+    free = {"dir", "base"} if task.workspace.branch else set()
     if task.workspace.start_commit and (moved := changes.keys() & PLACEMENT - free):
-        raise Conflict(f"Task {task.id} has a workspace, so its {min(moved)} is fixed. Discard it first.")
+        raise Conflict(
+            f"Task {task.id} has begun its work, so its {min(moved)} is fixed. Add a new task instead."
+        )
+
+
+def _check_has_work(task: Task, repo: str) -> None:
+    """Another repository would have no trace of what the task has done."""
+    from sparetime.workspace.git.origin import has_commit
+
+    work = task.workspace
+    known = work.base_commit if task.dry_run or work.mirrored or task.merged else work.start_commit
+    if work.start_commit and known and repo != work.repo and not has_commit(Path(repo), known):
+        raise Invalid(
+            f"{repo} is not the repository that task {task.id} works in. Give the folder that moved."
+        )

@@ -1,6 +1,5 @@
 """Moving one task along: approving, starting, reordering, writing to it, answering, cancelling, retrying."""
 
-import os
 import time
 from contextlib import closing, suppress
 from typing import Any
@@ -39,7 +38,7 @@ class Steering:
             if task.state != State.PENDING:
                 raise WrongState(task, "start", {State.PENDING})
             local = task.host == self._machine.host and not task.workspace.remote
-            if local and not os.path.isdir(task.project):
+            if local and not self._workspaces.checkout(task).is_dir():
                 raise Conflict(
                     f"The folder {task.project} does not exist. Make it, or `sparetime edit {task.id} --dir`."
                 )
@@ -165,6 +164,8 @@ class Steering:
             self._tasks.transition(task.id, Transition.CANCEL, actor, note, detail=note or None)
             if task.state == State.RUNNING and not task.claimed_by:  # its runner is dead, and saved nothing
                 self._store.db.after_commit(lambda: self._workspaces.rescue(task))
+            if task.workspace.finished_tip:
+                self._store.db.after_commit(lambda: self._workspaces.after_cancel(task.id))
         return self._tasks.get(task.id)
 
     def retry(self, key: Key, actor: Actor = OPERATOR) -> Task:
@@ -208,8 +209,11 @@ class Steering:
         }
         if task.start == Start.MANUAL and task.started_at:  # it has had its Start
             fields["start"] = Start.NOW
-        if task.workspace.landing == Landing.DISCARDED:
+        if (work := task.workspace).landing in (Landing.DISCARDED, Landing.UNDONE):
             fields["landing"] = Landing.NONE
+        if task.ran_through and work.files_changed and not task.merged and not work.finished_tip:
+            fields |= {"finished_start": work.start_commit, "finished_tip": work.tip}
+        self._store.reviews.clear(task.id)
         return self._tasks.transition(task.id, transition, actor, "", None, **fields, **AFRESH)
 
 

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 from sparetime.errors import Invalid
 from sparetime.model.ask import Ask
+from sparetime.model.review import ReviewRecord
 from sparetime.model.states import Approval
 from sparetime.model.task import Task, names
+from sparetime.queue.landing_views import landing_of_row, landing_of_task
 from sparetime.queue.listing import Listing
 from sparetime.store.store import Store
 from sparetime.store.tables.task_lists import Filter, Row
@@ -56,11 +58,14 @@ class Views:
         self, filter: Filter, limit: int, after: str = "", in_line: bool = False
     ) -> list[dict[str, Any]]:
         """A page for a list or a board. `after` is the last row's sort key, joined with underscores."""
-        extra = (*SUMMARY, *MARKS, "tags")
+        extra = (*SUMMARY, *MARKS, "tags", "landing", "locked_for")
         found = self._listing.select(filter, limit, _sort_key(after, in_line), in_line, extra=(*extra, "ask"))
         fields = (*Row._fields, *extra, "ask")
         rows = [dict(zip(fields, row, strict=True)) for row in found]
+        reviews, no_review = self._store.reviews.of_tasks([row["id"] for row in rows]), ReviewRecord()
         for row in rows:
+            facts = (row["state"], row["landing"], row["awaits_review"], row.pop("locked_for"))
+            row["landing"] = landing_of_row(*facts, reviews.get(row["id"], no_review))
             row["id"], row["tags"] = str(row["id"]), names(row["tags"])
             for name in MARKS:
                 row[name] = bool(row[name])
@@ -80,8 +85,7 @@ class Views:
             "waiting_for": self._listing.waiting_for(task),
             "repeat": repeat_in_words(task),
             "approved": task.approval == Approval.GIVEN,
-            "landing": task.workspace.landing,
-            "landed_commit": landed and landed.landed_commit,
+            "landing": landing_of_task(task, self._store.reviews.get(task.id), landed),
             "check": task.check_command,
             "depends_on": [str(parent.id) for parent in self._store.dependencies.parents(task.id)],
             "ask": ask_json(ask) if ask else None,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sparetime.claude.binary import child_env, find_claude, resume_command
+from sparetime.claude.reserved import RESERVED
 from sparetime.core import Queue
 from sparetime.errors import Conflict
 from sparetime.model.actor import OPERATOR
@@ -20,7 +21,7 @@ def attach(queue: Queue, key: Key) -> int:
     task = _claim(queue, key)
     try:
         with _outlasting_signals():
-            workspace = queue.workspaces.open(task)
+            workspace = queue.workspaces.open(queue.survey.before_run(task), RESERVED)
             command = resume_command(claude, str(task.conversation.session_id))
             env = child_env(queue.machine.env, queue.machine.config.billing)
             code = subprocess.call(command, cwd=workspace.cwd if workspace else task.dir, env=env)

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from sparetime.agent_tasks.upkeep import upkeep
 from sparetime.core import Queue
 from sparetime.pages.sessions.tracker import tracking
+from sparetime.runner.landings import landings
 
 
 @contextmanager
 def companions(queue: Queue) -> Iterator[None]:
-    with upkeep(queue), tracking(queue.store, queue.machine):
+    with upkeep(queue), tracking(queue.store, queue.machine), landings(queue):
         yield

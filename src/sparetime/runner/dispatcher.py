@@ -66,7 +66,7 @@ class Dispatcher:
                 stopping=self._stopping,
             )
             self._usage, notifier = UsageMonitor(runner), Notifier(queue.store, queue.machine)
-            self._workflows = Workflows(runner, seat.name)
+            self._workflows = Workflows(runner, queue.survey, seat.name)
             listener = queue.store.db.listen()
             stack.callback(listener.close)
             stack.enter_context(self._workflows.launched())

@@ -9,7 +9,7 @@ from sparetime.model.actor import RUNNER
 from sparetime.model.ask import STALL_REASONS
 from sparetime.model.run import Run
 from sparetime.model.states import State, StopReason
-from sparetime.model.task import Task
+from sparetime.model.task import NO_FINISHED_WORK, Task
 from sparetime.model.transitions import RULES, Transition
 from sparetime.queue.memory import report_of
 from sparetime.queue.workspaces import Workspaces
@@ -64,6 +64,8 @@ def release(store: Store, workspaces: Workspaces, run: Run) -> None:
         interrupted = Ending(Transition.PAUSE, StopReason.INTERRUPTED, "Its runner stopped.")
         ending = CANCELLED if run.stop == Transition.CANCEL else interrupted
         _end(store, run, ending, Outcome(ending, RESUMES))
+    if ending == CANCELLED:
+        workspaces.after_cancel(run.task_id)
 
 
 def _save(live: LiveRun, ending: Ending) -> tuple[Ending, bool]:
@@ -114,8 +116,12 @@ def _clear_up(live: LiveRun, outcome: Outcome, saved: bool) -> None:
     live.runner.memory.remember(task, f"run-{live.run.id}", files)
     if saved and reason not in STALL_REASONS.values():  # an answer goes on in the same workspace
         try:
+            if transition == Transition.CANCEL:
+                workspaces.return_to_finished_work(task)
             workspaces.close(task)
-        except OSError as error:
+        except StoreDown:
+            raise
+        except (SparetimeError, OSError) as error:
             store.history.record(task.id, RUNNER, "note", f"Its workspace could not be removed: {error}")
 
 
@@ -123,7 +129,7 @@ def _outcome(store: Store, task: Task, run: Run, ending: Ending) -> Outcome:
     """What the ending means, given all that the operator did in the meantime."""
     cancelled, has_message = run.stop == Transition.CANCEL, store.messages.undelivered(task.id)
     if cancelled and not has_message:
-        return Outcome(CANCELLED, {})
+        return Outcome(CANCELLED, dict(NO_FINISHED_WORK))
     if has_message and (cancelled or ending.reason in AFTER_THE_LAST_WORD):
         return _pause(StopReason.MESSAGE, "A message arrived as the run ended.")
     if ending == ASKED:

@@ -3,16 +3,19 @@
 import asyncio
 import errno
 import logging
-import os
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from sparetime.claude.binary import NoBinary, find_claude
 from sparetime.claude.confinement.shell import Ran, run_confined
 from sparetime.claude.endings import AGAIN, ASKED, FINISHED, GONE, Ending, text_of
+from sparetime.claude.reserved import RESERVED
 from sparetime.claude.session.live_run import LiveRun, RunnerContext
 from sparetime.claude.session.prompts import COMMAND
 from sparetime.context.project import project_settings
 from sparetime.errors import Conflict, SparetimeError, StoreDown
+from sparetime.landing.survey import Survey
+from sparetime.landing.updates import Updates
 from sparetime.model.actor import RUNNER
 from sparetime.model.ask import AskKind
 from sparetime.model.states import StopReason
@@ -51,9 +54,9 @@ def guarded(runner: RunnerContext, run_id: int, step: Callable[[LiveRun], Ending
             runner.store.db.close()  # the thread is the workflow engine's, and may never come back
 
 
-def prepare(live: LiveRun) -> Ending:
+def prepare(live: LiveRun, survey: Survey) -> Ending:
     task, workspaces = live.task, live.runner.workspaces
-    present = os.path.isdir(task.project)
+    present = workspaces.checkout(task).is_dir()
     if task.host == ANY_HOST or (task.workspace.remote and not present):
         # From here on the task belongs to this host, which has its conversation.
         live.update(host=live.machine.host, mirrored=True)
@@ -62,25 +65,30 @@ def prepare(live: LiveRun) -> Ending:
         return Ending(
             Transition.FAIL,
             StopReason.FOLDER_MISSING,
-            f"The folder {task.project} is gone. Put it back, then retry.",
+            f"The folder {task.project} is gone. Put it back, or say where it is now with "
+            f"`sparetime edit {task.id} --dir NEW`. Then retry.",
         )
     if full := disk_problem(live.machine.home):
         return Ending(Transition.PAUSE, StopReason.DISK, full)
     try:
-        if not workspaces.open(task):
+        if not (workspace := workspaces.open(survey.before_run(task), RESERVED)):
             return AGAIN
+        task = live.task = live.store.tasks.get(task.id)
+        has_conflicts = Updates(live.store, workspaces).begin_if_asked(task)
     except Conflict as conflict:
         return Ending(Transition.STALL, StopReason.CONFLICT, str(conflict))
-    setup = project_settings(workspaces.settings_folder(task)).setup
-    if setup and not live.store.tasks.get(task.id).workspace.set_up:
+    if task.workspace.set_up:
+        return AGAIN
+    if setup := project_settings(workspaces.settings_folder(task)).setup:
         ran = _run_command(live, "setup", setup)
         if isinstance(ran, Ending):
             return ran
-        if ran.exit_code:
+        if ran.exit_code and not has_conflicts:  # a conflict in a lock file is the agent's to settle
             return Ending(
                 Transition.STALL, StopReason.SETUP_FAILED, f"The setup command {_outcome(setup, ran)}"
             )
-        live.update(set_up=True)
+    workspace.note_provided()
+    live.update(set_up=True)
     return AGAIN
 
 
@@ -89,7 +97,8 @@ def check(live: LiveRun) -> Ending:
     task = live.task
     if live.store.messages.undelivered(task.id):
         return AGAIN
-    # Saved first, so that what the check leaves behind stays out of the diff.
+    if unsettled := Updates(live.store, live.runner.workspaces).finish(task):
+        return _send_back(live, unsettled, Ending(Transition.STALL, StopReason.CONFLICT, unsettled))
     live.runner.workspaces.save(task)
     if task.planning:
         with live.store.runs.owning(live.run.id):
@@ -102,10 +111,13 @@ def check(live: LiveRun) -> Ending:
             return Ending(Transition.FAIL, StopReason.REPORTED, said)
         return Ending(Transition.STALL, StopReason.UNCERTAIN, said)
     if task.check_command:
-        ran = _run_command(live, "check", task.check_command)
-        if isinstance(ran, Ending) or ran.exit_code:
-            live.runner.workspaces.drop_new_files(live.store.tasks.get(task.id))
-            return ran if isinstance(ran, Ending) else _send_back(live, task.check_command, ran)
+        workspace = live.runner.workspaces.of(task)
+        with workspace.as_saved() if workspace else nullcontext():
+            ran = _run_command(live, "check", task.check_command)
+        if isinstance(ran, Ending):
+            return ran
+        if ran.exit_code:
+            return _check_failed(live, task.check_command, ran)
     elif task.conversation.refusal:
         return Ending(Transition.STALL, StopReason.REFUSED, task.conversation.refusal)
     if task.dry_run:
@@ -117,10 +129,15 @@ def check(live: LiveRun) -> Ending:
     return FINISHED
 
 
-def _send_back(live: LiveRun, command: str, ran: Ran) -> Ending:
-    if live.task.failed_checks >= CHECK_ROUNDS:
-        return Ending(Transition.STALL, StopReason.CHECK_FAILED, f"The check still {_outcome(command, ran)}")
+def _check_failed(live: LiveRun, command: str, ran: Ran) -> Ending:
     text = f"The check `{command}` exited with {ran.exit_code}. Fix the cause. Its output:\n\n{ran.output}"
+    stalled = Ending(Transition.STALL, StopReason.CHECK_FAILED, f"The check still {_outcome(command, ran)}")
+    return _send_back(live, text, stalled)
+
+
+def _send_back(live: LiveRun, text: str, after_last_round: Ending) -> Ending:
+    if live.task.failed_checks >= CHECK_ROUNDS:
+        return after_last_round
     with live.store.write():
         live.update(failed_checks=live.task.failed_checks + 1)
         live.store.messages.add(live.task.id, "check", text_of(text), RUNNER)

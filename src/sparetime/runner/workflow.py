@@ -12,6 +12,7 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
 from sparetime.claude.endings import AGAIN, FINISHED, GONE, Ending
 from sparetime.claude.session.conversation import converse
 from sparetime.claude.session.live_run import LiveRun, RunnerContext
+from sparetime.landing.survey import Survey
 from sparetime.model.run import Run
 from sparetime.runner.settle import give_up, settle
 from sparetime.runner.steps import check, guarded, prepare
@@ -25,8 +26,9 @@ ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 class Workflows:
-    def __init__(self, runner: RunnerContext, seat: str) -> None:
+    def __init__(self, runner: RunnerContext, survey: Survey, seat: str) -> None:
         self._runner = runner
+        self._survey = survey
         self._seat = seat
         # DBOS hands a recovered workflow to any executor of its version, and a run's files are only here.
         self._version = f"{VERSION}@{seat}"
@@ -34,7 +36,7 @@ class Workflows:
         self._workflow = DBOS.workflow(name="run")(lambda run_id: self._run(run_id))
 
     def _run(self, run_id: int) -> None:
-        ending = self._step(run_id, "prepare", prepare)
+        ending = self._step(run_id, "prepare", partial(prepare, survey=self._survey))
         while ending == AGAIN:
             ending = self._step(run_id, "converse", converse)
             if ending == FINISHED:

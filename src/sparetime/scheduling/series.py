@@ -18,7 +18,7 @@ INHERITED = (
     *("type", "folder", "level", "add_caps", "remove_caps", "mode", "may_ask", "model", "effort"),
     *("check_command", "dry_run", "max_minutes", "max_usd", "retries"),
 )
-INHERITED_OF_WORKSPACE = ("repo", "base", "remote", "mirrored")
+INHERITED_OF_WORKSPACE = ("repo", "main_repo", "base", "base_commit", "remote", "mirrored")
 NO_REPEAT = {"every": None, "zone": None, "skips": ""}
 MAX_SKIPS = 1000
 

@@ -12,6 +12,7 @@ from sparetime.store.tables.landings import Landings
 from sparetime.store.tables.line import Line
 from sparetime.store.tables.memos import Memos
 from sparetime.store.tables.messages import Messages
+from sparetime.store.tables.reviews import Reviews
 from sparetime.store.tables.rules import Rules
 from sparetime.store.tables.runners import Runners
 from sparetime.store.tables.runs import Runs
@@ -30,6 +31,7 @@ class Store:
         self.history = History(db)
         self.dependencies = Dependencies(db)
         self.landings = Landings(db)
+        self.reviews = Reviews(db)
         self.tasks = Tasks(db, self.history, self.dependencies, self.landings)
         self.line = Line(db, self.memos)
         self.messages = Messages(db)

@@ -17,7 +17,7 @@ TRASH = "trash-"
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Exclude other threads and processes. Locking the folder itself leaves no file behind."""
+    """Excludes other threads and processes. Locking the folder itself leaves no file behind."""
     while True:
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -40,7 +40,7 @@ def _still_there(handle: int, folder: Path) -> bool:
 
 
 def delete(path: Path) -> None:
-    """Delete whatever is there, read-only folders too, following no link."""
+    """Deletes whatever is there, read-only folders too, following no link."""
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return
@@ -56,7 +56,7 @@ def delete(path: Path) -> None:
 
 
 def throw_away(home: Path, *paths: Path) -> None:
-    """Take `paths` out of `home` at once, and `home` too if that empties it.
+    """Takes `paths` out of `home` at once, and `home` too if that empties it.
 
     Deleting many thousands of files takes seconds, so a process of its own finishes a big job.
     """
@@ -81,6 +81,13 @@ def throw_away(home: Path, *paths: Path) -> None:
         home.rmdir()
 
 
+def agents_folder(home: Path, name: str) -> Path:
+    """Where a task's files are. It is named like the project, and keeps that name if the project moves."""
+    work = home.absolute() / "work"
+    named = work / (name or "project")
+    return named if os.path.lexists(named) else next(work.glob("*"), named)
+
+
 def folders_above(path: str) -> list[str]:
     """For `a/b/c`, those are `a` and `a/b`."""
     return list(accumulate(path.split("/")[:-1], "{}/{}".format))
@@ -93,11 +100,27 @@ def is_plain_folder(root: Path, path: str = "") -> bool:
     )
 
 
-def write(path: Path, content: bytes) -> None:
-    """Replace a file in one step."""
+def is_taken(root: Path, path: str) -> bool:
+    """Whether something lies at that path, or a link or a file lies where a folder is needed for it."""
+    above = (root / folder for folder in folders_above(path))
+    return os.path.lexists(root / path) or any(each.is_symlink() or each.is_file() for each in above)
+
+
+def move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
+
+
+def write(path: Path, content: bytes, *, durably: bool = False) -> None:
+    """Replaces a file in one step. With `durably`, its content is on the disk first."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(path.name + ".new")
-    draft.write_bytes(content)
+    draft.unlink(missing_ok=True)  # it could be a link that an agent left
+    with draft.open("wb") as file:
+        file.write(content)
+        if durably:
+            file.flush()
+            os.fsync(file.fileno())
     draft.replace(path)
 
 

@@ -1,15 +1,33 @@
-"""What both kinds of workspace offer, and the records that they return."""
+"""What both kinds of workspace offer, and the records that they take and return."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
+
+from sparetime.workspace.reserved import Reserved
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 
 
+class Work(NamedTuple):
+    """A task's own changes: what the commit `tip` has, and the history of the commit `start` has not."""
+
+    start: str
+    tip: str
+
+
+class Parent(NamedTuple):
+    """The work of a task that another one depends on."""
+
+    work: Work
+    landed_as: str | None = None
+    """The commit that merged it. A base that has this commit needs nothing more."""
+
+
 class Opened(NamedTuple):
     start: str
-    """The commit that the task's own diff begins from."""
+    """The commit that the task's own changes begin from."""
     fresh: bool
     """The files were just laid out, so the setup command is due."""
 
@@ -21,12 +39,8 @@ class FileChange(NamedTuple):
     removed: int
     binary: bool = False
     old_path: str | None = None
-
-
-class Merged(NamedTuple):
-    commit: str
-    into: str
-    """A branch, or the folder that a copy was applied to."""
+    generated: bool = False
+    """`.gitattributes` marks it as `linguist-generated` or `-diff`."""
 
 
 class Workspace(Protocol):
@@ -41,29 +55,30 @@ class Workspace(Protocol):
     def readable(self) -> list[Path]:
         """Folders outside `root` that the agent's git must be able to read."""
 
-    def open(self, parents: Sequence[str] = (), start: str | None = None) -> Opened:
-        """Make `root` ready for a run, keeping whatever an earlier run left."""
+    def open(self, reserved: Reserved, parents: Sequence[Parent] = ()) -> Opened:
+        """Makes `root` ready for a run, keeping whatever an earlier run left."""
 
-    def save(self, message: str) -> str | None:
-        """Make the work safe. Returns its commit, or None if the task has changed nothing."""
+    def note_provided(self) -> None:
+        """Notes that the ignored files now in `root` come from the set-up, and not from the agent."""
 
-    def remove(self) -> list[Path]:
-        """Delete `root`. Returns the folders set aside because no commit could hold their files."""
+    def save(self, message: str, *, as_one_commit: bool = False) -> Work | None:
+        """Commits the work, with or without the agent's own commits. None if nothing has changed."""
 
-    def diff(self, start: str, end: str | None = None) -> str:
-        """The patch from `start` to the work as it is now, or to the commit `end`."""
+    def as_saved(self) -> AbstractContextManager[list[str]]:
+        """For a check: `root` holds the last save and what was provided or installed, and nothing else.
+
+        Gives the ignored files that the agent wrote, which are away meanwhile. Afterwards they are back,
+        and whatever the block changed and did not save is undone.
+        """
+
+    def ignored_files(self) -> list[str]:
+        """The files that the agent wrote and git ignores, apart from packages and caches."""
 
     def changes(self, start: str, end: str | None = None) -> list[FileChange]:
-        """The files of that patch."""
+        """The files that differ between the commit `start` and the files as they are, or the commit `end`."""
 
-    def merge(self, message: str) -> Merged:
-        """Land the work in the project, or raise Conflict and change nothing there."""
+    def remove(self) -> list[Path]:
+        """Deletes `root`. Returns the submodules that were set aside because no commit could hold them."""
 
     def discard(self) -> None:
-        """Delete the work and the workspace."""
-
-    def push(self, remote: str | None = None) -> None:
-        """Send the task's branch to a remote."""
-
-    def pull_request(self, title: str, body: str) -> str:
-        """Push, open a pull request and return its address."""
+        """Deletes the work and the workspace."""

@@ -578,6 +578,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List In Review
+         * @description The tasks whose work awaits review, in the order in which they would land: parents first.
+         */
+        get: operations["list_in_review"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/{id}/diff": {
         parameters: {
             query?: never;
@@ -587,7 +607,7 @@ export interface paths {
         };
         /**
          * Get Diff
-         * @description The patch is cut after 5,000,000 characters. The list of files is always whole.
+         * @description What would land on the base now. The patch is cut after 5,000,000 bytes; the list of files is whole.
          */
         get: operations["get_diff"];
         put?: never;
@@ -609,9 +629,69 @@ export interface paths {
         put?: never;
         /**
          * Merge
-         * @description Nothing changes if there is a conflict, or if it would touch uncommitted edits.
+         * @description Waits for the check, if the base has moved. If the task cannot land, a 409 says why.
          */
         post: operations["merge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/merges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge Many
+         * @description Returns at once. The runner lands the tasks in order: follow each one's `landing`.
+         */
+        post: operations["merge_many"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Update
+         * @description Starts a run that merges the base into the task. Its agent settles any conflict and mends the check.
+         */
+        post: operations["update"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo
+         * @description Reverts a merged task with a new commit, and puts its work back on its branch.
+         */
+        post: operations["undo"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1274,17 +1354,7 @@ export interface components {
             report: components["schemas"]["Report"] | null;
             /** Approved */
             approved: boolean;
-            /**
-             * Landing
-             * @description What has become of its latest work. Unlike `reason`, it holds while a follow-up waits or runs.
-             * @enum {string}
-             */
-            landing: "none" | "merged" | "pull_request" | "discarded";
-            /**
-             * Landed Commit
-             * @description The commit of its latest merge.
-             */
-            landed_commit: string | null;
+            landing: components["schemas"]["Landing"];
             /**
              * Repeat
              * @description `every` in words, such as "At 09:00 on Monday through Friday".
@@ -1629,6 +1699,25 @@ export interface components {
             files: components["schemas"]["FileChange"][];
             /** Diff */
             diff: string;
+            /**
+             * Tip
+             * @description The commit that this shows. Pass it to merge, to land nothing else.
+             */
+            tip: string | null;
+            /** Base */
+            base: string | null;
+            /**
+             * Conflicts
+             * @description If there are any, the diff is of the task's own changes, as it has no result yet.
+             */
+            conflicts: string[];
+            /** Waits For */
+            waits_for: string[];
+            /**
+             * Adopted
+             * @description Untracked files of yours that the task started from, and that land with it.
+             */
+            adopted: string[];
             /** Truncated */
             truncated: boolean;
         };
@@ -1839,6 +1928,11 @@ export interface components {
             binary: boolean;
             /** Old Path */
             old_path: string | null;
+            /**
+             * Generated
+             * @description The base's `.gitattributes` marks it as `linguist-generated` or `-diff`.
+             */
+            generated: boolean;
         };
         /** FileContent */
         FileContent: {
@@ -1991,6 +2085,100 @@ export interface components {
             /** Reserve */
             reserve: number | null;
         };
+        /** Landing */
+        Landing: {
+            /**
+             * State
+             * @description What has become of its latest work. Unlike `reason`, `merged` holds while a follow-up waits or runs.
+             * @enum {string}
+             */
+            state: "none" | "review" | "pull_request" | "merged" | "undone" | "discarded";
+            /** Step */
+            step: ("queued" | "checking" | "merging" | "updating") | null;
+            /**
+             * Conflicts
+             * @description The files in which it conflicts with its base.
+             */
+            conflicts: string[];
+            /**
+             * Conflicts With
+             * @description The other tasks in review that it conflicts with.
+             */
+            conflicts_with: string[];
+            /**
+             * Waits For
+             * @description The tasks that it depends on whose work has not landed.
+             */
+            waits_for: string[];
+            problem: components["schemas"]["LandingProblem"] | null;
+            /** Into */
+            into: string | null;
+            /**
+             * Commit
+             * @description The commit of its latest merge.
+             */
+            commit: string | null;
+            /**
+             * Url
+             * @description Its pull request.
+             */
+            url: string | null;
+        };
+        /** LandingProblem */
+        LandingProblem: {
+            /**
+             * Kind
+             * @description An update mends the first three.
+             * @enum {string}
+             */
+            kind: "conflict" | "check" | "markers" | "parent" | "refused";
+            /** Text */
+            text: string;
+            /**
+             * Output
+             * @description The end of what a failing check printed.
+             */
+            output: string;
+        };
+        /** LandingProblemSummary */
+        LandingProblemSummary: {
+            /**
+             * Kind
+             * @description An update mends the first three.
+             * @enum {string}
+             */
+            kind: "conflict" | "check" | "markers" | "parent" | "refused";
+            /** Text */
+            text: string;
+        };
+        /** LandingSummary */
+        LandingSummary: {
+            /**
+             * State
+             * @description What has become of its latest work. Unlike `reason`, `merged` holds while a follow-up waits or runs.
+             * @enum {string}
+             */
+            state: "none" | "review" | "pull_request" | "merged" | "undone" | "discarded";
+            /** Step */
+            step: ("queued" | "checking" | "merging" | "updating") | null;
+            /**
+             * Conflicts
+             * @description The files in which it conflicts with its base.
+             */
+            conflicts: string[];
+            /**
+             * Conflicts With
+             * @description The other tasks in review that it conflicts with.
+             */
+            conflicts_with: string[];
+            /**
+             * Waits For
+             * @description The tasks that it depends on whose work has not landed.
+             */
+            waits_for: string[];
+            /** @description Why the last attempt to merge it failed. */
+            problem: components["schemas"]["LandingProblemSummary"] | null;
+        };
         /** Level */
         Level: {
             /** Name */
@@ -2132,17 +2320,7 @@ export interface components {
             report: components["schemas"]["Report"] | null;
             /** Approved */
             approved: boolean;
-            /**
-             * Landing
-             * @description What has become of its latest work. Unlike `reason`, it holds while a follow-up waits or runs.
-             * @enum {string}
-             */
-            landing: "none" | "merged" | "pull_request" | "discarded";
-            /**
-             * Landed Commit
-             * @description The commit of its latest merge.
-             */
-            landed_commit: string | null;
+            landing: components["schemas"]["Landing"];
             /**
              * Repeat
              * @description `every` in words, such as "At 09:00 on Monday through Friday".
@@ -2185,6 +2363,50 @@ export interface components {
             commit: string;
             /** Into */
             into: string;
+        };
+        /** Merges */
+        Merges: {
+            /**
+             * Style
+             * @description Null is the project's default.
+             */
+            style?: ("merge" | "squash" | "rebase") | null;
+            /**
+             * Check
+             * @description Where the base has moved, run the task's check on the merged result first.
+             * @default true
+             */
+            check?: boolean;
+            /**
+             * Ids
+             * @default []
+             */
+            ids?: (string | number)[];
+            /**
+             * All
+             * @description Every task that is done and awaits review.
+             * @default false
+             */
+            all?: boolean;
+        };
+        /** Merging */
+        Merging: {
+            /**
+             * Style
+             * @description Null is the project's default.
+             */
+            style?: ("merge" | "squash" | "rebase") | null;
+            /**
+             * Check
+             * @description Where the base has moved, run the task's check on the merged result first.
+             * @default true
+             */
+            check?: boolean;
+            /**
+             * Tip
+             * @description The `tip` of the diff that was reviewed. If the work has changed since, it does not land.
+             */
+            tip?: string | null;
         };
         /** Message */
         Message: {
@@ -2457,6 +2679,14 @@ export interface components {
             /** Url */
             url: string;
         };
+        /** QueuedMerges */
+        QueuedMerges: {
+            /**
+             * Ids
+             * @description In the order in which they will be tried.
+             */
+            ids: string[];
+        };
         /** Reading */
         Reading: {
             /** At */
@@ -2556,6 +2786,11 @@ export interface components {
              * @default false
              */
             force?: boolean;
+        };
+        /** ReviewLine */
+        ReviewLine: {
+            /** Tasks */
+            tasks: components["schemas"]["TaskRow"][];
         };
         /** Rule */
         Rule: {
@@ -2772,17 +3007,7 @@ export interface components {
             report: components["schemas"]["Report"] | null;
             /** Approved */
             approved: boolean;
-            /**
-             * Landing
-             * @description What has become of its latest work. Unlike `reason`, it holds while a follow-up waits or runs.
-             * @enum {string}
-             */
-            landing: "none" | "merged" | "pull_request" | "discarded";
-            /**
-             * Landed Commit
-             * @description The commit of its latest merge.
-             */
-            landed_commit: string | null;
+            landing: components["schemas"]["Landing"];
             /**
              * Repeat
              * @description `every` in words, such as "At 09:00 on Monday through Friday".
@@ -2945,6 +3170,7 @@ export interface components {
             /** Result */
             result: string | null;
             ask: components["schemas"]["AskSummary"] | null;
+            landing: components["schemas"]["LandingSummary"];
         };
         /** Transcript */
         Transcript: {
@@ -4444,6 +4670,44 @@ export interface operations {
             };
         };
     };
+    list_in_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewLine"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_diff: {
         parameters: {
             query?: never;
@@ -4493,7 +4757,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Merging"] | null;
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -4502,6 +4770,128 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MergedTask"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    merge_many: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Merges"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueuedMerges"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    undo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
                 };
             };
             /** @description Service Unavailable */

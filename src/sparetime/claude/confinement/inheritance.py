@@ -15,7 +15,7 @@ from typing import Any
 from sparetime.claude.confinement import own_files
 from sparetime.sandbox.bounds import Bounds, folders_up_to
 from sparetime.sandbox.repository import find_repository
-from sparetime.workspace.placeholders import is_placeholder
+from sparetime.workspace.reserved import is_placeholder
 
 Json = dict[str, Any]
 

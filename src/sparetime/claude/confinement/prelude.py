@@ -5,12 +5,12 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from sparetime.claude.reserved import PLACEHOLDERS
 from sparetime.sandbox import places
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.editable import python_path
 from sparetime.sandbox.network import open_hosts
 from sparetime.sandbox.repository import find_repository
-from sparetime.workspace.placeholders import PLACEHOLDERS
 
 _CACHES = (
     *("PIP_CACHE_DIR", "UV_CACHE_DIR", "UV_TOOL_DIR", "POETRY_CACHE_DIR", "npm_config_cache"),

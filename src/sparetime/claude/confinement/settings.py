@@ -8,11 +8,11 @@ from pathlib import Path
 from sparetime.claude.confinement import own_files
 from sparetime.claude.confinement.inheritance import Json, inherit, merged, stand_ins
 from sparetime.claude.confinement.prelude import write_prelude
+from sparetime.claude.reserved import fill_in
 from sparetime.sandbox import places, variables
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.network import open_hosts
 from sparetime.sandbox.repository import find_repository, pin_other_refs
-from sparetime.workspace.placeholders import fill_in
 
 # Each starts work that outlives the run, leaves the workspace, or speaks to a session with other bounds.
 WITHHELD_TOOLS = (

@@ -1,61 +1,171 @@
 """Commands for what a task changed."""
 
+import os
 import sys
+from collections.abc import Sequence
 
-from sparetime.cli.command import ID, JSON, command, flag
-from sparetime.cli.opening import open_queue
-from sparetime.cli.output import hint, paint, print_json, report, safe, table
+from sparetime.cli.command import ID, JSON, WAIT, argument, command, flag
+from sparetime.cli.landing import (
+    announce_check,
+    ask_to_merge,
+    outcome_json,
+    print_outcome,
+    print_patch,
+    sum_up,
+)
+from sparetime.cli.outcome import conclude
+from sparetime.cli.output import hint, print_json, report, say, table
+from sparetime.core import Queue
+from sparetime.errors import Conflict, Invalid, SparetimeError
+from sparetime.model.review import MergeRequest, MergeStyle, Outlook, tasks_named
+from sparetime.model.states import AT_REST
+from sparetime.model.task import Task
 
-LINE_STYLES = {"diff --git": "bold", "+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
+IDS = argument("ids", "the tasks' ids, uuids or session ids", nargs="*", metavar="ID")
 
 
 @command(ID, flag("--stat", "only the files and their counts"), JSON)
 def diff(id: str, stat: bool, as_json: bool) -> None:
-    """Show what a task has changed."""
-    review = open_queue().review
+    """Show what merging a task would change on its base, as that is now."""
+    queue = Queue()
+    with queue.diffs.of(queue.store.tasks.get(id)) as shown:
+        facts = shown.facts()
+        changes = shown.changes() if stat or as_json else []
+        patch = "" if stat and not as_json else shown.patch().text
     if as_json:
-        print_json({"files": [change._asdict() for change in review.changes(id)], "diff": review.diff(id)})
-    elif stat:
-        files = [[each.status, f"+{each.added} -{each.removed}", each.path] for each in review.changes(id)]
-        table(["CHANGE", "LINES", "FILE"], files)
-    elif not (patch := review.diff(id)):
-        hint("It has changed nothing.")
-    elif not sys.stdout.isatty():
-        sys.stdout.buffer.write(patch.encode(errors="surrogateescape"))  # exact, for `git apply`
+        return print_json({"files": [change._asdict() for change in changes], "diff": patch, **facts})
+    if stat:
+        table(["CHANGE", "LINES", "FILE"], [[c.status, f"+{c.added} -{c.removed}", c.path] for c in changes])
     else:
-        for line in safe(patch).splitlines():
-            print(
-                paint(
-                    line,
-                    next((style for start, style in LINE_STYLES.items() if line.startswith(start)), None),
-                )
-            )
+        print_patch(patch) if patch else hint("It has changed nothing.")
+    if in_its_way := Outlook(facts["conflicts"], (), facts["waits_for"]).in_words(facts["base"]):
+        hint(f"These are the task's own changes. It {in_its_way}.")
+    if adopted := facts["adopted"]:
+        hint(f"Merging also commits your untracked files that it started from: {', '.join(adopted)}")
+    return None
+
+
+@command(
+    IDS,
+    flag(
+        "--all", "every task that is done and awaits review; on a terminal, it asks first", dest="everything"
+    ),
+    argument("--dir", "with --all, only tasks in or below this folder"),
+    flag("-y --yes", "with --all, do not ask"),
+    flag("--squash", "land each task as one commit"),
+    flag("--rebase", "replay each task's commits on its base"),
+    flag("--merge", "fast-forward, or make a merge commit; the default, unless the project sets another"),
+    flag("--no-check", "do not run the check on the merged result"),
+    JSON,
+)
+def merge(
+    ids: list[str],
+    everything: bool,
+    dir: str | None,
+    yes: bool,
+    no_check: bool,
+    as_json: bool,
+    **styles: bool,
+) -> int:
+    """Land tasks on the branches that they started from, parents first.
+
+    Where the base has moved, a task's check runs on the merged result before the base does. A task that
+    conflicts, fails its check or would touch your uncommitted edits is left as it was, and the rest land.
+    """
+    if bool(ids) == everything or (dir and ids):
+        raise Invalid("Name the tasks to merge, or give --all. `sparetime ls --review` lists them.")
+    if len(chosen := [MergeStyle(name) for name, given in styles.items() if given]) > 1:
+        raise Invalid("Give only one of --squash, --rebase and --merge.")
+    queue, request = Queue(), MergeRequest(next(iter(chosen), None), check=not no_check)
+    tasks = _ready(queue, dir, ask=not yes) if everything else _named(queue, ids)
+    outcomes = queue.merges.land({task.id: request for task in tasks}, on_check=announce_check)
+    if len(ids) == 1:
+        [outcome] = outcomes
+        if outcome.problem:
+            hint(outcome.problem.output.rstrip()) if outcome.problem.output else None
+            raise Conflict(outcome.problem.text)
+        report(outcome_json(queue, outcome), f"Merged task {outcome.task.id} into {outcome.into}", as_json)
+        return 0
+    told = [outcome if as_json else print_outcome(outcome) for outcome in outcomes]
+    print_json([outcome_json(queue, outcome) for outcome in told]) if as_json else sum_up(told)
+    return int(any(outcome.problem for outcome in told))
+
+
+def _named(queue: Queue, ids: Sequence[str]) -> list[Task]:
+    return list({task.id: task for task in map(queue.store.tasks.get, ids)}.values())
+
+
+def _ready(queue: Queue, dir: str | None, ask: bool) -> list[Task]:
+    project, asks = dir and os.path.realpath(os.path.expanduser(dir)), ask and sys.stdin.isatty()
+    if asks:
+        queue.watch.catch_up()
+    tasks = queue.merges.ready(project)
+    if tasks and asks:
+        ask_to_merge(queue, tasks)
+    return tasks
+
+
+@command(IDS._replace(options=IDS.options | {"nargs": "+"}), WAIT, JSON)
+def update(ids: list[str], wait: bool, as_json: bool) -> int:
+    """Bring tasks up to date with their base, now. Their agents settle any conflict and mend the check.
+
+    Each then awaits review again. If the base merges cleanly and the check passes, no agent is needed.
+    """
+    queue, started = Queue(), []
+    for task in (tasks := _named(queue, ids)):
+        try:
+            started.append(queue.review.update(task.id))
+        except SparetimeError as error:
+            if len(tasks) == 1:
+                raise
+            hint(str(error))
+        else:
+            say(f"Updating task {task.id} from {task.workspace.base}") if not as_json else None
+    if len(ids) == 1:
+        return conclude(queue, started[0], wait, as_json)
+    if wait:
+        from sparetime.cli.progress import see_through
+
+        started = [see_through(queue, task) for task in started]
+    if as_json:
+        print_json([queue.views.task(task) for task in started])
+    elif wait:
+        for task in started:
+            conclude(queue, task, wait, as_json)
+    elif started:
+        conclude(queue, started[0], wait, as_json)
+    return int(len(started) < len(tasks) or any(t.state in AT_REST and not t.ran_through for t in started))
 
 
 @command(ID, JSON)
-def merge(id: str, as_json: bool) -> None:
-    """Merge a task's work into the branch that it started from.
-
-    Nothing changes if there is a conflict, or if it would touch your uncommitted edits.
-    """
-    queue = open_queue()
-    merged, task = queue.review.merge(id), queue.store.tasks.get(id)
-    report(queue.views.task(task) | merged._asdict(), f"Merged task {task.id} into {merged.into}", as_json)
+def undo(id: str, as_json: bool) -> None:
+    """Revert a merged task with a new commit. Its work goes back on its branch."""
+    queue = Queue()
+    task = queue.review.undo(id)
+    report(queue.views.task(task), f"Undid task {task.id}. {task.detail}", as_json)
+    children = (queue.store.tasks.get(child) for child in queue.store.dependencies.children(task.id))
+    if merged := [child.id for child in children if child.merged]:
+        hint(f"Still merged, and built on it: {tasks_named(merged)}.")
 
 
 @command(ID, JSON)
 def pr(id: str, as_json: bool) -> None:
     """Push a task's branch and open a pull request, through gh."""
-    address = open_queue().review.pull_request(id)
+    address = Queue().review.pull_request(id)
     report({"url": address}, address, as_json)
 
 
 @command(ID, JSON)
 def discard(id: str, as_json: bool) -> None:
     """Delete a task's branch and workspace. The task stays, as cancelled."""
-    queue = open_queue()
+    queue = Queue()
     before = queue.store.tasks.get(id)
     task = queue.review.discard(id)
     report(queue.views.task(task), f"Discarded the work of task {task.id}", as_json)
-    if before.workspace.files_changed and before.workspace.branch and not before.dry_run:
+    if (
+        before.workspace.files_changed
+        and before.workspace.branch
+        and not before.dry_run
+        and not before.merged
+    ):
         hint(f"To get it back: git branch {before.workspace.branch} {before.workspace.tip}")

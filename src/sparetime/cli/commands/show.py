@@ -4,13 +4,16 @@ import json
 import os
 import sys
 import time
+from collections.abc import Mapping
 
 from sparetime.cli.command import ID, JSON, argument, command, flag
 from sparetime.cli.opening import open_queue
-from sparetime.cli.outcome import changes, next_step
+from sparetime.cli.outcome import changes, in_its_way, next_step
 from sparetime.cli.output import fields, fit, hint, paint, print_json, safe, say, table
+from sparetime.model.review import ReviewRecord
 from sparetime.model.states import State
 from sparetime.model.task import names
+from sparetime.queue.landing_views import outlook_json
 from sparetime.queue.views import row_json
 from sparetime.store.tables.handoffs import Handoffs
 from sparetime.store.tables.task_lists import STATES, Filter, Row
@@ -28,6 +31,7 @@ LONGEST_SHOWN = 4000
     argument("--tag", "only tasks with this tag"),
     argument("--agent", "only tasks for this agent"),
     argument("--search", "only tasks with these words in their title or prompt", metavar="WORDS"),
+    flag("--review", "only tasks whose work awaits review"),
     flag("--archived", "only archived tasks"),
     flag("--quarantined", "only quarantined tasks"),
     flag("--sessions", "only conversations that you began in Claude Code itself"),
@@ -40,6 +44,7 @@ def ls(
     tag: str | None,
     agent: str | None,
     search: str | None,
+    review: bool,
     archived: bool,
     quarantined: bool,
     sessions: bool,
@@ -56,26 +61,30 @@ def ls(
         archived=archived,
         quarantined=quarantined or None,
         terminal=sessions,
+        needs="review" if review else None,
     )
     queue = open_queue()
+    queue.watch.catch_up()
     if sessions:
         from sparetime.pages.sessions.index import Index
 
         Index(queue.store, queue.machine).catch_up()
     rows, cut = queue.listing.by_state(wanted, None if everything else PAGE)
+    reviews = queue.store.reviews.troubled()
     if as_json:
-        print_json([row_json(row) for row in rows])
+        print_json([row_json(row) | _outlook(reviews.get(row.id)) for row in rows])
     elif not rows:
         narrowed = wanted._replace(states=()) != Filter()
-        say("No task matches." if narrowed else "Queue is empty.")
+        say("Nothing awaits review." if review else "No task matches." if narrowed else "Queue is empty.")
     elif sys.stdout.isatty():
         cells = [
-            [str(r.id), r.state, str(r.priority), os.path.basename(r.dir), r.title, _told(r)] for r in rows
+            [str(r.id), r.state, str(r.priority), os.path.basename(r.dir), r.title, _told(r, reviews)]
+            for r in rows
         ]
         table(["ID", "STATUS", "PRI", "PROJECT", "TITLE", "NOTE"], cells)
     else:
         plain = [
-            (r.id, r.state, r.level, r.priority, r.dir[-23:], f"{_note(r)}  [{r.title}]".lstrip())
+            (r.id, r.state, r.level, r.priority, r.dir[-23:], f"{_note(r, reviews)}  [{r.title}]".lstrip())
             for r in rows
         ]
         header, *lines = (
@@ -89,20 +98,27 @@ def ls(
 _COLUMNS = ("ID", "STATUS", "LEVEL", "PRI", "DIR", "NOTE")
 
 
-def _note(row: Row) -> str:
-    return f"waits for: {row.waiting_for}" if row.waiting_for else row.reason or ""
+def _outlook(review: ReviewRecord | None) -> dict[str, list[str]]:
+    return outlook_json(review.outlook) if review and any(review.outlook) else {}
 
 
-def _told(row: Row) -> str:
+def _note(row: Row, reviews: Mapping[int, ReviewRecord]) -> str:
+    if row.waiting_for:
+        return f"waits for: {row.waiting_for}"
+    return "; ".join(filter(None, (row.reason, reviews.get(row.id, ReviewRecord()).in_words("its base"))))
+
+
+def _told(row: Row, reviews: Mapping[int, ReviewRecord]) -> str:
     """The note for a person, who also wants to know what a task needs of them."""
     needy = row.state in (State.PROPOSED, State.UNFINISHED, State.FAILED)
-    return ": ".join(filter(None, (_note(row), row.detail if needy else None)))
+    return ": ".join(filter(None, (_note(row, reviews), row.detail if needy else None)))
 
 
 @command(ID, JSON)
 def show(id: str, as_json: bool) -> None:
     """Show a task: its state, what it asks, its result and its history."""
     queue = open_queue()
+    queue.watch.catch_up()
     task, now = queue.store.tasks.get(id), queue.now()
     shown = queue.views.task(task)
     if as_json:
@@ -132,6 +148,8 @@ def show(id: str, as_json: bool) -> None:
             ("For agent", task.agent and f"{task.agent}{f', as {task.type}' if task.type else ''}"),
             ("Approval", handoff.approval if handoff.approval != task.detail else None),
             ("Changes", changes(shown)),
+            ("Landing", in_its_way(shown)),
+            ("Not merged", shown["landing"]["problem"] and shown["landing"]["problem"]["text"]),
             ("Level", f"{' '.join([task.level, *changed])}, mode {task.mode}"),
             ("Start", f"{task.start}, priority {task.priority}, on {task.host}"),
             ("Due", task.due_at and describe(task.due_at, now)),

@@ -11,7 +11,7 @@ from typing import Any
 from sparetime.claude.usage import from_status_line
 from sparetime.cli.command import JSON, argument, command, flag
 from sparetime.cli.opening import open_queue
-from sparetime.cli.outcome import changes
+from sparetime.cli.outcome import changes, in_its_way
 from sparetime.cli.output import fields, fit, paint, print_json, report, say, table
 from sparetime.core import Queue
 from sparetime.errors import SparetimeError
@@ -124,6 +124,7 @@ def _day(readings: list[dict[str, Any]]) -> list[str]:
 def digest(since: str | None, as_json: bool) -> None:
     """Tell what happened since you last looked."""
     queue = open_queue()
+    queue.watch.catch_up()
     told = queue.overview.digest(parse_past(since, queue.now()) if since else None, mark_seen=not since)
     if as_json:
         return print_json(told)
@@ -137,7 +138,7 @@ def digest(since: str | None, as_json: bool) -> None:
                 if task["ask"]
                 else task["detail"] or "awaits approval" * (name == "needs_you")
             )
-            notes = [changes(task), span(task["seconds_used"]) * (name == "done"), why]
+            notes = [changes(task), in_its_way(task), span(task["seconds_used"]) * (name == "done"), why]
             say(f"  {task['id']:>4}  {fit(task['title'], 60)}  ({fit('; '.join(filter(None, notes)), 160)})")
     if not (told["needs_you"] or told["done"] or told["failed"]):
         say("\nNothing has finished, and nothing needs you.")

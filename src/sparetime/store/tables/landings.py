@@ -23,6 +23,13 @@ class Landings:
         )
 
     def latest(self, task_id: int) -> Landed | None:
-        select = f"SELECT {', '.join(Landed._fields)} FROM landings WHERE task_id = :id"
-        row = self._db.row(f"{select} ORDER BY id DESC LIMIT 1", id=task_id)
-        return Landed._make(row) if row else None
+        return next(reversed(self.standing(task_id)), None)
+
+    def standing(self, task_id: int) -> list[Landed]:
+        """Those that have not been undone, oldest first."""
+        select = f"SELECT {', '.join(Landed._fields)} FROM landings WHERE task_id = :id AND undone_at IS NULL"
+        return list(map(Landed._make, self._db.rows(f"{select} ORDER BY id", id=task_id)))
+
+    def mark_undone(self, task_id: int) -> None:
+        undo = "UPDATE landings SET undone_at = :now WHERE task_id = :id AND undone_at IS NULL"
+        self._db.rows(undo, id=task_id, now=self._db.now())

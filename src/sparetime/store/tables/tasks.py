@@ -12,6 +12,8 @@ from sparetime.model.actor import Actor, operator_only
 from sparetime.model.agent_status import agent_status
 from sparetime.model.states import FINISHED, Approval, Landing, State, StopReason
 from sparetime.model.task import (
+    BRANCH_PATTERN,
+    NO_FINISHED_WORK,
     ConversationRecord,
     Key,
     Mode,
@@ -36,7 +38,7 @@ REASON = """CASE
     WHEN stop_reason = 'imported' THEN imported_reason
     WHEN stop_reason IS NOT NULL THEN stop_reason
     WHEN state = 'done' AND landing IN ('merged', 'pull_request') THEN landing
-    WHEN state = 'cancelled' AND landing = 'discarded' THEN landing
+    WHEN state = 'cancelled' AND landing IN ('discarded', 'undone') THEN landing
     WHEN state = 'proposed' AND approval <> 'awaited' THEN approval
     WHEN host_silent = 1 THEN 'host_silent' END"""
 AWAITS_REVIEW = "files_changed > 0 AND landing = 'none' AND state IN ('done', 'failed', 'unfinished')"
@@ -187,7 +189,8 @@ class Tasks:
         own["uuid"] = own.get("uuid") or str(uuid.uuid4())
         task_id = self._db.insert("tasks", **own)
         if fields.get("repo"):
-            records["workspaces"]["branch"] = branch_name(task_id)
+            pattern = fields.get("branch") or BRANCH_PATTERN  # the name may need the id
+            records["workspaces"]["branch"] = branch_name(task_id, pattern, fields.get("title", ""))
         for table, values in records.items():
             if any(values.values()):
                 self._db.upsert(table, "task_id", task_id=task_id, **values)
@@ -213,6 +216,10 @@ class Tasks:
             fields |= {"detail": "It has never been approved.", "claimed_by": None, "stop_reason": None}
         if state == State.RUNNING and task.due_at and task.due_at > now:  # it was started early
             fields["due_at"] = now
+        if transition == Transition.CANCEL and task.workspace.finished_tip:
+            state, fields = _back_in_review(task, fields)
+        elif transition == Transition.FINISH:
+            fields |= NO_FINISHED_WORK
         paused = is_paused_after(transition, task)
         return fields | {
             "state": state,
@@ -240,6 +247,14 @@ class Tasks:
             first=first,
             last=last or first,
         )
+
+
+def _back_in_review(task: Task, fields: dict[str, Any]) -> tuple[State, dict[str, Any]]:
+    """Only a follow-up is called off. The work that was finished before it stays as it was."""
+    said = {**fields, "detail": "Its follow-up was cancelled."}
+    if task.dry_run:
+        return State.UNFINISHED, said | NO_FINISHED_WORK | {"stop_reason": StopReason.DRY_RUN_COMPLETE}
+    return State.DONE, said | {"stop_reason": None}
 
 
 def select_tasks(db: Database, rest: str, /, **values: Any) -> list[Task]:

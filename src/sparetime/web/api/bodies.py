@@ -109,6 +109,24 @@ class Answer(Body):
     """If given, the answer is refused when another ask has taken this one's place."""
 
 
+class HowToMerge(Body):
+    style: Literal["merge", "squash", "rebase"] | None = None
+    """Null is the project's default."""
+    check: bool = True
+    """Where the base has moved, run the task's check on the merged result first."""
+
+
+class Merging(HowToMerge):
+    tip: Text | None = None
+    """The `tip` of the diff that was reviewed. If the work has changed since, it does not land."""
+
+
+class Merges(HowToMerge):
+    ids: Annotated[list[Id], Field(max_length=MAX_LIST)] = []
+    all: bool = False
+    """Every task that is done and awaits review."""
+
+
 class Failure(Body):
     detail: Text = ""
 

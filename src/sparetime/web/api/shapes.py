@@ -48,6 +48,43 @@ class Report(Shape):
     attention: list[str]
 
 
+class LandingProblemSummary(Shape):
+    kind: Literal["conflict", "check", "markers", "parent", "refused"]
+    """An update mends the first three."""
+    text: str
+
+
+class LandingProblem(LandingProblemSummary):
+    output: str
+    """The end of what a failing check printed."""
+
+
+class LandingOutlook(Shape):
+    state: Literal["none", "review", "pull_request", "merged", "undone", "discarded"]
+    """What has become of its latest work. Unlike `reason`, `merged` holds while a follow-up waits or runs."""
+    step: Literal["queued", "checking", "merging", "updating"] | None
+    conflicts: list[str]
+    """The files in which it conflicts with its base."""
+    conflicts_with: list[str]
+    """The other tasks in review that it conflicts with."""
+    waits_for: list[str]
+    """The tasks that it depends on whose work has not landed."""
+
+
+class LandingSummary(LandingOutlook):
+    problem: LandingProblemSummary | None
+    """Why the last attempt to merge it failed."""
+
+
+class Landing(LandingOutlook):
+    problem: LandingProblem | None
+    into: str | None
+    commit: str | None
+    """The commit of its latest merge."""
+    url: str | None
+    """Its pull request."""
+
+
 class Common(Shape):
     id: str
     uuid: str
@@ -100,16 +137,14 @@ class TaskRow(Common):
     """A task in a list. Its prompt and result are cut to 300 characters."""
 
     ask: AskSummary | None
+    landing: LandingSummary
 
 
 class Task(Common):
     ask: Ask | None
     report: Report | None
     approved: bool
-    landing: Literal["none", "merged", "pull_request", "discarded"]
-    """What has become of its latest work. Unlike `reason`, it holds while a follow-up waits or runs."""
-    landed_commit: str | None
-    """The commit of its latest merge."""
+    landing: Landing
     repeat: str | None
     """`every` in words, such as "At 09:00 on Monday through Friday"."""
     zone: str | None
@@ -141,6 +176,15 @@ class TaskPage(Shape):
     """Pass it as `after` for the next page. Null on the last."""
     cursor: str
     """Start the stream here to have every change since this page."""
+
+
+class ReviewLine(Shape):
+    tasks: list[TaskRow]
+
+
+class QueuedMerges(Shape):
+    ids: list[str]
+    """In the order in which they will be tried."""
 
 
 class Counts(Shape):
@@ -265,11 +309,21 @@ class FileChange(Shape):
     removed: int
     binary: bool
     old_path: str | None
+    generated: bool
+    """The base's `.gitattributes` marks it as `linguist-generated` or `-diff`."""
 
 
 class Diff(Shape):
     files: list[FileChange]
     diff: str
+    tip: str | None
+    """The commit that this shows. Pass it to merge, to land nothing else."""
+    base: str | None
+    conflicts: list[str]
+    """If there are any, the diff is of the task's own changes, as it has no result yet."""
+    waits_for: list[str]
+    adopted: list[str]
+    """Untracked files of yours that the task started from, and that land with it."""
     truncated: bool
 
 

@@ -2,41 +2,45 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sparetime.errors import Conflict, NotFound
-from sparetime.workspace.branch import clone
-from sparetime.workspace.branch.merge import land
-from sparetime.workspace.branch.result import Result
-from sparetime.workspace.branch.start import starting_point
-from sparetime.workspace.branch.worktree import Worktree
-from sparetime.workspace.folders import delete, folders_above, is_plain_folder, locked, throw_away
-from sparetime.workspace.git import remote as network
-from sparetime.workspace.git.private_repo import Clash, PrivateRepo
-from sparetime.workspace.git.repository import Repository
-from sparetime.workspace.placeholders import clear_placeholders
-from sparetime.workspace.protocol import FileChange, Merged, Opened
-from sparetime.workspace.state import RepoState, State, load_state, save_state
+from sparetime.errors import Conflict
+from sparetime.workspace.branch.opening import BORROWED, link_objects, open_workspace, show_users_branches
+from sparetime.workspace.branch.ownership import Ownership
+from sparetime.workspace.branch.session import UNSAVED, Session
+from sparetime.workspace.branch.task_branch import TaskBranch
+from sparetime.workspace.folders import agents_folder, delete, locked, move, throw_away
+from sparetime.workspace.git import diffs, remote
+from sparetime.workspace.git.diffs import Patch, file_changes
+from sparetime.workspace.git.private_repo import PrivateRepo
+from sparetime.workspace.git.repository import RefChange, Repository, RepositoryGone
+from sparetime.workspace.git.snapshot import delete_untracked
+from sparetime.workspace.ignored import kept_files
+from sparetime.workspace.protocol import FileChange, Opened, Parent, Work
+from sparetime.workspace.reserved import Reserved
+from sparetime.workspace.state import FILE, RepoState, State, forget_state, load_state, save_state
 
-UNSAVED = "Save unfinished work"
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Branch:
-    """See `Workspace` for the methods. With `private`, the result stays under `home` until it is merged."""
+    """See `Workspace` for the methods that both kinds have."""
 
     repo: Path
     name: str
     base: str
     home: Path
+    """The task's own folder. It holds the clone, the private repository and the state."""
+    owner: str
+    """The task's uuid."""
     subdir: str = ""
-    private: bool = False
+    dry_run: bool = False
+    stored: Work | None = None
+    """The work as the queue remembers it, unless that has landed."""
 
     @property
     def root(self) -> Path:
-        return self.home.absolute() / "work" / (self.repo.name.removesuffix(".git") or "project")
+        return agents_folder(self.home, self.repo.name.removesuffix(".git"))
 
     @property
     def cwd(self) -> Path:
@@ -44,215 +48,226 @@ class Branch:
 
     def readable(self) -> list[Path]:
         source = Repository(self.repo.absolute())
-        folders = ((each.common / "objects", each.lfs) for each in (source, *source.submodules()))
-        return [folder for pair in folders for folder in pair if folder.is_dir()]
+        folders = [self.home / BORROWED]
+        for each in (source, *source.submodules()):
+            folders += [each.common / "objects", each.lfs]
+        return [folder for folder in folders if folder.is_dir()]
 
-    def exists(self) -> bool:
-        return bool(Repository(self.repo.absolute()).git.resolve(f"refs/heads/{self.name}")[0])
+    def claimed(self) -> "Branch":
+        """This workspace under a branch name that no other task has, following any rename by the user."""
+        if self.dry_run:
+            return self
+        with self.session() as session:
+            tips = session.branch.tips
+            name = session.branch.ownership.claim(tips.name, has_work=bool(tips.last_saved))
+            if name != self.name:
+                session.branch.ownership.give_up(self.name)
+            return replace(self, name=name)
 
-    def open(self, parents: Sequence[str] = (), start: str | None = None) -> Opened:
-        with self._session() as (result, state):
-            if state and self._is_present(state) and not self._was_merged(result, state.line):
-                self._catch_up(result, state)
-                fresh = False
-            else:
-                state = self._build(result, state, parents, start)
-                fresh = True
-            self._make_cwd()
-            for folder in ("", *folders_above(f"{self.subdir}/")):
-                clear_placeholders(self.root / folder, [self.root / path for path in state.line.links])
-            return Opened(state.line.start, fresh)
+    def open(self, reserved: Reserved, parents: Sequence[Parent] = ()) -> Opened:
+        with self.session() as session:
+            return open_workspace(session, self.owner, reserved, parents)
 
-    def save(self, message: str) -> str | None:
-        with self._session() as (result, state):
-            return self._save(result, state, message)
+    def show_users_branches(self) -> None:
+        """Lets an agent that is at work see the user's branches as they are now."""
+        with self.session() as session:
+            if state := session.present:
+                show_users_branches(session, state)
 
-    def remove(self) -> list[Path]:
-        with locked(self.home):
-            return self._remove(load_state(self.home), keep_result=True)
+    def has_pending_update(self) -> bool:
+        return bool((state := load_state(self.home)) and state.update)
 
-    def diff(self, start: str, end: str | None = None) -> str:
-        with self._session() as (result, state):
-            end = end or self._preview(result, state)
-            return result.store.diff(start, end) if end else ""
+    def note_provided(self) -> None:
+        with self.session() as session:
+            if state := session.present:
+                session.ignored(state).note_provided()
 
-    def changes(self, start: str, end: str | None = None) -> list[FileChange]:
-        with self._session() as (result, state):
-            end = end or self._preview(result, state)
-            return result.store.changes(start, end) if end else []
-
-    def merge(self, message: str) -> Merged:
-        with self._session() as (result, state):
-            tip = self._save(result, state, message)
-            if not self.private:
-                tip = result.whole()
-            if tip is None:
-                raise Conflict("There is nothing to merge: the task changed nothing, or is merged already.")
-            merged = land(result.source, result.store, self.base, tip, message)
-            if not self.private:
-                result.delete(merged_into=merged.commit)
-            elif state:
-                self._publish_submodules(self._files(result, state.line))
-            self._remove(state, keep_result=False)
-            return merged
-
-    def discard(self) -> None:
-        if not self.private:
-            with suppress(NotFound), self._session() as (result, _):  # the branch went with its repository
-                result.delete()
-                for module in result.source.submodules():
-                    with suppress(Conflict):
-                        Result(module, result.store, self.name).delete()
-        with locked(self.home):
-            (self.home / "state.json").unlink(missing_ok=True)
-            throw_away(self.home, *self.home.iterdir())
-
-    def push(self, remote: str | None = None) -> None:
-        if self.private:
-            raise Conflict("A dry run is never pushed. Merge it, or run the task for real.")
-        with self._session() as (result, _):
-            tip = result.whole()
-            if tip is None:
-                raise Conflict("There is nothing to push: the task changed nothing, or is merged already.")
-            result.store.hand_over(tip)
-        network.push(result.source, self.name, tip, remote)
-
-    def fetch(self, remote: str | None = None) -> str | None:
-        """Bring in what another machine pushed to the task's branch. Returns the tip, if it pushed any."""
-        tip = network.fetch(Repository(self.repo), self.name, remote)
-        with self._session() as (result, _):
-            return result.publish(tip) if tip else None
-
-    def pull_request(self, title: str, body: str) -> str:
-        self.push()
-        return network.open_pull_request(Repository(self.repo), self.name, self.base, title, body)
+    def save(self, message: str, *, as_one_commit: bool = False) -> Work | None:
+        with self.session() as session:
+            return session.save(message, as_one_commit=as_one_commit)
 
     @contextmanager
-    def _session(self) -> Iterator[tuple[Result, State | None]]:
-        source = Repository(self.repo.absolute())
+    def as_saved(self) -> Iterator[list[str]]:
+        """The clone's branch and index are at the last save too, so that tools see every file as tracked."""
+        with self.session() as session:
+            state = session.present
+            assert state
+            hidden = session.ignored(state).put_away()
+            self._return_to_last_save(session, state)
+        try:
+            yield hidden
+        finally:
+            with self.session() as session:
+                if state := session.present:
+                    self._return_to_last_save(session, state)
+                    session.ignored(state).delete_written()
+                    session.ignored(state).bring_back()
+
+    @contextmanager
+    def as_staged(self) -> Iterator[None]:
+        """Inside `as_saved`, for a pre-commit hook: the task's changes are staged, not committed."""
+        self._put_head_at(start=True)
+        try:
+            yield
+        finally:
+            self._put_head_at(start=False)
+
+    def ignored_files(self) -> list[str]:
+        with self.session() as session:
+            present = session.ignored(state).written() if (state := session.present) else []
+            return sorted({*present, *kept_files(self.home)})
+
+    def changes(self, start: str, end: str | None = None) -> list[FileChange]:
+        with self.session() as session:
+            if end is None and (work := session.current_work()):
+                end = work.tip
+            return file_changes(session.private.git, start, end) if end else []
+
+    def patch(self, work: Work, max_bytes: int | None = None) -> Patch:
+        with self.session() as session:
+            return diffs.patch(session.private.git, *work, max_bytes=max_bytes)
+
+    def remove(self) -> list[Path]:
+        with self.session() as session:
+            aside = self._set_aside(session, state) if (state := session.present) else []
+            if (state := session.state) and (self.dry_run or state.update or self._holds_more(state)):
+                save_state(self.home, replace(state, present=False))
+            else:
+                forget_state(self.home)
+            if not self.dry_run and not (self.home / FILE).exists() and not session.branch.latest():
+                session.branch.ownership.release(self.name)
+            throw_away(self.home, self.root.parent)
+            return aside
+
+    def clear_landed(self) -> None:
+        """Removes what is left of a workspace whose work has landed. Side branches and kept files stay."""
+        if not (self.home / FILE).exists():
+            return
+        with self.session() as session:
+            state = session.state
+            assert state
+            if session.present:
+                self._set_aside(session, state)
+            if self.dry_run:
+                session.publish_submodules(state)
+            if self._holds_more(state):
+                state.repo.start, state.update = state.repo.saved, None
+                save_state(self.home, replace(state, present=False))
+            else:
+                forget_state(self.home)
+            throw_away(self.home, self.root.parent)
+
+    def leave_landed(self) -> None:
+        """Before a follow-up on work that was merged by hand, whose branch and pins are still there."""
+        with self.session() as session:
+            last = session.branch.tips.last_saved
+            if last and not session.present:
+                session.branch.delete(landed=last)
+
+    def give_back(self, work: Work) -> str:
+        """Makes this the task's work again, after an undo. Returns the name of its branch."""
+        if self.dry_run:
+            with self.session() as session:
+                save_state(self.home, State(RepoState(*work), present=False, owner=self.owner))
+                link_objects(session)
+            return self.name
+        self.leave_landed()
+        claimed = self.claimed()
+        with claimed.session() as session:
+            session.replace_work(work, work)
+        return claimed.name
+
+    def go_back_to(self, work: Work) -> str | None:
+        """Drops what was done after `work`. Returns the branch that keeps it, if there was anything."""
+        with self.session() as session:
+            latest, state = session.save(UNSAVED), session.state
+            dropped = state.repo.saved if state and state.update else latest and latest.tip
+            if not latest or not dropped or dropped == work.tip:
+                return None
+            name = f"{session.branch.name}-cancelled-{dropped[:6]}"
+            session.private.hand_over(dropped)
+            session.source.change_refs([RefChange(f"refs/heads/{name}", dropped)], "cancel")
+            session.replace_work(latest, work)
+            return name
+
+    def discard(self) -> None:
+        if not self.dry_run:
+            with suppress(RepositoryGone), self.session() as session:  # the branch went with its repository
+                self._delete_branches(session)
         with locked(self.home):
+            forget_state(self.home)
+            throw_away(self.home, *self.home.iterdir())
+
+    def unpin(self) -> None:
+        """For a task that is removed. Its branch stays, and no other task will take it."""
+        Ownership(Repository(self.repo.absolute()), self.owner).unpin()
+
+    def push(self) -> None:
+        if self.dry_run:
+            raise Conflict("A dry run is never pushed. Merge it, or run the task for real.")
+        with self.session() as session:
+            if not (tip := session.branch.whole()):
+                raise Conflict("There is nothing to push: the task changed nothing, or is merged already.")
+            session.branch.push(tip)
+
+    def fetch(self) -> None:
+        """Brings in what another machine pushed to the task's branch."""
+        with self.session() as session:
+            session.branch.take_pushed(remote.fetch(session.source, self.name), self.base)
+
+    @contextmanager
+    def session(self) -> Iterator[Session]:
+        """Locks the workspace. If it has no state afterwards, the private repository is not worth keeping."""
+        source, home = Repository(self.repo.absolute()), self.home.absolute()
+        with locked(home):
             try:
-                store = PrivateRepo(self.home.absolute() / "git", source)
-                yield Result(source, store, self.name), load_state(self.home)
+                borrowed = [home / BORROWED] if self.dry_run else []
+                for folder in borrowed:
+                    folder.mkdir(exist_ok=True)
+                branch = self.task_branch(PrivateRepo(home / "git", source, borrowed))
+                yield Session(branch, self.base, home, self.root, self.subdir, self.dry_run)
             finally:
-                if not (self.home / "state.json").exists():
-                    delete(self.home / "git")
+                if not (home / FILE).exists():
+                    delete(home / "git")
+                    delete(home / BORROWED)
                     with suppress(OSError):
-                        self.home.rmdir()
+                        home.rmdir()
 
-    def _files(self, result: Result, line: RepoState) -> Worktree:
-        return Worktree(result.store.dir, result.source, self.root, self.name, line)
+    def task_branch(self, private: PrivateRepo) -> TaskBranch:
+        return TaskBranch(private, self.name, self.owner, self.stored)
 
-    def _is_present(self, state: State) -> bool:
-        return state.present and is_plain_folder(self.root)
+    def _return_to_last_save(self, session: Session, state: State) -> None:
+        session.check_out(state, state.repo.saved)
+        delete_untracked(session.private.on(self.root), self.root, state.reserved, state.repo.included)
 
-    def _was_merged(self, result: Result, line: RepoState) -> bool:
-        """Whether the user merged and deleted the branch by hand, and no edit has been made since."""
-        if self.private or line.saved == line.start or result.latest():
-            return False
-        [base] = result.source.git.resolve(self.base)
-        if base is None or not result.store.git.contains(base, line.saved):
-            return False
-        return line.saved == self._files(result, deepcopy(line)).record(UNSAVED)
+    def _put_head_at(self, *, start: bool) -> None:
+        with self.session() as session:
+            state = session.present
+            assert state
+            head = state.repo.start if start else state.repo.saved
+            session.files(state).git.run("read-tree", "--reset", state.repo.saved)
+            session.files(state).install_git(head, subdir=self.subdir, online=not self.dry_run)
 
-    def _latest(self, result: Result, state: State | None) -> str | None:
-        if not self.private:
-            return result.latest()
-        return state.line.saved if state and result.store.differ(state.line.start, state.line.saved) else None
+    def _holds_more(self, state: State) -> bool:
+        """Whether the home has something of the task's that its branch has not."""
+        return state.repo.has_spare_refs or bool(kept_files(self.home))
 
-    def _build(self, result: Result, state: State | None, parents: Sequence[str], start: str | None) -> State:
-        if not self.private:
-            result.check_name()
-        if state:
-            save_state(self.home, State(state.line, present=False))
-        delete(self.root.parent)
-        tip = self._latest(result, state)
-        if tip is None:
-            tip = start = starting_point(result.source, result.store, self.base, self.subdir, parents)
-            if not self.private and not result.source.git.resolve(start)[0]:
-                result.store.hand_over(start)  # it is the result if nothing changes
-        elif self.private and state:
-            start = state.line.start
-        elif start is None or not result.store.git.resolve(start)[0]:
-            base = result.source.base_tip(self.base) or tip
-            start = result.store.git.text("merge-base", base, tip, ok=(0, 1)) or tip
-        line = state.line if state else RepoState(start, tip)
-        line.start = start
-        return self._check_out(result, line, tip)
-
-    def _check_out(self, result: Result, line: RepoState, tip: str) -> State:
-        base = self.base if result.source.git.resolve(f"refs/heads/{self.base}")[0] else None
-        if result.source.is_mirror:
-            network.transfer_lfs("fetch", result.source, "origin", tip)
-        self._files(result, line).check_out(tip, subdir=self.subdir, base=base, online=not self.private)
-        state = State(line, present=True)
-        save_state(self.home, state)
-        return state
-
-    def _catch_up(self, result: Result, state: State) -> None:
-        """Bring in commits that others made on the branch, and replace a broken or outdated `.git`."""
-        latest, head = self._latest(result, state), clone.read_refs(self.root).get("HEAD")
-        sound = head is not None and clone.take_commits(result.store, self.root, [head], state.line.saved)
-        if sound and state.line.filters == result.store.filters.names and latest in (None, state.line.saved):
-            (self.root / ".git/index.lock").unlink(missing_ok=True)  # left by a run that was killed
-        else:
-            self._check_out(result, state.line, self._save(result, state, UNSAVED) or state.line.saved)
-
-    def _make_cwd(self) -> None:
-        if self.cwd.resolve().is_relative_to(self.root.resolve()):
-            with suppress(FileExistsError, NotADirectoryError):
-                self.cwd.mkdir(parents=True, exist_ok=True)
-                return
-        raise Conflict(f"{self.subdir} is no longer a folder on {self.name}. Add the task again higher up.")
-
-    def _save(self, result: Result, state: State | None, message: str) -> str | None:
-        if state is None or not self._is_present(state):
-            return self._latest(result, state)
-        files = self._files(result, state.line)
-        commit = files.record(message)
-        save_state(self.home, state)
-        if self.private or commit == state.line.start:
-            return self._latest(result, state)
-        if not result.store.differ(state.line.start, commit) and result.latest() is None:
-            return None
-        self._publish_submodules(files)
-        return result.publish(commit)
-
-    def _publish_submodules(self, files: Worktree) -> None:
-        for module in files.walk():
-            if module.line.saved != module.line.start:
-                Result(module.source, module.store, self.name).publish(module.line.saved)
-
-    def _preview(self, result: Result, state: State | None) -> str | None:
-        """The commit that `save` would make. The state is not written, so nothing refers to it."""
-        latest = self._latest(result, state)
-        if state is None or not self._is_present(state):
-            return latest
-        commit = self._files(result, state.line).record(UNSAVED)
-        with suppress(Clash):
-            return result.store.combine(commit, latest, UNSAVED)
-        return commit
-
-    def _remove(self, state: State | None, *, keep_result: bool) -> list[Path]:
-        aside = self._set_aside(state.line) if state and self._is_present(state) else []
-        line = state.line if state else None
-        if line and (line.has_spare_refs or (self.private and keep_result)):
-            if not keep_result:
-                line.start = line.saved
-            save_state(self.home, State(line, present=False))
-        else:
-            (self.home / "state.json").unlink(missing_ok=True)
-            delete(self.home / "git")
-        throw_away(self.home, self.root.parent)
-        return aside
-
-    def _set_aside(self, line: RepoState) -> list[Path]:
-        if not line.links or not self.repo.exists():
-            return []
-        files = Worktree(self.home.absolute() / "git", Repository(self.repo), self.root, self.name, line)
+    def _set_aside(self, session: Session, state: State) -> list[Path]:
+        """Moves out of the workspace what no commit holds. Returns the submodules among that."""
+        session.ignored(state).put_away()
         kept = self.home / "unsaved" / str(len(list(self.home.glob("unsaved/*"))) + 1)
-        moves = {folder: kept / folder.relative_to(self.root) for folder in files.unsaveable()}
+        moves = {folder: kept / folder.relative_to(self.root) for folder in session.files(state).unsaveable()}
         for folder, target in moves.items():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            folder.rename(target)
+            move(folder, target)
         return list(moves.values())
+
+    def _delete_branches(self, session: Session) -> None:
+        """A branch of that name on which this task never saved anything is somebody else's."""
+        if not session.branch.tips.last_saved:
+            session.branch.ownership.release(self.name)
+            return
+        session.branch.delete()
+        for number, module in enumerate(session.source.submodules()):
+            with suppress(Conflict):
+                private = PrivateRepo(session.private.dir / "modules" / str(number), module)
+                TaskBranch(private, self.name, self.owner).delete()

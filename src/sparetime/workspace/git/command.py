@@ -1,5 +1,6 @@
 """Running git on one repository."""
 
+import io
 import os
 import signal
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 from sparetime.errors import Unavailable
 from sparetime.workspace.git.environment import git_environment
 
-PATIENCE = 900.0
+TIMEOUT_SECONDS = 900.0
 
 
 class Failed(Unavailable):
@@ -23,7 +24,7 @@ def execute(
     env: Mapping[str, str],
     input: bytes = b"",
     ok: Sequence[int] = (0,),
-    timeout: float = PATIENCE,
+    timeout: float = TIMEOUT_SECONDS,
 ) -> subprocess.CompletedProcess[bytes]:
     name, pipe = " ".join(command[:2]), subprocess.PIPE
     try:
@@ -42,12 +43,17 @@ def execute(
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGTERM)
     if process.returncode not in ok:
-        words = " ".join(err.decode(errors="replace").split())[-600:].rstrip(".")
-        raise Failed(f"`{name}` failed: {words}. Put that right and try again.")
+        raise _failure(command, err)
     return subprocess.CompletedProcess(command, process.returncode, out, err)
 
 
-def listed(paths: Sequence[str]) -> str:
+def _failure(command: Sequence[str], errors: bytes) -> Failed:
+    words = " ".join(errors.decode(errors="replace").split())[-600:].rstrip(".")
+    return Failed(f"`{' '.join(command[:2])}` failed: {words}. Put that right and try again.")
+
+
+def listed(paths: Iterable[str]) -> str:
+    """File names for a message: the first ten, and how many more there are."""
     names = [os.fsencode(path).decode(errors="replace") for path in sorted(set(paths))]
     return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 
@@ -69,12 +75,26 @@ class Git:
         return replace(self, work_tree=work_tree, env={**self.env, "GIT_INDEX_FILE": str(index)})
 
     def run(
-        self, *args: str, input: bytes = b"", ok: Sequence[int] = (0,), timeout: float = PATIENCE
+        self, *args: str, input: bytes = b"", ok: Sequence[int] = (0,), timeout: float = TIMEOUT_SECONDS
     ) -> subprocess.CompletedProcess[bytes]:
+        return execute(["git", *args], self.work_tree or self.dir, self._environment(), input, ok, timeout)
+
+    def beginning(self, *args: str, size: int) -> bytes:
+        """At most `size` bytes of a command's output. Git is stopped there."""
+        command, pipe = ["git", *args], subprocess.PIPE
+        with subprocess.Popen(
+            command, cwd=self.dir, env=self._environment(), stdout=pipe, stderr=pipe
+        ) as git:
+            assert git.stdout
+            if len(output := git.stdout.read(size)) == size:
+                git.kill()
+            elif (errors := git.communicate()[1]) and git.returncode:
+                raise _failure(command, errors)
+        return output
+
+    def _environment(self) -> dict[str, str]:
         env = {**git_environment(self.settings), **self.env, "GIT_DIR": str(self.dir)}
-        if self.work_tree:
-            env["GIT_WORK_TREE"] = str(self.work_tree)
-        return execute(["git", *args], self.work_tree or self.dir, env, input, ok, timeout)
+        return env | ({"GIT_WORK_TREE": str(self.work_tree)} if self.work_tree else {})
 
     def text(self, *args: str, input: bytes = b"", ok: Sequence[int] = (0,)) -> str:
         return os.fsdecode(self.run(*args, input=input, ok=ok).stdout).rstrip("\n")
@@ -88,6 +108,17 @@ class Git:
         request = os.fsencode("".join(f"{name}^{{commit}}\n" for name in names))
         lines = self.text("cat-file", "--batch-check=%(objectname)", input=request).split("\n")
         return [None if " " in line else line for line in lines]
+
+    def blobs(self, names: Iterable[str]) -> list[bytes]:
+        """The content of each file, named as `commit:path`, in one process. A missing one is empty."""
+        request = os.fsencode("".join(f"{name}\n" for name in names))
+        output = io.BytesIO(self.run("cat-file", "--batch=%(objecttype) %(objectsize)", input=request).stdout)
+        contents = []
+        for header in output:
+            kind, _, size = header.strip().rpartition(b" ")
+            content = output.read(int(size) + 1)[:-1] if size.isdigit() else b""
+            contents.append(content if kind == b"blob" else b"")
+        return contents
 
     def contains(self, commit: str, ancestor: str) -> bool:
         if commit == ancestor:

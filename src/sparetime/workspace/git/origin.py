@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sparetime.errors import Invalid, Unavailable
 from sparetime.workspace.git.environment import git_environment
+from sparetime.workspace.git.layout import git_folders
 
 STATUS = (
     "status",
@@ -24,6 +25,8 @@ class Origin(NamedTuple):
     root: Path
     base: str
     dirty: bool
+    commit: str | None = None
+    """Where the base is now, if it has a commit."""
 
 
 def repository_root(dir: Path) -> Path | None:
@@ -52,19 +55,32 @@ def find_origin(dir: Path, base: str | None = None) -> Origin | None:
     head = headers["branch.oid" if headers["branch.head"] == "(detached)" else "branch.head"]
     # Sparetime itself writes to `.agent/`, and a task's context is read from the checkout.
     dirty = any(line and not re.search(r"^#|[ /]\.agent/", line) for line in lines)
-    return Origin(root, head if base in (None, "HEAD", head) else _lasting_name(root, str(base)), dirty)
+    if base in (None, "HEAD", head):
+        return Origin(root, head, dirty, headers["branch.oid"] if headers["branch.oid"].isalnum() else None)
+    name, commit = _lasting_name(root, str(base))
+    return Origin(root, name, dirty, commit)
 
 
-def _lasting_name(root: Path, base: str) -> str:
-    """A branch or tag keeps its name. Anything else, such as HEAD~2, is pinned to its commit."""
+def main_repository(root: Path) -> Path | None:
+    """The repository of which `root` is a linked worktree."""
+    own, shared = git_folders(root)
+    return None if own == shared else shared.parent if shared.name == ".git" else shared
+
+
+def has_commit(root: Path, commit: str) -> bool:
+    return _ask(root, "cat-file", "-t", commit) == "commit"
+
+
+def _lasting_name(root: Path, base: str) -> tuple[str, str]:
+    """A name and its commit. A branch or tag keeps its name, and HEAD~2 or the like becomes the commit."""
     verify = ("rev-parse", "--verify", "--quiet")
     commit = _ask(root, *verify, "--end-of-options", base + "^{commit}")
     if not commit.isalnum():
         raise Invalid(f"{root} has no branch, tag or commit named {base!r}. Check --base, or fetch it first.")
     ref = _ask(root, *verify, "--symbolic-full-name", "--end-of-options", base)
     if ref.startswith(("refs/heads/", "refs/remotes/", "refs/tags/")):
-        return ref.split("/", 2)[2]
-    return base if _ask(root, *verify, f"refs/heads/{base}") else commit  # a tag may share the name
+        return ref.split("/", 2)[2], commit
+    return base if _ask(root, *verify, f"refs/heads/{base}") else commit, commit  # a tag may share the name
 
 
 def _ask(root: Path, *args: str) -> str:

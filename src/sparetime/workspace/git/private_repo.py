@@ -11,13 +11,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from sparetime.errors import Conflict
 from sparetime.workspace.folders import read, write
 from sparetime.workspace.git import lfs
-from sparetime.workspace.git.command import Git, listed
+from sparetime.workspace.git.command import Git
 from sparetime.workspace.git.filters import Filters
 from sparetime.workspace.git.repository import Repository
-from sparetime.workspace.protocol import FileChange, Status
 
 BORROWED = (
     "user.name",
@@ -28,25 +26,26 @@ BORROWED = (
     "core.excludesfile",
     "core.ignorecase",
     "core.precomposeunicode",
+    "diff.renamelimit",
+    "diff.renames",
+    "merge.default",
+    "merge.directoryrenames",
+    "merge.renamelimit",
+    "merge.renames",
+    "merge.renormalize",
 )
 OF_THE_USERS_DISK = ("core.filemode", "core.symlinks")
 """What git found the checkout's file system to be capable of. A workspace may lie on another."""
+SPARSE = ("core.sparsecheckout", "core.sparsecheckoutcone")
 IDENTITY = {"user.name": "Sparetime", "user.email": "sparetime@localhost"}
-STATUSES: Mapping[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
-ADOPTED = "Add the files that were not yet in git"
-"""The subject of a commit that holds the user's untracked files as a task found them."""
+HARMLESS_DRIVERS = ("true", "false", ":", "/bin/true", "/usr/bin/true", "exit 0")
+"""Merge drivers that run no script, such as the usual one for `merge=ours`."""
 
 
-class Clash(Conflict):
-    """Two commits changed the same lines."""
-
-    def __init__(self, paths: Sequence[str]) -> None:
-        self.files = listed(paths)
-        super().__init__(f"The changes conflict in {self.files}. Merge them by hand.")
-
-
-def lay_out(dir: Path, source: Repository | None, head: str, settings: Mapping[str, str]) -> None:
-    """Write a git folder that borrows the objects of `source`. Unlike hard links, that is read-only."""
+def lay_out(
+    dir: Path, source: Repository | None, head: str, settings: Mapping[str, str], borrowing: Sequence[Path]
+) -> None:
+    """Writes a git folder that reads the objects in other folders, and can change none of them."""
     config = {"core.repositoryformatversion": "0", **settings}
     if source and (hashing := source.config.get("extensions.objectformat")):
         config |= {"core.repositoryformatversion": "1", "extensions.objectformat": hashing}
@@ -55,9 +54,11 @@ def lay_out(dir: Path, source: Repository | None, head: str, settings: Mapping[s
     write(dir / "HEAD", os.fsencode(f"ref: refs/heads/{head}\n"))
     write(dir / "config", os.fsencode("".join(_setting(key, value) for key, value in config.items())))
     if source:
-        write(dir / "objects/info/alternates", os.fsencode(f"{quoted(str(source.common / 'objects'))}\n"))
-        for name in ("info/exclude", "info/attributes", "shallow"):
-            if content := read(source.common / name):
+        alternates = "".join(f"{quoted(str(folder))}\n" for folder in borrowing)
+        write(dir / "objects/info/alternates", os.fsencode(alternates))
+        copied = dict.fromkeys(("info/exclude", "info/attributes", "shallow"), source.common)
+        for name, origin in {**copied, "info/sparse-checkout": source.dir}.items():
+            if content := read(origin / name):
                 write(dir / name, content)
             else:
                 (dir / name).unlink(missing_ok=True)
@@ -65,6 +66,11 @@ def lay_out(dir: Path, source: Repository | None, head: str, settings: Mapping[s
 
 def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+def _harmless_drivers(config: Mapping[str, str]) -> dict[str, str]:
+    drivers = (key for key in config if key.startswith("merge.") and key.endswith(".driver"))
+    return {key: config[key] for key in drivers if config[key].strip() in HARMLESS_DRIVERS}
 
 
 def _setting(key: str, value: str) -> str:
@@ -75,13 +81,15 @@ def _setting(key: str, value: str) -> str:
 
 
 class PrivateRepo:
-    def __init__(self, dir: Path, source: Repository | None) -> None:
+    def __init__(self, dir: Path, source: Repository | None, also_borrowing: Sequence[Path] = ()) -> None:
         self.dir = dir
         self.source = source
+        self.object_folders = [source.common / "objects", *also_borrowing] if source else []
         config = source.config if source else {}
         self.filters = source.filters if source else Filters(dir, {})
-        self.borrowed = IDENTITY | {key: config[key] for key in BORROWED if config.get(key)}
-        self.borrowed |= self.filters.settings
+        self.settings = IDENTITY | {key: config[key] for key in BORROWED if config.get(key)}
+        self.settings |= self.filters.settings | _harmless_drivers(config)
+        self.sparse_settings = {key: config[key] for key in SPARSE if key in config}
         self._users_disk = {key: config[key] for key in OF_THE_USERS_DISK if key in config}
         # LFS finds the user's content through the alternates, unless that is kept somewhere else.
         self.lfs = source.lfs if source and "lfs.storage" in config else dir / "lfs"
@@ -91,7 +99,7 @@ class PrivateRepo:
             "lfs.url": "file:///dev/null",
             "lfs.skipdownloaderrors": "true",
         }
-        lay_out(dir, source, "none", {"core.bare": "true", **self.borrowed, **offline})
+        lay_out(dir, source, "none", {"core.bare": "true", **self.settings, **offline}, self.object_folders)
         if source is None:
             write(dir / "info/attributes", b"* -text -ident -working-tree-encoding\n")
         (dir / "index.lock").unlink(missing_ok=True)  # left by a crash: the caller holds the task's lock
@@ -109,12 +117,12 @@ class PrivateRepo:
         with tempfile.TemporaryDirectory(dir=self.dir) as scratch:
             yield git.on(folder, Path(scratch, "index"))
 
-    def hand_over(self, commit: str) -> None:
-        """Copy a commit's objects and LFS content into the user's repository, moving no ref."""
+    def hand_over(self, *commits: str) -> None:
+        """Copies these commits' objects and LFS content into the user's repository, moving no ref."""
         assert self.source
         lfs.copy_content(self.lfs, self.source.lfs)
         git = replace(self.source.git, settings={"protocol.version": "2", "protocol.file.allow": "always"})
-        git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", str(self.dir), commit)
+        git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", str(self.dir), *commits)
 
     def refuse_unfiltered(self, git: Git, before: str, tree: str) -> None:
         """Raise if `tree`, made by `git` of its files, has new content that missed a filter."""
@@ -124,12 +132,16 @@ class PrivateRepo:
     def tree(self, commit: str) -> str:
         return self.git.text("rev-parse", f"{commit}^{{tree}}")
 
+    def empty_commit(self) -> str:
+        """A commit with no files and no parents, to stand for a branch that has no commit yet."""
+        return self.commit(self.git.text("mktree"), [], "")
+
     def differ(self, one: str, other: str) -> bool:
         """Whether two commits hold different files."""
         return one != other and self.git.run("diff-tree", "--quiet", one, other, ok=(0, 1)).returncode == 1
 
     def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
-        flags = [flag for parent in parents for flag in ("-p", parent)]
+        flags = [flag for parent in dict.fromkeys(parents) for flag in ("-p", parent)]
         text = message.replace("\0", "").strip() or "Save the task's work"
         return self.git.text("commit-tree", tree, *flags, input=f"{text}\n".encode(errors="replace"))
 
@@ -142,49 +154,3 @@ class PrivateRepo:
         if len(parents) == 1 and self.tree(parents[0]) == tree:
             return parents[0]
         return self.commit(tree, parents, message)
-
-    def combine(self, ours: str, theirs: str | None, message: str) -> str:
-        """Fast-forward or merge, touching no files. Raises Clash."""
-        if theirs is None or theirs == ours:
-            return ours
-        common = self.git.text("merge-base", ours, theirs, ok=(0, 1))
-        if common in (ours, theirs):
-            return theirs if common == ours else ours
-        side = ours
-        if not common and (adopted := self.adoptions(theirs, None)):
-            # Work begun before the first commit shares no history with it, only those files.
-            side = self.commit(self.tree(ours), adopted[-1:], message)
-        options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
-        result = self.git.run("merge-tree", *options, side, theirs, ok=(0, 1))
-        tree, *paths = os.fsdecode(result.stdout).rstrip("\0").split("\0")
-        if result.returncode:
-            raise Clash(paths)
-        return self.commit(tree, [ours, theirs], message)
-
-    def adoptions(self, tip: str, since: str | None) -> list[str]:
-        """The commits of adopted files, newest first."""
-        span = f"{since}..{tip}" if since else tip
-        return self.git.text("rev-list", "--topo-order", f"--grep=^{ADOPTED}$", span).split()
-
-    def diff(self, start: str, end: str) -> str:
-        patch = self.git.run("diff-tree", "-p", "-M", "--end-of-options", start, end).stdout
-        return patch.decode(errors="replace")
-
-    def changes(self, start: str, end: str) -> list[FileChange]:
-        options = ("-r", "-M", "-z", "--raw", "--numstat", "--end-of-options")
-        output = self.git.run("diff-tree", *options, start, end).stdout.decode(errors="replace")
-        fields = iter(output.split("\0")[:-1])
-        letters: list[str] = []
-        changes: list[FileChange] = []
-        for field in fields:
-            if field.startswith(":"):
-                letters.append(field.split()[-1][0])
-                for _ in range(2 if letters[-1] == "R" else 1):
-                    next(fields)
-                continue
-            added, removed, path = field.split("\t", 2)
-            old_path, path = (None, path) if path else (next(fields), next(fields))
-            status = STATUSES.get(letters[len(changes)], "modified")
-            counts = (0, 0) if added == "-" else (int(added), int(removed))
-            changes.append(FileChange(path, status, *counts, binary=added == "-", old_path=old_path))
-        return changes

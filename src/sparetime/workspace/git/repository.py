@@ -2,15 +2,30 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
 
 from sparetime.errors import NotFound
 from sparetime.workspace.folders import read
 from sparetime.workspace.git.command import Git
 from sparetime.workspace.git.filters import Filters
+from sparetime.workspace.git.layout import CLAIMS, first_line, git_folders
 from sparetime.workspace.git.snapshot import submodule_links
+
+
+class RepositoryGone(NotFound):
+    """The folder was moved or deleted."""
+
+
+class RefChange(NamedTuple):
+    ref: str
+    new: str | None
+    """None deletes the ref."""
+    old: str | None = None
+    """What the ref must be now, or "" if it must not exist. None takes it as it is."""
 
 
 class Repository:
@@ -18,20 +33,21 @@ class Repository:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        marker = path / ".git"
-        self.bare = not marker.exists()
-        if marker.is_file():
-            marker = path / _line(marker).removeprefix("gitdir: ")
-        self.dir = (path if self.bare else marker).resolve()
+        self.bare = not (path / ".git").exists()
+        self.dir, self.common = git_folders(path)
         if not (self.dir / "HEAD").is_file():
-            raise NotFound(f"{path} is no longer a git repository. Restore it, or use `edit --dir`.")
-        self.common = (self.dir / _line(self.dir / "commondir")).resolve()
+            raise RepositoryGone(
+                f"{path} is no longer a git repository. The task's work is kept. "
+                "If the project has moved, say where with `sparetime edit ID --dir NEW`."
+            )
         self.git = Git(self.dir, None if self.bare else path)
 
     @cached_property
     def config(self) -> dict[str, str]:
-        records = (record.partition("\n") for record in self.git.records("config", "--list", "-z"))
-        return {key: value if valued else "true" for key, valued, value in records}
+        """The user's own settings, without those that Sparetime puts above them for its own calls of git."""
+        fields = self.git.records("config", "--list", "--show-scope", "-z")
+        users = (entry for scope, entry in zip(fields[::2], fields[1::2], strict=True) if scope != "command")
+        return {key: value if valued else "true" for key, valued, value in (e.partition("\n") for e in users)}
 
     @cached_property
     def filters(self) -> Filters:
@@ -43,8 +59,24 @@ class Repository:
         return self.common / (self.config.get("lfs.storage") or "lfs")
 
     @property
+    def hooks(self) -> Path:
+        chosen = self.config.get("core.hookspath")
+        return self.path / os.path.expanduser(chosen) if chosen else self.common / "hooks"
+
+    @property
     def is_mirror(self) -> bool:
         return "sparetime.mirror" in self.config
+
+    @property
+    def is_sparse(self) -> bool:
+        return self._is_on("core.sparsecheckout")
+
+    @property
+    def signs_commits(self) -> bool:
+        return self._is_on("commit.gpgsign")
+
+    def _is_on(self, setting: str) -> bool:
+        return self.config.get(setting, "").lower() not in ("", "false", "no", "off", "0")
 
     @property
     def is_partial(self) -> bool:
@@ -83,9 +115,9 @@ class Repository:
         lines = self.git.text("for-each-ref", "--format=%(refname) %(objectname)", *prefixes)
         return dict(line.split(" ") for line in lines.split("\n") if line)
 
-    def landmarks(self) -> dict[str, str]:
-        """The refs that builds and checks rely on, as in `git describe` and `git diff origin/main`."""
-        return self.refs("refs/tags/", "refs/remotes/origin/")
+    def refs_for_a_clone(self) -> dict[str, str]:
+        """The refs that agents, builds and checks rely on, as in `git merge main` and `git describe`."""
+        return self.refs("refs/heads/", "refs/tags/", "refs/remotes/origin/")
 
     def current_branch(self) -> str | None:
         return self.git.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)).removeprefix("refs/heads/") or None
@@ -95,38 +127,62 @@ class Repository:
         names = [f"refs/heads/{base}", base, f"refs/remotes/origin/{base}"]
         tip = next(filter(None, self.git.resolve(*names)), None)
         if tip is None and (self.bare or self.current_branch() != base):
-            raise NotFound(f"The base {base} is gone from {self.path}. Restore it, or use `edit --base`.")
+            raise NotFound(
+                f"The base {base} is gone from {self.path}, and no branch has its work. "
+                "Restore it, or choose another with `sparetime edit ID --base BRANCH`."
+            )
         return tip
 
-    def checkouts(self, branch: str) -> list[Path]:
-        """The worktrees that have `branch` checked out."""
-        found, folder = [], self.path
+    def has_base(self, base: str) -> bool:
+        """Whether `base` names something here, and not only on the remote."""
+        return any(self.git.resolve(f"refs/heads/{base}", base)) or self.current_branch() == base
+
+    def checkouts(self) -> dict[Path, str]:
+        """The branch of each worktree that has one checked out."""
+        found, folder = {}, self.path
         for record in self.git.records("worktree", "list", "--porcelain", "-z"):
             if record.startswith("worktree "):
                 folder = Path(record.removeprefix("worktree "))
                 if folder == self.dir:  # git names the git folder when that lies apart from its files
                     folder = self.path
-            elif record == f"branch refs/heads/{branch}" and (folder / ".git").exists():
-                found.append(folder)
+            elif record.startswith("branch refs/heads/") and (folder / ".git").exists():
+                found[folder] = record.removeprefix("branch refs/heads/")
         return found
 
-    def is_rebasing(self, branch: str) -> bool:
-        return any(
-            _line(folder / kind / "head-name") == f"refs/heads/{branch}"
+    def being_rebased(self) -> set[str]:
+        return {
+            first_line(folder / kind / "head-name").removeprefix("refs/heads/")
             for folder in (self.common, *self.common.glob("worktrees/*"))
             for kind in ("rebase-merge", "rebase-apply")
-        )
+        }
 
-    def in_use(self, branch: str) -> bool:
-        return bool(self.checkouts(branch)) or self.is_rebasing(branch)
+    def branches_in_use(self) -> set[str]:
+        """The branches that must not move, as the user has them checked out or is rebasing them."""
+        return {*self.checkouts().values(), *self.being_rebased()}
 
-    def move(self, branch: str, new: str, old: str | None, reason: str) -> None:
-        """Fails if someone else moved the branch first."""
-        self.git.run("update-ref", "-m", f"sparetime: {reason}", f"refs/heads/{branch}", new, old or "")
+    def claim_file(self, branch: str) -> Path:
+        return self.common / CLAIMS / quote(os.fsencode(branch), safe="")
 
-    def delete(self, branch: str, old: str) -> None:
-        self.git.run("update-ref", "-d", f"refs/heads/{branch}", old)
+    def owner_of(self, branch: str) -> str:
+        """The uuid of the task that a branch belongs to, if any."""
+        return first_line(self.claim_file(branch))
 
+    def renamed_from(self, branch: str) -> list[str]:
+        """The branches that once had this name, by their reflogs."""
+        logs, entry = self.common / "logs/refs/heads", os.fsencode(f"renamed refs/heads/{branch} to ")
+        return sorted(str(log.relative_to(logs)) for log in logs.rglob("*") if entry in read(log))
 
-def _line(path: Path) -> str:
-    return os.fsdecode(read(path)).rstrip("\r\n")
+    def change_refs(self, changes: Iterable[RefChange], reason: str) -> None:
+        """Makes all of the changes, or none if someone else moved one of the refs first."""
+        nothing = "0" * (64 if self.config.get("extensions.objectformat") == "sha256" else 40)
+        lines = [
+            f"update {ref} {new or nothing}" + ("" if old is None else f" {old or nothing}")
+            for ref, new, old in changes
+        ]
+        if lines:
+            request = os.fsencode("".join(f"{line}\n" for line in lines))
+            self.git.run("update-ref", "-m", f"sparetime: {reason}", "--stdin", input=request)
+
+    def move(self, branch: str, new: str | None, old: str | None, reason: str) -> None:
+        """Makes, moves or deletes a branch. Fails if someone else moved it first."""
+        self.change_refs([RefChange(f"refs/heads/{branch}", new, old or "")], reason)

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from sparetime.workspace.folders import folders_above
+from sparetime.workspace.folders import delete, folders_above
 from sparetime.workspace.git.command import Failed, Git, nul_joined
-from sparetime.workspace.placeholders import PLACEHOLDERS, SCRATCH, is_placeholder
+from sparetime.workspace.reserved import Reserved
 
-# Worktree that show their folder to be a tool's: Python's environments, bytecode and metadata, and
+# Files that show their folder to be a tool's: Python's environments, bytecode and metadata, and
 # Node's packages.
 _INSTALLED = re.compile(
     r"(/pyvenv\.cfg|/__pycache__/[^/]+\.pyc|\.egg-info/PKG-INFO"
@@ -18,15 +18,15 @@ _INSTALLED = re.compile(
 )
 
 
-def stage(git: Git, root: Path, *, never: Collection[str] = (), below: str = "") -> None:
-    """Make the index match the files, except ignored or installed ones, placeholders and those in `never`."""
+def stage(git: Git, root: Path, reserved: Reserved, *, never: Collection[str] = (), below: str = "") -> None:
+    """Makes the index match the files, except ignored, installed and reserved ones and those in `never`."""
     for _ in range(2):
         with suppress(Failed):  # a running agent can change a file while git reads it
-            return _stage(git, root, never, below)
-    return _stage(git, root, never, below)
+            return _stage(git, root, reserved, never, below)
+    return _stage(git, root, reserved, never, below)
 
 
-def _stage(git: Git, root: Path, never: Collection[str], below: str) -> None:
+def _stage(git: Git, root: Path, reserved: Reserved, never: Collection[str], below: str) -> None:
     scope = ("--", f":(literal){below}") if below else ()
     entered: set[str] = set()
     while True:
@@ -43,9 +43,16 @@ def _stage(git: Git, root: Path, never: Collection[str], below: str) -> None:
     git.drop_entries(sorted(gone))
     paths = [path for path in changed if path not in gone]
     wanted = _without_installed(git, new)
-    paths += [path for path in wanted if path not in never and not _is_from_sandbox(root, path)]
+    paths += [path for path in wanted if path not in never and not reserved.is_from_sandbox(root, path)]
     if paths:
         git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", input=nul_joined(paths))
+
+
+def delete_untracked(git: Git, root: Path, reserved: Reserved, keep: Collection[str] = ()) -> None:
+    """Deletes the files that `stage` would add to the index."""
+    for path in _without_installed(git, git.records("ls-files", "-z", "--others", "--exclude-standard")):
+        if path not in keep and not reserved.is_from_sandbox(root, path):
+            delete(root / path)
 
 
 def _without_installed(git: Git, new: list[str]) -> list[str]:
@@ -63,16 +70,6 @@ def _is_storable(root: Path, path: str) -> bool:
     if not os.path.islink(file) and not os.path.isfile(file):
         return False
     return not any(os.path.islink(root / folder) for folder in folders_above(path))
-
-
-def _is_from_sandbox(root: Path, path: str) -> bool:
-    if f"/{SCRATCH}/" in f"/{path}":
-        return True
-    if not path.endswith(PLACEHOLDERS):
-        return False
-    with suppress(FileNotFoundError):
-        return is_placeholder(root / path)
-    return True
 
 
 def submodule_links(git: Git) -> dict[str, str]:

@@ -15,7 +15,8 @@ CREATE INDEX conversations_by_session ON conversations (session_id) WHERE sessio
 
 CREATE TABLE workspaces (
     task_id       TASK_KEY REFERENCES tasks (id) ON DELETE CASCADE,
-    landing       TEXT NOT NULL DEFAULT 'none' CHECK (landing IN ('none', 'merged', 'pull_request', 'discarded')),
+    landing       TEXT NOT NULL DEFAULT 'none'
+        CHECK (landing IN ('none', 'merged', 'pull_request', 'discarded', 'undone')),
     repo          TEXT,
     base          TEXT,
     branch        TEXT,

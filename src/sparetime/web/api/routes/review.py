@@ -1,31 +1,66 @@
-"""Routes for what a task changed."""
+"""Routes for what a task changed, and for landing it."""
 
-from sparetime.web.api import shapes
+from typing import Annotated
+
+from fastapi import Body
+
+from sparetime.errors import Invalid
+from sparetime.model.review import MergeRequest, MergeStyle
+from sparetime.store.tables.task_lists import Filter
+from sparetime.web.api import bodies, shapes
 from sparetime.web.api.caller import Who
 from sparetime.web.api.routing import Json, api_router
 
-MAX_DIFF_CHARACTERS = 5_000_000
+MAX_DIFF_BYTES = 5_000_000
 
 router = api_router()
 
 
+@router.get("/review", response_model=shapes.ReviewLine)
+def list_in_review(caller: Who) -> Json:
+    """The tasks whose work awaits review, in the order in which they would land: parents first."""
+    caller.queue.watch.catch_up()
+    ids = [task.id for task in caller.queue.merges.in_review(caller.project)]
+    rows = {row["id"]: row for row in caller.queue.views.summaries(Filter(ids=ids), len(ids) + 1)}
+    return {"tasks": [rows[str(id)] for id in ids if str(id) in rows]}
+
+
 @router.get("/tasks/{id}/diff", response_model=shapes.Diff)
 def get_diff(caller: Who, id: str) -> Json:
-    """The patch is cut after 5,000,000 characters. The list of files is always whole."""
-    review, task_id = caller.queue.review, caller.id(id)
-    patch = review.diff(task_id)
-    return {
-        "files": [change._asdict() for change in review.changes(task_id)],
-        "diff": patch[:MAX_DIFF_CHARACTERS],
-        "truncated": len(patch) > MAX_DIFF_CHARACTERS,
-    }
+    """What would land on the base now. The patch is cut after 5,000,000 bytes; the list of files is whole."""
+    with caller.queue.diffs.of(caller.task(id)) as diff:
+        patch, files = diff.patch(max_bytes=MAX_DIFF_BYTES), [change._asdict() for change in diff.changes()]
+        return {"files": files, "diff": patch.text, "truncated": patch.cut, **diff.facts()}
 
 
 @router.post("/tasks/{id}/merge", response_model=shapes.MergedTask)
-def merge(caller: Who, id: str) -> Json:
-    """Nothing changes if there is a conflict, or if it would touch uncommitted edits."""
-    merged = caller.queue.review.merge(caller.id(id), caller.actor)
-    return caller.queue.views.task(caller.task(id)) | merged._asdict()
+def merge(caller: Who, id: str, body: Annotated[bodies.Merging | None, Body()] = None) -> Json:
+    """Waits for the check, if the base has moved. If the task cannot land, a 409 says why."""
+    body = body or bodies.Merging()
+    outcome = caller.queue.merges.merge(caller.id(id), _request(body)._replace(tip=body.tip), caller.actor)
+    return caller.queue.views.task(outcome.task) | {"commit": outcome.commit, "into": outcome.into}
+
+
+@router.post("/merges", response_model=shapes.QueuedMerges, status_code=202)
+def merge_many(caller: Who, body: bodies.Merges) -> Json:
+    """Returns at once. The runner lands the tasks in order: follow each one's `landing`."""
+    if bool(body.ids) == body.all:
+        raise Invalid("Give either ids, or all.")
+    merges = caller.queue.merges
+    ids = [task.id for task in merges.ready(caller.project)] if body.all else list(map(caller.id, body.ids))
+    return {"ids": [str(task.id) for task in merges.request(ids, _request(body), caller.actor)]}
+
+
+@router.post("/tasks/{id}/update", response_model=shapes.Task)
+def update(caller: Who, id: str) -> Json:
+    """Starts a run that merges the base into the task. Its agent settles any conflict and mends the check."""
+    return caller.queue.views.task(caller.queue.review.update(caller.id(id), caller.actor))
+
+
+@router.post("/tasks/{id}/undo", response_model=shapes.Task)
+def undo(caller: Who, id: str) -> Json:
+    """Reverts a merged task with a new commit, and puts its work back on its branch."""
+    return caller.queue.views.task(caller.queue.review.undo(caller.id(id), caller.actor))
 
 
 @router.post("/tasks/{id}/discard", response_model=shapes.Task)
@@ -37,3 +72,7 @@ def discard(caller: Who, id: str) -> Json:
 @router.post("/tasks/{id}/pr", response_model=shapes.PullRequest)
 def open_pull_request(caller: Who, id: str) -> Json:
     return {"url": caller.queue.review.pull_request(caller.id(id), caller.actor)}
+
+
+def _request(body: bodies.HowToMerge) -> MergeRequest:
+    return MergeRequest(MergeStyle(body.style) if body.style else None, body.check)

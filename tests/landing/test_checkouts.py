@@ -1,6 +1,7 @@
 import pytest
 
 from sparetime.errors import Conflict, Unavailable
+from tests.workspace.kit import merge
 
 
 def test_a_fast_forward_keeps_unrelated_edits_and_staged_state(project, finished):
@@ -8,27 +9,27 @@ def test_a_fast_forward_keeps_unrelated_edits_and_staged_state(project, finished
     project.write({"b.txt": "staged"})
     project.git("add", "b.txt")
     project.write({"b.txt": "edited", "notes": "untracked"})
-    assert workspace.merge("Merge") == (tip, "main")
+    assert merge(workspace) == (tip, "main")
     assert project.git("status", "--porcelain") == "MM b.txt\n?? notes"
     assert (project.read("a.txt"), project.git("show", ":b.txt")) == ("agent", "staged")
     assert (project.branches(), (project.path / "src").exists()) == (["main"], False)
     with pytest.raises(Conflict, match="nothing to merge"):
-        workspace.merge("Again")
+        merge(workspace)
 
 
 def test_a_base_that_moved_gets_a_merge_commit(project, finished):
     workspace, tip = finished({"a.txt": "agent"})
     later = project.commit({"b.txt": "later"})
-    workspace.merge("Merge task 1")
-    assert project.git("log", "-1", "--format=%P %s") == f"{later} {tip} Merge task 1"
+    merge(workspace)
+    assert project.git("log", "-1", "--format=%P %s") == f"{later} {tip} Merge task 1: Do it"
 
 
 def test_a_conflict_changes_nothing(project, finished):
     workspace, _ = finished({"a.txt": "agent", "b.txt": "agent"})
     project.commit({"a.txt": "user"})
     before = project.contents()
-    with pytest.raises(Conflict, match=r"conflicts with main in a\.txt\."):
-        workspace.merge("Merge")
+    with pytest.raises(Conflict, match=r"conflict in a\.txt\."):
+        merge(workspace)
     assert project.contents() == before
 
 
@@ -52,8 +53,8 @@ def test_edits_in_the_way_change_nothing(project, finished, edit, staged):
         project.git("add", "a.txt")
         project.write({"a.txt": "a\n"})
     before = project.contents()
-    with pytest.raises(Conflict, match="then merge again"):
-        workspace.merge("Merge")
+    with pytest.raises(Conflict, match="then try again"):
+        merge(workspace)
     assert project.contents() == before
 
 
@@ -62,18 +63,18 @@ def test_a_failure_at_the_last_step_puts_the_checkout_back(project, finished):
     project.write({".git/refs/heads/main.lock": ""})
     before = project.contents(but=".git/")
     with pytest.raises(Unavailable, match=r"main\.lock"):
-        workspace.merge("Merge")
+        merge(workspace)
     assert (project.contents(but=".git/"), project.git("status", "--porcelain")) == (before, "")
 
 
 def test_only_the_checkout_of_the_base_is_updated(project, finished, folder):
     project.git("checkout", "-qb", "topic")
-    finished({"a.txt": "one"}, 1)[0].merge("Merge")
+    merge(finished({"a.txt": "one"}, 1)[0])
     linked = folder("linked")
     project.git("worktree", "add", "-q", linked.path, "main")
-    finished({"b.txt": "two"}, 2)[0].merge("Merge")
+    merge(finished({"b.txt": "two"}, 2)[0])
     assert (linked.read("a.txt"), linked.read("b.txt"), project.read("a.txt")) == ("one", "two", "a\n")
-    finished({"b.txt": "three"}, 3, repo=linked.path)[0].merge("Merge")
+    merge(finished({"b.txt": "three"}, 3, repo=linked.path)[0])
     assert linked.read("b.txt") == "three"
     assert linked.git("status", "--porcelain") == project.git("status", "--porcelain") == ""
 
@@ -81,7 +82,7 @@ def test_only_the_checkout_of_the_base_is_updated(project, finished, folder):
 def test_a_remote_base_lands_on_the_local_branch_of_that_name(project, finished):
     project.git("update-ref", "refs/remotes/origin/topic", "HEAD")
     workspace, tip = finished({"a.txt": "agent"}, base="origin/topic")
-    assert workspace.merge("Merge") == (tip, "topic")
+    assert merge(workspace) == (tip, "topic")
     assert project.read("a.txt") == "a\n"
 
 
@@ -90,9 +91,9 @@ def test_a_tag_lands_on_the_current_branch_if_that_contains_it(project, finished
     workspace, tip = finished({"a.txt": "agent"}, base="v1")
     project.git("checkout", "-q", "--detach")
     with pytest.raises(Conflict, match="not a branch"):
-        workspace.merge("Merge")
+        merge(workspace)
     project.git("checkout", "-q", "main")
-    assert workspace.merge("Merge") == (tip, "main")
+    assert merge(workspace) == (tip, "main")
 
 
 def test_a_repository_without_commits_starts_from_its_files(unborn, finished):
@@ -101,9 +102,9 @@ def test_a_repository_without_commits_starts_from_its_files(unborn, finished):
     one, _ = finished({"a.txt": "one", "gone": None}, 1)
     unborn.write({"later": "l"})
     two, _ = finished({"b.txt": "two"}, 2)
-    one.merge("Merge")
+    merge(one)
     assert unborn.git("status", "--porcelain") == "?? later"
-    two.merge("Merge")
+    merge(two)
     assert unborn.contents(but=".git/") == {"a.txt": b"one", "b.txt": b"two", "kept": b"k", "later": b"l"}
 
 
@@ -112,7 +113,7 @@ def test_files_left_out_of_the_users_first_commit_stay(unborn, finished):
     workspace, _ = finished({"a.txt": "agent"})
     unborn.git("add", "a.txt")
     unborn.git("commit", "-m", "First")
-    workspace.merge("Merge")
+    merge(workspace)
     assert (unborn.read("a.txt"), unborn.git("status", "--porcelain")) == ("agent", "?? notes")
 
 
@@ -123,7 +124,7 @@ def test_an_untracked_subfolder_comes_along(project, task):
     agent.write({"new/app/x": "agent"})
     assert [change[:2] for change in workspace.changes(start)] == [("new/app/x", "modified")]
     project.write({"new/app/y": "user"})
-    workspace.merge("Merge")
+    merge(workspace)
     assert project.read("new/app/x") == "agent"
     assert project.git("status", "--porcelain") == " M new/app/y\n?? elsewhere"
 
@@ -131,9 +132,9 @@ def test_an_untracked_subfolder_comes_along(project, task):
 @pytest.mark.parametrize("index", ["--no-sparse-index", "--sparse-index"])
 def test_files_outside_a_sparse_checkout_are_merged_and_stay_outside(project, finished, index):
     project.commit({"src/d.txt": "d"})
-    project.git("sparse-checkout", "set", index, "docs")
     workspace, tip = finished({"a.txt": "agent", "src/c.txt": "agent", "src/d.txt": None})
-    assert workspace.merge("Merge").commit == tip
+    project.git("sparse-checkout", "set", index, "docs")
+    assert merge(workspace)[0] == tip
     assert (project.read("a.txt"), project.git("status", "--porcelain")) == ("agent", "")
     assert not (project.path / "src").exists()
 
@@ -141,5 +142,5 @@ def test_files_outside_a_sparse_checkout_are_merged_and_stay_outside(project, fi
 def test_modes_are_no_edits_on_a_disk_that_does_not_keep_them(project, finished):
     project.git("config", "core.fileMode", "false")
     (project.path / "a.txt").chmod(0o777)
-    finished({"a.txt": "agent"})[0].merge("Merge")
+    merge(finished({"a.txt": "agent"})[0])
     assert (project.read("a.txt"), project.git("status", "--porcelain")) == ("agent", "")

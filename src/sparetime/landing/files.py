@@ -1,4 +1,4 @@
-"""Changing the user's files from one version to another, or not at all."""
+"""Changing the user's files from one version to another, and back if that is cut short."""
 
 import os
 import shutil
@@ -7,66 +7,57 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from sparetime.errors import Conflict
 from sparetime.workspace.folders import folders_above
 from sparetime.workspace.git.command import Failed, Git, listed, nul_joined
+from sparetime.workspace.git.diffs import ABSENT, REGULAR, SUBMODULE, Step
 from sparetime.workspace.git.filters import filter_names
 from sparetime.workspace.git.private_repo import PrivateRepo
 
-# How an entry's mode begins.
-ABSENT, REGULAR, SUBMODULE = "000000", "100", "160000"
 
-
-class Step(NamedTuple):
-    """One path's index entry, "mode object", before and after."""
-
-    old: str
-    new: str
-
-
-def steps_between(store: PrivateRepo, *commits: str) -> dict[str, Step]:
-    """What changes from one commit to another, or what a single commit changes."""
-    return dict(parse_steps(store.git.records("diff-tree", "-r", "-z", "--root", "--no-commit-id", *commits)))
-
-
-def parse_steps(records: list[str]) -> list[tuple[str, Step]]:
-    """Reads git's raw diff format."""
-    steps = []
-    for header, path in zip(records[::2], records[1::2], strict=True):
-        old_mode, new_mode, old, new, _ = header[1:].split()
-        steps.append((path, Step(f"{old_mode} {old}", f"{new_mode} {new}")))
-    return steps
-
-
-class Update:
-    def __init__(self, store: PrivateRepo, folder: Path, steps: Mapping[str, Step]) -> None:
-        self.store = store
+class FileUpdate:
+    def __init__(self, private: PrivateRepo, folder: Path, steps: Mapping[str, Step]) -> None:
+        self.private = private
         self.folder = folder
         self.old = {path: step.old for path, step in steps.items() if step.old != step.new}
         self.new = {path: steps[path].new for path in self.old}
 
-    def check(self, remedy: str) -> None:
-        """Refuse if a file to be written holds anything but its old or its new content."""
-        if edited := self._unlike(self.old) & self._unlike(self.new) | self._obstacles():
+    def check(self, remedy: str) -> dict[str, Step]:
+        """Returns the steps still to be made. Refuses if a file holds anything but its old or new content."""
+        changed = self._unlike(self.old)
+        unlike_new = self._unlike({path: self.new[path] for path in changed})
+        if edited := unlike_new | self._obstacles():
             raise Conflict(
-                f"Merging would overwrite your changes to {listed(list(edited))} in {self.folder}. {remedy}"
+                f"That would overwrite your changes to {listed(edited)} in {self.folder}. {remedy}"
             )
+        return {path: Step(self.old[path], self.new[path]) for path in self.old if path not in changed}
 
     def apply(self) -> None:
         try:
             self._write(self.new)
         except (Failed, OSError) as error:
-            with suppress(Failed, OSError):
-                self.undo()
             raise Conflict(f"The files in {self.folder} cannot be written: {error}") from error
 
-    def undo(self) -> None:
-        self._write({path: self.old[path] for path in self._unlike(self.old)})
+    def roll_back(self) -> None:
+        """Undoes an `apply` that may have stopped anywhere. A file that the user has edited since is left."""
+        changed = self._unlike(self.old)
+        unlike_both = self._unlike({path: self.new[path] for path in changed})
+        edited = {path for path in unlike_both if not self._is_half_written(path)}
+        self._write({path: self.old[path] for path in changed - edited})
+
+    def _is_half_written(self, path: str) -> bool:
+        if not self._is_regular(path):
+            return not self._is_file(path)
+        begun = (self.folder / path).read_bytes().replace(b"\r\n", b"\n")
+        versions = self.private.git.blobs(entries[path].split()[1] for entries in (self.old, self.new))
+        return any(version.replace(b"\r\n", b"\n").startswith(begun) for version in versions)
 
     def _unlike(self, entries: Mapping[str, str]) -> set[str]:
-        with self.store.briefly_on(self.folder) as git:
+        """The paths whose files are not as these entries say."""
+        if not entries:
+            return set()
+        with self.private.briefly_on(self.folder) as git:
             git.set_entries(_present(entries))
             git.run("update-index", "-q", "--ignore-submodules", "--refresh", ok=(0, 1))
             unlike = set(git.records("diff-files", "-z", "--name-only", "--ignore-submodules=all"))
@@ -101,8 +92,8 @@ class Update:
         present = _present(entries)
         modes = {path: (self.folder / path).lstat().st_mode for path in present if self._is_file(path)}
         with (
-            self.store.briefly_on(self.folder) as git,
-            tempfile.TemporaryDirectory(dir=self.store.dir) as draft,
+            self.private.briefly_on(self.folder) as git,
+            tempfile.TemporaryDirectory(dir=self.private.dir) as draft,
         ):
             git.set_entries(present)
             # The filters run once the new attributes are in place, and before any script of theirs changes.
@@ -118,7 +109,7 @@ class Update:
                 (self.folder / path).chmod(stat.S_IMODE(mode))
 
     def _put(self, git: Git, entries: Mapping[str, str]) -> None:
-        """Delete and write files, running no filter."""
+        """Deletes and writes files, running no filter."""
         present = _present(entries)
         for path in entries.keys() - present.keys():
             if self._is_file(path):
@@ -127,7 +118,7 @@ class Update:
                 for folder in reversed(folders_above(path)):
                     (self.folder / folder).rmdir()
         if present:
-            unfiltered = self.store.filters.switched_off(git)
+            unfiltered = self.private.filters.switched_off(git)
             unfiltered.run("checkout-index", "--force", "-z", "--stdin", input=nul_joined(present))
 
 

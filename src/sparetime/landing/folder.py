@@ -1,0 +1,32 @@
+"""Applying a dry run in a plain folder to that folder, and taking it back."""
+
+import json
+
+from sparetime.errors import Conflict
+from sparetime.landing.files import FileUpdate
+from sparetime.workspace.copy import Copy
+from sparetime.workspace.folders import locked, read, write
+from sparetime.workspace.git.diffs import Step, steps_between
+
+REMEDY = "Move them aside and try again, or apply the task's diff by hand."
+
+
+def change_folder(copy: Copy, old: str, new: str) -> None:
+    """Changes the user's folder as the copy changed between two of its commits, wholly or not at all."""
+    journal = copy.home / "journal.json"
+    with copy.session() as (private, state), locked(folder := copy.existing_folder()):
+        if state is None:
+            raise Conflict("The task's copy of the folder is gone. Add the task again.")
+        if content := read(journal):  # an earlier try was killed
+            begun = {path: Step(*step) for path, step in json.loads(content).items()}
+            FileUpdate(private, folder, begun).roll_back()
+            journal.unlink()
+        steps = FileUpdate(private, folder, steps_between(private.git, old, new)).check(REMEDY)
+        write(journal, json.dumps(steps).encode(), durably=True)
+        try:
+            FileUpdate(private, folder, steps).apply()
+        except BaseException:
+            FileUpdate(private, folder, steps).roll_back()
+            journal.unlink()
+            raise
+        journal.unlink()

@@ -1,0 +1,94 @@
+"""What a task must pass before it may join a batch that lands."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from sparetime.context.project import project_settings
+from sparetime.errors import Conflict
+from sparetime.landing import outcome
+from sparetime.landing.batch import Batch
+from sparetime.landing.commits import Description
+from sparetime.landing.detection import Found, find_in_result
+from sparetime.landing.result import Result
+from sparetime.landing.trial import Trial
+from sparetime.model.review import MergeRequest
+from sparetime.model.task import Task
+from sparetime.queue.lineage import work_of
+from sparetime.queue.workspaces import Workspaces
+from sparetime.workspace.branch.task_branch import TaskBranch
+from sparetime.workspace.git.merging import files_with_markers
+from sparetime.workspace.protocol import Work
+
+
+class Passed(NamedTuple):
+    found: Found
+    """Where its work is once the batch has landed."""
+    branch: TaskBranch | None
+    """None for a dry run."""
+    tip: str
+    is_new: bool = True
+    """False if the base had the work already."""
+
+
+class Gate:
+    """`on_check` is told when a task's check begins."""
+
+    def __init__(self, workspaces: Workspaces, trial: Trial, on_check: Callable[[Task], None]) -> None:
+        self._workspaces = workspaces
+        self._trial = trial
+        self._on_check = on_check
+
+    def admit(self, batch: Batch, task: Task, request: MergeRequest, ahead: Collection[int]) -> Passed:
+        """Adds the task to the batch, in which the tasks `ahead` are already, or raises with the reason."""
+        task = self._workspaces.gather(task)
+        outcome.refuse_if_no_work(task, "merge")
+        branch, work = self._work(batch, task)
+        outcome.refuse_if_changed(task, request.tip, work.tip)
+        result, target = batch.result_of(work), batch.target.branch
+        may_be_there = result.conflicts or result.tree == batch.tree_of(result.before)
+        if may_be_there and (found := find_in_result(batch.private, result, target, work_of(task) or work)):
+            return Passed(found, branch, work.tip, is_new=False)
+        if parents := [id for id in self._workspaces.unmerged_parents(task) if id not in ahead]:
+            raise outcome.waiting_for(task, parents)
+        if result.conflicts:
+            raise outcome.in_conflict(task, target, result.conflicts)
+        if marked := files_with_markers(batch.private.git, result.before, result.tree):
+            raise outcome.with_markers(task, marked)
+        settings = project_settings(self._workspaces.folder(task))
+        candidate = batch.candidate(result, request.style or settings.merge, description_of(task))
+        if request.check and self._trial.has_check(task, settings) and _is_unchecked(task, result):
+            if not ahead:  # spares the user a long check that could lead nowhere
+                batch.refuse_if_blocked(candidate)
+            self._on_check(task)
+            workspace = self._workspaces.in_checkout(task)
+            if failure := self._trial.check(task, workspace, candidate.commits, settings):
+                raise outcome.failing_check(task, target, *failure)
+        batch.add(candidate)
+        return Passed(Found(target, candidate.commits.tip, candidate.commits), branch, work.tip)
+
+    def _work(self, batch: Batch, task: Task) -> tuple[TaskBranch | None, Work]:
+        workspace, branch = self._workspaces.in_checkout(task), None
+        if task.dry_run:
+            with workspace.session() as session:
+                if work := session.saved_work():
+                    session.private.hand_over(*work)
+        else:
+            branch = workspace.task_branch(batch.private)
+            work = branch.work(workspace.base, whole=True)
+        if not work:
+            raise Conflict(
+                f"The work of task {task.id} is not in {workspace.repo}. "
+                f"If the project has moved, say where with `sparetime edit {task.id} --dir NEW`."
+            )
+        return branch, work
+
+
+def description_of(task: Task) -> Description:
+    summary = (task.result or "").strip()
+    return Description(task.id, task.title, "" if summary == task.title else summary[:4000])
+
+
+def _is_unchecked(task: Task, result: Result) -> bool:
+    """Whether the files differ from those on which the task's own run ended."""
+    saved = result.history.commits.get(str(task.workspace.tip))
+    return not saved or saved.tree != result.tree

@@ -1,0 +1,109 @@
+"""Lands the tasks of one repository in batches.
+
+Moving a branch and its checkout takes far longer than a merge, so tasks that pass quickly share one move.
+A task whose check takes a while lands as soon as it has passed.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+
+from sparetime.errors import SparetimeError, StoreDown
+from sparetime.landing.advance import BaseMoved
+from sparetime.landing.batch import Batch, delete_landed
+from sparetime.landing.gate import Gate, Passed
+from sparetime.landing.outcome import Outcome, problem_of
+from sparetime.landing.records import Records
+from sparetime.model.actor import Actor
+from sparetime.model.review import MergeRequest, Problem
+from sparetime.model.task import Task
+from sparetime.model.transitions import Transition
+from sparetime.queue.locks import Locks
+from sparetime.queue.workspaces import Workspaces
+from sparetime.workspace.git.private_repo import PrivateRepo
+
+BATCH_SECONDS = 2.0
+TRIES = 3
+"""How often a task is merged and checked anew when the user commits to its base meanwhile."""
+
+
+class Lander:
+    """`base_of` gives the branch that is now a task's base."""
+
+    def __init__(
+        self,
+        private: PrivateRepo,
+        gate: Gate,
+        workspaces: Workspaces,
+        locks: Locks,
+        records: Records,
+        base_of: Callable[[Task], str],
+    ) -> None:
+        self._private = private
+        self._gate = gate
+        self._workspaces = workspaces
+        self._locks = locks
+        self._records = records
+        self._base_of = base_of
+
+    def land(
+        self, tasks: Sequence[Task], requests: Mapping[int, MergeRequest], actor: Actor, tries: int = TRIES
+    ) -> Iterator[Outcome]:
+        """For tasks that share a base."""
+        waiting = deque(tasks)
+        while waiting:
+            taken: list[Task] = []
+            try:
+                outcomes = self._land_batch(waiting, taken, requests, actor)
+            except StoreDown:
+                raise
+            except (SparetimeError, OSError) as error:
+                if len(taken) > 1 or (isinstance(error, BaseMoved) and tries > 1):
+                    for task in taken:  # one by one, so that only the task at fault is left
+                        yield from self.land([task], requests, actor, tries - (len(taken) == 1))
+                else:
+                    yield self._records.refused(taken[0], problem_of(error), actor)
+            else:
+                yield from outcomes
+
+    def _land_batch(
+        self, waiting: deque[Task], taken: list[Task], requests: Mapping[int, MergeRequest], actor: Actor
+    ) -> list[Outcome]:
+        """Moves tasks from `waiting` to `taken`, and lands those that pass. If it raises, none has landed."""
+        passed: dict[int, Passed] = {}
+        problems: dict[int, Problem] = {}
+        deadline = time.monotonic() + BATCH_SECONDS
+        taken.append(waiting.popleft())
+        batch = Batch(self._private, self._base_of(taken[0]))
+        with ExitStack() as held:
+            while True:
+                id = taken[-1].id
+                try:
+                    task = held.enter_context(self._locks.holding(id, Transition.MERGE, actor, "merged"))
+                    passed[id] = self._gate.admit(batch, task, requests[id], passed.keys())
+                except StoreDown:
+                    raise
+                except (SparetimeError, OSError) as error:
+                    problems[id] = problem_of(error)
+                if not waiting or time.monotonic() > deadline:
+                    break
+                taken.append(waiting.popleft())
+            batch.land()
+            self._clear_away([task for task in taken if task.id in passed], passed)
+            return [
+                self._records.landed(task, passed[task.id].found, actor, is_new=passed[task.id].is_new)
+                if task.id in passed
+                else self._records.refused(task, problems[task.id], actor)
+                for task in taken
+            ]
+
+    def _clear_away(self, tasks: Sequence[Task], passed: Mapping[int, Passed]) -> None:
+        """The work has landed, whatever happens here. A branch that stays behind does no harm."""
+        assert self._private.source
+        for task in tasks:
+            with suppress(SparetimeError, OSError):
+                self._workspaces.clear_landed(task)
+        if branches := [(each.branch, each.tip) for each in passed.values() if each.branch]:
+            with suppress(SparetimeError):
+                delete_landed(self._private.source, branches)

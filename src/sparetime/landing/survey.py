@@ -1,0 +1,154 @@
+"""Finds the tasks in review that were merged by hand, or that conflict with their base or each other."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from sparetime.errors import SparetimeError
+from sparetime.landing import github
+from sparetime.landing.batch import scratch_repository
+from sparetime.landing.detection import Found, find_on_branch
+from sparetime.landing.preview import Preview, Previews
+from sparetime.landing.records import Records
+from sparetime.landing.successor import successor_of
+from sparetime.machine import Machine
+from sparetime.model.actor import RUNNER
+from sparetime.model.review import Outlook
+from sparetime.model.states import Landing
+from sparetime.model.task import Task
+from sparetime.queue.lineage import work_of
+from sparetime.queue.workspaces import Workspaces, size_of
+from sparetime.store.store import Store
+from sparetime.workspace.git.diffs import file_changes
+from sparetime.workspace.git.merging import merge
+from sparetime.workspace.git.private_repo import PrivateRepo
+from sparetime.workspace.git.repository import Repository, RepositoryGone
+from sparetime.workspace.protocol import Work
+
+MOST_PAIRS = 300
+"""Tasks are tried against each other only where they touch the same file, and no more often than this."""
+
+
+class Seen(NamedTuple):
+    task: Task
+    preview: Preview
+    paths: set[str]
+
+
+class Survey:
+    def __init__(self, store: Store, machine: Machine, workspaces: Workspaces, records: Records) -> None:
+        self._store = store
+        self._machine = machine
+        self._workspaces = workspaces
+        self._previews = Previews(store, workspaces)
+        self._records = records
+
+    def repository(self, repo: Path, ids: Sequence[int]) -> None:
+        """A task that git cannot read is passed over: its own commands say what is wrong with it."""
+        with suppress(SparetimeError), scratch_repository(repo, self._machine.home.run) as private:
+            seen = []
+            for task in filter(None, map(self._store.tasks.find, ids)):  # parents are older, so come first
+                with suppress(SparetimeError):
+                    seen += self._look_at(private, self.with_base(private, task))
+            rivals = list(_rivals(private, seen))
+            for task, preview, _ in seen:
+                others = sorted(other for pair in rivals if task.id in pair for other in pair - {task.id})
+                self._note(task, Outlook(list(preview.conflicts), others, preview.waits_for))
+
+    def before_run(self, task: Task) -> Task:
+        """The task with a base that exists, and merged if the user has merged it meanwhile."""
+        if not task.workspace.repo or task.workspace.mirrored:
+            return task
+        source = Repository(self._workspaces.project(task))
+        if not task.workspace.files_changed and source.has_base(str(task.workspace.base)):
+            return task
+        with scratch_repository(source.path, self._machine.home.run) as private:
+            task = self.with_base(private, task)
+            work = None if task.merged or task.dry_run else self._work(private, task)
+            if (
+                work
+                and not self._workspaces.own(task).root.exists()
+                and (found := _find(private, task, work))
+            ):
+                self._records.merged_meanwhile(task, found)
+        return self._store.tasks.get(task.id)
+
+    def with_base(self, private: PrivateRepo, task: Task) -> Task:
+        """If the task's base branch is gone, it gets the branch that the base was merged into."""
+        assert private.source
+        base = str(task.workspace.base)
+        if private.source.has_base(base) or not (
+            new := successor_of(private, base, task.workspace.base_commit)
+        ):
+            return task
+        note = f"Its base {base} is gone, so it follows that branch's work to {new}."
+        return self._store.tasks.change(task.id, RUNNER, "note", note, base=new)
+
+    def pull_requests(self) -> None:
+        """Asks GitHub which pull requests were merged, which git shows only after the user's next fetch."""
+        for watched in self._store.reviews.watched(self._machine.host, MOST_PAIRS):
+            task = self._store.tasks.get(watched.id)
+            address, stored = task.workspace.pull_request, work_of(task)
+            if task.workspace.landing == Landing.PULL_REQUEST and address and stored:
+                with suppress(RepositoryGone):
+                    source = Repository(self._workspaces.checkout(task))
+                    if commit := github.merge_commit_of(source, address):
+                        self._records.merged_by_hand(task, Found(str(task.workspace.base), commit, stored))
+
+    def _look_at(self, private: PrivateRepo, task: Task) -> list[Seen]:
+        if task.dry_run:
+            with self._previews.of(task) as preview:
+                return [Seen(task, preview, set())] if preview else []
+        if not (work := self._work(private, task)):
+            return []
+        if found := _find(private, task, work):
+            self._records.merged_by_hand(task, found)
+            return []
+        preview = self._previews.of_work(private, task, work)
+        changes = file_changes(private.git, preview.before, preview.after)
+        name = self._workspaces.in_checkout(task).task_branch(private).name
+        self._records.amend(task, branch=name, **(size_of(changes) if changes else {}))
+        return [
+            Seen(task, preview, {path for each in changes for path in (each.path, each.old_path) if path})
+        ]
+
+    def _work(self, private: PrivateRepo, task: Task) -> Work | None:
+        return self._workspaces.in_checkout(task).task_branch(private).work(str(task.workspace.base))
+
+    def _note(self, task: Task, outlook: Outlook) -> None:
+        with self._store.write():
+            known = self._store.reviews.get(task.id).outlook
+            if list(map(list, known)) != list(map(list, outlook)) and self._records.is_unchanged(task):
+                self._store.reviews.set_outlook(task.id, outlook)
+                self._store.history.record(task.id, RUNNER, "outlook", _in_words(task, outlook))
+
+
+def _find(private: PrivateRepo, task: Task, work: Work) -> Found | None:
+    return find_on_branch(private, work, str(task.workspace.base), work_of(task))
+
+
+def _rivals(private: PrivateRepo, seen: Sequence[Seen]) -> Iterator[set[int]]:
+    """The pairs of tasks that each merge cleanly, but not both."""
+    clean = [each for each in seen if each.paths and not each.preview.conflicts]
+    pairs = (
+        (one, other)
+        for one, other in combinations(clean, 2)
+        if one.paths & other.paths
+        and one.task.workspace.base == other.task.workspace.base
+        and one.task.id not in other.preview.waits_for
+        and other.task.id not in one.preview.waits_for
+    )
+    commits: dict[int, str] = {}
+    for pair in islice(pairs, MOST_PAIRS):
+        for task, preview, _ in pair:
+            if task.id not in commits:
+                commits[task.id] = private.commit(preview.after, [preview.before], "")
+        if merge(private, *(commits[each.task.id] for each in pair)).conflicts:
+            yield {each.task.id for each in pair}
+
+
+def _in_words(task: Task, outlook: Outlook) -> str:
+    said = outlook.in_words(str(task.workspace.base))
+    return f"It {said}." if said else "Nothing is in its way now."
