@@ -40,7 +40,7 @@ def commands():
         in_git, in_folder, peer = medians_ms(adds, 25)
         yield Row("`add` in a git repository", in_git, peer, "claude-code-queue", 1)
         yield Row("`add` in a plain folder", in_folder, peer, "claude-code-queue", 1)
-        looks = {"ls": 0.5, "next": 0.5, "show 5": 0.5, "ls --all --json": 1}
+        looks = {"ls": 1 / 3, "next": 1 / 3, "show 5": 1 / 3, "ls --all --json": 0.5}
         *taken, peer = medians_ms([*(ours(world, *words.split()) for words in looks), rust("status")], 25)
         for (words, most), ms in zip(looks.items(), taken, strict=True):
             yield Row(f"`{words}`", ms, peer, "pueue `status`", most)

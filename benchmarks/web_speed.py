@@ -66,6 +66,14 @@ def filters(client):
         "to review": {"needs": "review"},
         "common word": {"text": "test"},
         "word in no task": {"text": "zebra"},
+        "word in one old task": {"text": "heron"},
+        "word in results": {"text": "done,"},
+        "two words": {"text": "cart simplify"},
+        "common word and state": {"text": "test", "state": "failed"},
+        "common word, state with no tasks": {"text": "test", "state": "running"},
+        "common word, queue order": {"text": "test", "order": "queue"},
+        "word in no task, queue order": {"text": "zebra", "order": "queue"},
+        "number of a task": {"text": "#12"},
     }
 
 
@@ -107,6 +115,7 @@ def rows():
         for size in SIZES:
             world = stack.enter_context(machine())
             fill(world.core, size)
+            world.store.tasks.update(2, title="Feed the heron")
             clients.append(stack.enter_context(closing(Client(stack.enter_context(Served(world))))))
         yield from flat("First page of 50", [client.getter("tasks") for client in clients], 10)
         yield from flat("One task", [client.getter("tasks/50") for client in clients], 3)

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.fill import fill
 from sparetime import __version__
 from sparetime.cli import commands
+from sparetime.cli.output import LONG_LIST
 from sparetime.queue.drafts import Draft
 from tests.support.world import SPARETIME, until
 
@@ -253,3 +255,11 @@ def test_the_quick_commands_import_nothing_slow(world):
         assert not re.findall(
             r"\| +(claude_agent_sdk|dbos|pydantic|asyncio|dataclasses|subprocess|yaml)$", imported, re.M
         )
+
+
+def test_a_long_list_as_json_has_the_same_rows_as_a_short_one(world):
+    fill(world.core, LONG_LIST + 1)
+    every, some = world.json("ls", "--all"), world.json("ls")
+    by_id = {row["id"]: row for row in every}
+    assert len(by_id) == LONG_LIST + 1
+    assert [by_id[row["id"]] for row in some] == some

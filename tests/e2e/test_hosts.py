@@ -69,7 +69,7 @@ def test_transfer_moves_a_sqlite_queue_into_postgresql_whole(world, cluster):
     tables = world.store.db.column(
         "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
     )
-    tables.remove("migrations")
+    tables = [table for table in tables if not table.startswith(("migrations", "task_words"))]
 
     def everything(db):
         return {table: sorted(map(tuple, db.rows(f"SELECT * FROM {table}")), key=str) for table in tables}
@@ -80,6 +80,7 @@ def test_transfer_moves_a_sqlite_queue_into_postgresql_whole(world, cluster):
     assert "Copied 2 tasks" in world.cli("transfer").stdout
 
     assert everything(world.queue().store.db) == everything(world.store.db) == before
+    assert [row["id"] for row in world.json("ls", "--search", "later")] == ["2"]
     assert "in use" in world.cli("transfer", code=1).stderr
     assert world.add(shop, "new") == "4"
     assert world.json("answer", 1, "--allow", "--wait")["state"] == "done"

@@ -106,7 +106,9 @@ class Postgres(Database):
 
     def _execute(self, connection: psycopg.Connection[Any], sql: str, values: Mapping[str, Any]) -> list[Any]:
         plain = {name: _plain(value) for name, value in values.items()}
-        cursor = connection.execute(_translated(sql), plain, prepare=False if ";" in sql else None)
+        # Only one statement can be prepared, and the best plan for a search depends on its words.
+        unprepared = ";" in sql or " LIKE " in sql
+        cursor = connection.execute(_translated(sql), plain, prepare=False if unprepared else None)
         return cursor.fetchall() if cursor.description else []
 
     def _begin(self) -> None:

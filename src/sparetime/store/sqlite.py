@@ -12,6 +12,7 @@ from typing import Any
 from sparetime.errors import Invalid, SparetimeError, StoreDown, Unavailable
 from sparetime.store.database import Clock, Database
 
+OLDEST_VERSION = (3, 35)  # for RETURNING
 LOCK_WAIT_SECONDS = 30
 QUICK_TO_REWRITE_BYTES = 16_000_000
 
@@ -43,6 +44,8 @@ class Sqlite(Database):
 
     def __init__(self, path: Path, pipes: Path, clock: Clock) -> None:
         super().__init__(clock)
+        if sqlite3.sqlite_version_info < OLDEST_VERSION:
+            raise _unfit(f"is version {sqlite3.sqlite_version}")
         self.location = str(path)
         self._pipes = pipes
 
@@ -101,6 +104,7 @@ class Sqlite(Database):
         return int(self.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
 
     def compact(self) -> None:
+        self.rows("INSERT INTO task_words (task_words) VALUES ('optimize')")  # drops removed tasks' letters
         self.rows("VACUUM")
         self._empty_log()
 
@@ -162,6 +166,8 @@ class Sqlite(Database):
     def _explain(self, error: Exception) -> SparetimeError | None:
         if isinstance(error, UnicodeEncodeError | OverflowError):
             return Invalid("That value cannot be stored: it is not valid text, or too large a number.")
+        if str(error) in ("no such module: fts5", "no such table: json_each"):
+            return _unfit("was built without FTS5 or JSON")
         faulty = isinstance(error, OSError) or type(error) in (
             sqlite3.OperationalError,
             sqlite3.DatabaseError,
@@ -169,6 +175,14 @@ class Sqlite(Database):
         if faulty and getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_ERROR:
             return StoreDown(f"Cannot use {self.location}: {error}. Check that file and its disk.")
         return None
+
+
+def _unfit(fault: str) -> Unavailable:
+    oldest = ".".join(map(str, OLDEST_VERSION))
+    return Unavailable(
+        f"The SQLite in this Python {fault}, and Sparetime needs {oldest} or later, with FTS5 and JSON. "
+        "Install Sparetime with another Python, such as one from `uv python install`."
+    )
 
 
 def _poke(path: Path) -> None:

@@ -3,12 +3,13 @@
 from sparetime.errors import Conflict
 from sparetime.store.database import Database
 from sparetime.store.postgres import Postgres
+from sparetime.store.tables.search import TaskWords
 
 BATCH = 5000
-# Tasks come first, since the other tables refer to them.
+# Tasks come first, since the other tables refer to them. Each database builds its own text index.
 TABLES = (
     "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
-    " ORDER BY name <> 'tasks'"
+    " AND name NOT LIKE 'task_words%' ORDER BY name <> 'tasks'"
 )
 
 
@@ -21,6 +22,8 @@ def transfer(source: Database, target: Postgres) -> dict[str, int]:
         for table in tables:
             target.rows(f"DELETE FROM {table}")  # a look at the empty queue may have left a memo
         copied = {table: _copy(source, target, table) for table in tables}
+        if target.has_table("task_words"):
+            TaskWords(target).add(1, target.value("SELECT max(id) FROM tasks"))
         # Not the highest id there is: the ids of removed rows are never used again either.
         for table, last in source.rows("SELECT name, seq FROM sqlite_sequence WHERE seq > 0"):
             target.rows("SELECT setval(pg_get_serial_sequence(:table, 'id'), :last)", table=table, last=last)

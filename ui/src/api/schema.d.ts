@@ -3244,7 +3244,7 @@ export interface operations {
                 agent?: string;
                 type?: string;
                 tag?: string;
-                /** @description Words that must all be in the id, title, tags or prompt. */
+                /** @description Words that must all be in the id, title, tags, prompt or result. `#12` is task 12. */
                 text?: string;
                 /** @description An open ask, or changes that are not merged, discarded or in a pull request. */
                 needs?: ("answer" | "review") | null;
@@ -3346,7 +3346,7 @@ export interface operations {
                 agent?: string;
                 type?: string;
                 tag?: string;
-                /** @description Words that must all be in the id, title, tags or prompt. */
+                /** @description Words that must all be in the id, title, tags, prompt or result. `#12` is task 12. */
                 text?: string;
                 /** @description An open ask, or changes that are not merged, discarded or in a pull request. */
                 needs?: ("answer" | "review") | null;
@@ -3399,7 +3399,7 @@ export interface operations {
                 agent?: string;
                 type?: string;
                 tag?: string;
-                /** @description Words that must all be in the id, title, tags or prompt. */
+                /** @description Words that must all be in the id, title, tags, prompt or result. `#12` is task 12. */
                 text?: string;
                 /** @description An open ask, or changes that are not merged, discarded or in a pull request. */
                 needs?: ("answer" | "review") | null;

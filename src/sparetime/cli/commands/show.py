@@ -5,11 +5,13 @@ import os
 import sys
 import time
 from collections.abc import Mapping
+from itertools import starmap
+from typing import Any
 
 from sparetime.cli.command import ID, JSON, argument, command, flag
 from sparetime.cli.opening import open_queue
 from sparetime.cli.outcome import changes, in_its_way, next_step
-from sparetime.cli.output import fields, fit, hint, paint, print_json, safe, say, table
+from sparetime.cli.output import LONG_LIST, fields, fit, hint, paint, print_json, safe, say, table
 from sparetime.model.review import ReviewRecord
 from sparetime.model.states import State
 from sparetime.model.task import names
@@ -30,7 +32,9 @@ LONGEST_SHOWN = 4000
     argument("--dir", "only tasks in or below this folder"),
     argument("--tag", "only tasks with this tag"),
     argument("--agent", "only tasks for this agent"),
-    argument("--search", "only tasks with these words in their title or prompt", metavar="WORDS"),
+    argument(
+        "--search", "only tasks with these words in their title, tags, prompt or result", metavar="WORDS"
+    ),
     flag("--review", "only tasks whose work awaits review"),
     flag("--archived", "only archived tasks"),
     flag("--quarantined", "only quarantined tasks"),
@@ -72,7 +76,9 @@ def ls(
     rows, cut = queue.listing.by_state(wanted, None if everything else PAGE)
     reviews = queue.store.reviews.troubled()
     if as_json:
-        print_json([row_json(row) | _outlook(reviews.get(row.id)) for row in rows])
+        _print_rows(
+            rows, {id: outlook_json(each.outlook) for id, each in reviews.items() if any(each.outlook)}
+        )
     elif not rows:
         narrowed = wanted._replace(states=()) != Filter()
         say("Nothing awaits review." if review else "No task matches." if narrowed else "Queue is empty.")
@@ -98,8 +104,18 @@ def ls(
 _COLUMNS = ("ID", "STATUS", "LEVEL", "PRI", "DIR", "NOTE")
 
 
-def _outlook(review: ReviewRecord | None) -> dict[str, list[str]]:
-    return outlook_json(review.outlook) if review and any(review.outlook) else {}
+def _print_rows(rows: list[Row], more: Mapping[int, Mapping[str, Any]]) -> None:
+    """Tasks as JSON, each with any `more` that there is for its id."""
+    if len(rows) <= LONG_LIST:
+        return print_json([{**row_json(row), **more.get(row.id, {})} for row in rows])
+    from msgspec import defstruct
+
+    shown: list[Any] = list(starmap(defstruct("Shown", Row._fields, gc=False), rows))  # quicker than dicts
+    for index, each in enumerate(shown):
+        if each.id in more:
+            shown[index] = {**row_json(rows[index]), **more[each.id]}
+        each.id = str(each.id)
+    return print_json(shown)
 
 
 def _note(row: Row, reviews: Mapping[int, ReviewRecord]) -> str:

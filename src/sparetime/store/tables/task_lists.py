@@ -8,15 +8,14 @@ from sparetime.model.states import State
 from sparetime.model.task import is_inside
 from sparetime.store.database import Database
 from sparetime.store.tables.line import FIRST_OBSTACLE, ORDER
+from sparetime.store.tables.search import Search, TaskWords
 from sparetime.store.tables.tasks import AWAITS_REVIEW, COMPUTED, WITH_RECORDS
 
 STATES = tuple(map(str, State))
 PROMPT_PREVIEW = 300
 MAX_CHOICES = 1000
-MAX_WORDS = 20
 FEW = 200
 NONE = "-"  # as a filter's agent or type: the tasks that have none
-SEARCHED = ("title", "tags", "prompt")
 # "Either" is spelled out too, so that an index can seek past the flag to the id.
 FLAG = {True: "= 1", False: "= 0", None: "IN (0, 1)"}
 # These indexes hold the state before the id, so they serve a page only when the states are named.
@@ -100,8 +99,9 @@ class TaskLists:
         order = ORDER if in_line else "id DESC"
         if after:
             source += f" AND ({ORDER}) > (:after)" if in_line else " AND id < (:after)"
-        if limit or source.startswith("tags"):  # ids first, so that only the rows of the page are read
-            by = "task_id DESC" if source.startswith("tags") and not in_line else order
+        by_other_table = not source.startswith("tasks")
+        if limit or by_other_table:  # ids first, so that only the rows of the page are read
+            by = "task_id DESC" if by_other_table and not in_line else order
             source = f"tasks WHERE id IN (SELECT id FROM {source} ORDER BY {by} LIMIT {limit or 2**62:d})"
         texts = [name if whole else f"substr({name}, 1, {PROMPT_PREVIEW})" for name in ("result", "prompt")]
         fields = (*Row._fields[:-3], *texts, FIRST_OBSTACLE, *extra)
@@ -151,7 +151,12 @@ class TaskLists:
 
     def source(self, filter: Filter, in_line: bool = False) -> tuple[str, dict[str, Any]]:
         """What follows FROM. It names the narrowest index, which SQLite has no statistics to find."""
-        if (index := _index(filter, in_line)) in BY_STATE_TOO:
+        index = _index(filter, in_line)
+        if index == "task_words" and self._few(wordless := filter._replace(text=None)):
+            index = _index(wordless, in_line)
+        if index == "task_words":
+            return self._by_words(filter)
+        if index in BY_STATE_TOO:
             filter = filter._replace(states=filter.states or STATES)
         where, values = conditions(filter)
         if index == "tags":
@@ -160,6 +165,12 @@ class TaskLists:
             where += " AND dir IN (:dirs)"
             values["dirs"] = [folder for folder in self.folders() if is_inside(folder, values["project"])]
         return f"tasks {self._db.prefer(index) if index else ''} WHERE {where}", values
+
+    def _by_words(self, filter: Filter) -> tuple[str, dict[str, Any]]:
+        words, search = TaskWords(self._db), Search(filter.text)
+        found, sought = words.candidates(search)
+        where, values = conditions(filter._replace(text=words.left_to_check(search)))
+        return f"{found} CROSS JOIN tasks WHERE id = task_id AND {where}", values | sought
 
     def _dated(self, filter: Filter, index: str, which: str, limit: int, **times: float) -> list[Dated]:
         where, values = conditions(filter)
@@ -172,10 +183,14 @@ class TaskLists:
         return list(map(Dated._make, rows))
 
     def _few(self, filter: Filter) -> bool:
-        """Whether sorting the tasks that match is quicker than walking the line to find them."""
-        if _index(filter, in_line=False) not in BY_STATE_TOO:
+        """Whether an index leads to so few tasks that reading them all is the quickest way."""
+        index = _index(filter, in_line=False)
+        if index == "task_words":
+            source, values = TaskWords(self._db).candidates(Search(filter.text))
+        elif index in (*BY_STATE_TOO, "tasks_by_state"):
+            source, values = self.source(filter._replace(text=None))
+        else:
             return False
-        source, values = self.source(filter)
         return not self._db.row(f"SELECT 1 FROM {source} LIMIT 1 OFFSET {FEW}", **values)
 
     def _distinct(self, column: str, limit: int = 2**62) -> list[str]:
@@ -217,21 +232,18 @@ def conditions(filter: Filter) -> tuple[str, dict[str, Any]]:
     if filter.ids is not None:
         where.append("id IN (:ids)")
         values["ids"] = list(filter.ids)
-    for number, word in enumerate((filter.text or "").split()[:MAX_WORDS]):
-        patterns = {f"word{number}_{each}": pattern for each, pattern in enumerate(_patterns(word))}
-        columns = (*SEARCHED, "CAST(id AS TEXT)") if word.isdigit() else SEARCHED
-        matches = (f"{column} LIKE :{name} ESCAPE '!'" for column in columns for name in patterns)
-        where.append(f"({' OR '.join(matches)})")
-        values |= patterns
-    return " AND ".join(where), values
+    words, sought = Search(filter.text).conditions()
+    return " AND ".join(where + words), values | sought
 
 
 def _index(filter: Filter, in_line: bool) -> str | None:
     """The first that applies: few tasks have an ask or a mark, and most are done."""
+    search = Search(filter.text)
     choices = (
-        (None, filter.ids is not None or filter.needs),
+        (None, filter.ids is not None or filter.needs or search.ids),
         ("tasks_quarantined", filter.quarantined),
         ("tasks_in_line", in_line),
+        ("task_words", search.indexed),
         ("tasks_by_dir", filter.project),
         ("tasks_by_agent", filter.agent and filter.agent != NONE),
         ("tasks_by_type", filter.type and filter.type != NONE),
@@ -239,9 +251,3 @@ def _index(filter: Filter, in_line: bool) -> str | None:
         ("tasks_by_state", filter.states),
     )
     return next((index for index, applies in choices if applies), "tasks_listed")
-
-
-def _patterns(word: str) -> list[str]:
-    """SQLite folds the case of ASCII alone, so any other word is sought in each of its usual spellings."""
-    spellings = {word} if word.isascii() else {word, word.lower(), word.upper(), word.capitalize()}
-    return ["%" + each.translate({ord(char): f"!{char}" for char in "!%_"}) + "%" for each in spellings]

@@ -29,6 +29,7 @@ from sparetime.store.tables.dependencies import Dependencies
 from sparetime.store.tables.events import History
 from sparetime.store.tables.landings import Landings
 from sparetime.store.tables.leftovers import Leftovers
+from sparetime.store.tables.search import SEARCHED, TaskWords
 
 RECORDS = {"conversations": ConversationRecord._fields, "workspaces": WorkspaceRecord._fields}
 WITH_RECORDS = "".join(f" LEFT JOIN {table} ON {table}.task_id = tasks.id" for table in RECORDS)
@@ -59,6 +60,7 @@ class Tasks:
         self._history = history
         self._dependencies = dependencies
         self._landings = landings
+        self._words = TaskWords(db)
 
     def get(self, key: Key) -> Task:
         if task := self.find(key):
@@ -106,6 +108,7 @@ class Tasks:
                     first=ids[0],
                 )
             self._tally(1, ids[0], ids[-1])
+            self._words.add(ids[0], ids[-1])
             if actor:
                 self._history.record_arrivals(actor, ids[0])
             return ids
@@ -116,11 +119,15 @@ class Tasks:
             own, records = _by_table(fields)
             if recount := not own.keys().isdisjoint(_TALLIED):
                 self._tally(-1, task_id)
+            if reworded := not own.keys().isdisjoint(SEARCHED):
+                self._words.remove(task_id)
             self._db.update("tasks", task_id, **({"updated_at": self._db.now()} | own))
             for table, values in records.items():
                 self._db.update(table, task_id, "task_id", **values)
             if recount:
                 self._tally(1, task_id)
+            if reworded:
+                self._words.add(task_id)
             if "tags" in fields:
                 self._db.rows("DELETE FROM tags WHERE task_id = :id", id=task_id)
             self._index(task_id, fields)
@@ -158,6 +165,7 @@ class Tasks:
     def delete(self, task: Task, actor: Actor) -> None:
         with self._db.write():
             self._tally(-1, task.id)
+            self._words.remove(task.id)
             self._db.rows("DELETE FROM tasks WHERE id = :id", id=task.id)
             Leftovers(self._db).delete_of(task.id)
             self._history.record(task.id, actor, "remove", data={"dir": task.dir})  # for the live streams

@@ -35,7 +35,7 @@ class Wanted(BaseModel):
     type: str = ""
     tag: str = ""
     text: str = Field("", max_length=1000)
-    """Words that must all be in the id, title, tags or prompt."""
+    """Words that must all be in the id, title, tags, prompt or result. `#12` is task 12."""
     needs: Literal["answer", "review"] | None = None
     """An open ask, or changes that are not merged, discarded or in a pull request."""
     archived: Mark = "false"
