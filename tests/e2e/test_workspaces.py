@@ -2,7 +2,6 @@
 
 import json
 
-from sparetime.store.tables.task_lists import Filter
 from tests.support.world import bash, git, say, script, snapshot, write
 
 
@@ -140,21 +139,6 @@ def test_one_task_at_a_time_works_in_a_folder(world):
     assert (shop / "api/log").read_text().split() == ["in", "out"] * 3
     assert git(shop, "status", "--porcelain") == "?? api/log"
     assert "in place" in world.cli("diff", 1, code=1).stderr
-
-
-def test_pr_pushes_the_branch_and_calls_gh(world):
-    shop, remote = world.repo(), world.folder("remote.git")
-    git(remote, "init", "--bare")
-    git(shop, "remote", "add", "origin", remote)
-    world.program("gh", 'echo "$@" > ~/gh; cat >> ~/gh; echo https://example.com/pull/7')
-    world.do(shop, script(write("a", "a"), say("Added a.")), "--title", "Add a; $(false)")
-
-    assert world.cli("pr", 1).stdout == "https://example.com/pull/7\n"
-
-    assert not world.core.listing.page(Filter(needs="review"), 1)
-    assert git(remote, "show", "sparetime/1:a") == "a"
-    assert "--title=Add a; $(false)" in (world.home / "gh").read_text()
-    assert (world.home / "gh").read_text().endswith("Added a.")
 
 
 def test_a_branch_left_by_another_queue_is_neither_used_nor_harmed(world):

@@ -4,7 +4,10 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
+from subprocess import CompletedProcess
 
 from sparetime.errors import Unavailable
 from sparetime.workspace.git.command import execute
@@ -16,6 +19,14 @@ PREFERRED_REMOTES = ("upstream", "github", "origin")
 """The order in which gh chooses the repository that a pull request goes to."""
 
 
+def gh(
+    args: Sequence[str], cwd: Path, input: bytes = b"", ok: Sequence[int] = (0,), timeout: float = 120
+) -> CompletedProcess[bytes]:
+    """Runs gh under the user's own login. It never prompts."""
+    env = {**git_environment(), "GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1"}
+    return execute(["gh", *args], cwd, env, input, ok, timeout)
+
+
 def open_pull_request(source: Repository, branch: str, base: str, title: str, body: str) -> str:
     """For a branch that is pushed. Returns the address of the new pull request, or of the one that it has."""
     if not shutil.which("gh"):
@@ -23,11 +34,9 @@ def open_pull_request(source: Repository, branch: str, base: str, title: str, bo
             f"{branch} was pushed, but opening a pull request needs gh, GitHub's command line. "
             "Install it and try again, or open one on your remote's site."
         )
-    command = ["gh", "pr", "create", f"--head={_head(source, branch)}", f"--title={title}".replace("\0", "")]
+    command = ["pr", "create", f"--head={_head(source, branch)}", f"--title={title}".replace("\0", "")]
     command += ["--body-file=-", *_base_option(source, base)]
-    done = execute(
-        command, source.path, _environment(), body.encode(errors="replace"), (0, 1, 4), timeout=120
-    )
+    done = gh(command, source.path, body.encode(errors="replace"), ok=(0, 1, 4))
     words = os.fsdecode(done.stderr if done.returncode else done.stdout).split()
     # For a branch that has a pull request, which the push has just updated, gh fails with its address.
     if words and (done.returncode == 0 or "exists:" in words):
@@ -39,9 +48,9 @@ def open_pull_request(source: Repository, branch: str, base: str, title: str, bo
 
 def merge_commit_of(source: Repository, address: str) -> str | None:
     """The commit that merged a pull request. None if it is not merged, or if GitHub cannot be asked."""
-    command = ["gh", "pr", "view", "--json=state,mergeCommit", "--", address]
+    command = ["pr", "view", "--json=state,mergeCommit", "--", address]
     with suppress(Unavailable, ValueError, LookupError, TypeError):
-        answer = json.loads(execute(command, source.path, _environment(), timeout=15).stdout)
+        answer = json.loads(gh(command, source.path, timeout=15).stdout)
         if answer["state"] == "MERGED" and re.fullmatch(r"[0-9a-f]{40,64}", answer["mergeCommit"]["oid"]):
             return str(answer["mergeCommit"]["oid"])
     return None
@@ -81,7 +90,3 @@ def _base_option(source: Repository, base: str) -> list[str]:
     if any(branches):
         return [f"--base={base}"]
     return [f"--base={base.partition('/')[2]}"] if remote else []
-
-
-def _environment() -> dict[str, str]:
-    return {**git_environment(), "GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1"}
