@@ -1,10 +1,13 @@
 """Finds and ends a run's processes by a mark in their environment.
 
 A mark survives new sessions and double forks, and unlike a stored process id it cannot be reused.
+macOS does not show the environment of Apple's own programs, so there a run's shell also holds a file open
+whose name is the mark, and what it starts inherits that.
 """
 
 import time
 from contextlib import suppress
+from urllib.parse import quote
 
 import psutil
 
@@ -37,10 +40,21 @@ def marked(prefix: str) -> list[psutil.Process]:
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            if process.environ().get(MARK, "").startswith(prefix):
+            if _is_marked(process, prefix):
                 found.add(process)
                 found.update(process.children(recursive=True))
     return list(filter(_runs, found))
+
+
+def mark_file_name(mark: str) -> str:
+    return f"{MARK}={quote(mark, safe='')}"
+
+
+def _is_marked(process: psutil.Process, prefix: str) -> bool:
+    with suppress(SystemError):  # psutil raises this on macOS for some processes
+        if env := process.environ():
+            return MARK in env and env[MARK].startswith(prefix)
+    return any(f"/{mark_file_name(prefix)}" in file.path for file in process.open_files())
 
 
 def _runs(process: psutil.Process) -> bool:

@@ -5,6 +5,7 @@ import plistlib
 import re
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,6 +20,10 @@ STOP_SECONDS = 60
 RESTART_SECONDS = 15
 
 _LINGER = "To keep it running while you are logged out, run `loginctl enable-linger`."
+_PRIVACY = (
+    "For projects in ~/Documents, ~/Desktop or ~/Downloads, give {} Full Disk Access "
+    "in System Settings, under Privacy & Security."
+)
 _BY_HAND = "Keep `sparetime run` going another way, such as in tmux"
 
 
@@ -149,6 +154,7 @@ class _Launchd:
                 "StandardOutPath": str(log),
                 "StandardErrorPath": str(log),
                 "RunAtLoad": True,
+                "ProcessType": "Interactive",  # launchd throttles any other; runs lower their own priority
                 "KeepAlive": {"SuccessfulExit": False},
                 "ThrottleInterval": RESTART_SECONDS,
                 "ExitTimeOut": STOP_SECONDS,
@@ -165,7 +171,9 @@ class _Launchd:
         if result.returncode:
             return _not_running("not loaded")
         if pid := re.search(r"^\s*pid = (\d+)", result.stdout, re.MULTILINE):
-            return f"The service is running (pid {pid[1]})."
+            return (
+                f"The service is running (pid {pid[1]}).\n{_PRIVACY.format(os.path.realpath(sys.executable))}"
+            )
         code = re.search(r"last exit code = .*", result.stdout)
         return _not_running(code[0] if code else "loaded")
 
