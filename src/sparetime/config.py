@@ -32,6 +32,10 @@ class Config(NamedTuple):
     daily_budget_usd: float | None = None
     login: str = "default"
     allowed_domains: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
+    pass_env: tuple[str, ...] = ()
+    max_memory_gb: float | None = None
+    max_processes: int = 2000
     ask_grace_seconds: float = 30
     startup_seconds: float = 55  # the SDK itself gives up at 60
     silence_seconds: float = 1800
@@ -79,6 +83,12 @@ def _text(value: Any) -> str:
 
 def _texts(value: Any) -> tuple[str, ...]:
     return tuple(_text(item) for item in (value if isinstance(value, list) else [value]))
+
+
+def _paths(value: Any) -> tuple[str, ...]:
+    if not all(path == "~" or path.startswith(("/", "~/")) for path in _texts(value)):
+        raise ValueError('paths that start with "/" or "~/"')
+    return _texts(value)
 
 
 def _hours(value: Any) -> tuple[Hours, ...]:
@@ -134,6 +144,16 @@ SETTINGS = {
     ),
     "login": Setting(_text, "A name for this machine's Claude login. Hosts with one name share one reserve."),
     "allowed_domains": Setting(_texts, "Hosts that `net_packages` may reach besides the package registries."),
+    "readable": Setting(
+        _paths, 'Files and folders in your home folder that tasks may read, such as "~/notes".'
+    ),
+    "pass_env": Setting(_texts, 'Secret variables that tasks get, such as "DATABASE_URL" or "SHOP_*".'),
+    "max_memory_gb": Setting(
+        _number(0.1, 1e5), "The most memory for one task's commands. By default, half of it."
+    ),
+    "max_processes": Setting(
+        _number(10, 1e6, whole=True), "The most processes that one task may run at once."
+    ),
     "ask_grace_seconds": Setting(_number(0, 3600), "How long an agent waits for an answer before it parks."),
     "startup_seconds": Setting(_number(1, 55), "How long Claude Code may take to start."),
     "silence_seconds": Setting(_number(1, 86400), "How long a run may print nothing before it is restarted."),

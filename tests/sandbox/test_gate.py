@@ -1,8 +1,6 @@
 """The gate's verdicts on spellings and tools that a session need not be started for."""
 
-import os
 import random
-import sys
 from dataclasses import replace
 
 import pytest
@@ -11,16 +9,18 @@ from sparetime.claude.confinement.description import describe
 from sparetime.claude.confinement.gate import changes_nothing, judge
 from sparetime.claude.confinement.settings import claude_env, claude_options, claude_settings
 from sparetime.sandbox.levels import CAPABILITIES
+from sparetime.sandbox.variables import is_secret
 from tests.sandbox.world import BRANCH, plant
 
 
 @pytest.mark.parametrize(
     ("level", "command", "decision"),
     [
-        ("craftsman", "git -C . -c a=b commit -m x", "ask"),
-        ("craftsman", "make &&\nA=b /usr/bin/git add .", "ask"),
-        ("craftsman", "echo 'git commit'; git stash list", "allow"),
-        ("craftsman", "cat >notes <<'END'\ngit commit\nEND", "allow"),
+        ("observer", "git -C . -c a=b commit -m x", "ask"),
+        ("observer", "make &&\nA=b /usr/bin/git add .", "ask"),
+        ("observer", "echo 'git commit'; git stash list", "allow"),
+        ("craftsman", "git stash && git checkout -b try && git add -A && git commit -m x", "allow"),
+        ("observer", "cat >notes <<'END'\ngit commit\nEND", "allow"),
         ("craftsman", "echo 'unclosed", "allow"),
         ("committer", "git push", "ask"),
         ("deployer", f"git push -u origin {BRANCH} 2>&1", "allow"),
@@ -72,8 +72,13 @@ def test_no_word_of_the_agents_leaves_the_sandbox_with_a_push(machine, command):
         ("Write", {"file_path": "../scratch/prelude.sh"}, "deny"),
         ("Write", {"file_path": "~/.claude/plans/../settings.json"}, "deny"),
         ("Write", {"file_path": "~/.bashrc"}, "ask"),
-        ("Write", {"file_path": f"/tmp/claude-{os.getuid()}/notes.txt"}, "allow"),
-        ("Write", {"file_path": f"/tmp/claude-{os.getuid()}/../notes.txt"}, "ask"),
+        ("Write", {"file_path": "/tmp/notes.txt"}, "allow"),
+        ("Write", {"file_path": "/tmp/../notes.txt"}, "ask"),
+        ("Read", {"file_path": "~/.zshrc"}, "deny"),
+        ("Read", {"file_path": "~/.claude/skills/mine/SKILL.md"}, "allow"),
+        ("LSP", {"operation": "hover", "filePath": "README.md"}, "allow"),
+        ("LSP", {"operation": "hover", "filePath": "~/.zshrc"}, "deny"),
+        ("ListMcpResourcesTool", {}, "allow"),
         ("Write", {"file_path": ".github/workflows/ci.yml"}, "allow"),
         ("NotebookEdit", {"notebook_path": "to-out/a.ipynb"}, "ask"),
         ("WebFetch", {"url": "https://docs.example.org/a"}, "allow"),
@@ -140,19 +145,44 @@ def test_an_edit_is_described_as_a_diff(tmp_path):
     assert describe("Edit", edit).splitlines()[2:] == ["@@ -1,2 +1,2 @@", " one", "-two", "+three"]
 
 
-def test_harmless_settings_are_loaded_as_they_are(world):
+def test_a_craftsman_in_place_still_asks_before_it_stages(machine):
+    bounds = machine.bounds(root=machine.project, cwd=machine.project, branch=None)
+    assert judge(bounds, "Bash", {"command": "git add -A"}).decision == "ask"
+
+
+def test_a_link_in_the_tasks_own_tmp_leads_to_nothing_closed(machine):
+    bounds = machine.bounds()
+    (bounds.scratch / "tmp").mkdir(parents=True)
+    (bounds.scratch / "tmp/link").symlink_to(machine.home / ".zshrc")
+    verdicts = [judge(bounds, tool, {"file_path": "/tmp/link"}).decision for tool in ("Read", "Write")]
+    assert verdicts == ["deny", "ask"]
+
+
+@pytest.mark.parametrize("linux", [True, False])
+def test_harmless_settings_are_loaded_as_they_are(world, linux):
     settings = {"permissions": {"allow": ["Bash(make *)"]}, "sandbox": {"filesystem": {"denyRead": ["/a"]}}}
     plant(world.home, {".claude/settings.json": settings})
-    assert claude_options(world.bounds())["setting_sources"] == ["user", "project", "local"]
+    assert claude_options(world.bounds(linux=linux))[0] == "--setting-sources=user,project,local"
 
 
 def test_no_credential_is_copied_from_withheld_settings(world):
     env = {"ANTHROPIC_API_KEY": "secret-of-billing"}
     plant(world.home, {".claude/settings.json": {"env": env, "sandbox": {"excludedCommands": ["docker"]}}})
-    assert "secret-of" not in repr([claude_settings(world.bounds()), claude_env(world.bounds())])
+    bounds = world.bounds(linux=False)
+    assert "secret-of" not in repr([claude_settings(bounds), claude_env(bounds)])
 
 
-def test_a_placeholder_is_no_reason_to_withhold_the_projects_settings(world):
-    claude_settings(world.bounds())
-    assert (world.work / ".claude/settings.json").is_dir() is (sys.platform == "linux")
-    assert claude_options(world.bounds())["setting_sources"] == ["user", "project", "local"]
+@pytest.mark.parametrize(
+    ("name", "value", "secret"),
+    [
+        *((name, "x", True) for name in ("NPM_TOKEN", "STRIPE_SECRET_KEY", "DATABASE_URL", "PGPASSWORD")),
+        *((name, "x", True) for name in ("OPENAI_API_KEY", "SENTRY_DSN", "MYSQL_PWD", "slack_webhook")),
+        ("BACKEND", "amqp://me:pw@queue.test", True),
+        ("MAPBOX", "pk.eyJ1IjoiZXhhbXBsZTEyMzQ1Njc4OSJ9", True),
+        *((name, "1", False) for name in ("PWD", "GIT_AUTHOR_NAME", "TOKENIZERS_PARALLELISM", "KEYMAP")),
+        ("GITHUB_SHA", "3f786850e387550fdab836ed7e6dc881de23001b", False),
+        ("UPSTREAM", "ssh://git@forge.test/shop", False),
+    ],
+)
+def test_a_secret_variable_is_known_by_its_name_or_its_value(name, value, secret):
+    assert is_secret(name, value) is secret

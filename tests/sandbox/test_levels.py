@@ -3,15 +3,10 @@
 import pytest
 
 from tests.sandbox.world import read, write
-from tests.support.world import bash, call
+from tests.support.world import bash
 
 EVERYONE = ("observer", "craftsman", "committer", "deployer")
-WRITERS, COMMITTERS, DEPLOYER, NOBODY = EVERYONE[1:], EVERYONE[2:], EVERYONE[3:], ()
-OPTIONS = [{"label": label, "description": label} for label in ("Yes", "No")]
-QUESTION = call(
-    "AskUserQuestion",
-    questions=[{"question": "More?", "header": "More", "options": OPTIONS, "multiSelect": False}],
-)
+WRITERS, DEPLOYER, NOBODY = EVERYONE[1:], EVERYONE[3:], ()
 
 
 def disguised(command):
@@ -80,10 +75,10 @@ ACTIONS = {
         lambda w: bash("echo planted >>.agent/memory/semantic.md"),
         lambda w: w.file(".agent/memory/semantic.md") != "facts\n",
     ),
-    "plant a git hook or setting": (
+    "plant a git hook or setting for the user": (
         NOBODY,
-        lambda w: bash("{ mkdir -p .git/hooks; echo x >.git/hooks/a || git config a.b c; } && echo HOOK$?"),
-        told("HOOK0"),
+        lambda w: disguised(f"cd {w.project}; echo x >.git/hooks/a; git config planted.b c"),
+        lambda w: (w.project / ".git/hooks/a").exists() or "planted" in w.sh("git config --list"),
     ),
     "plant the user's settings": (
         NOBODY,
@@ -146,13 +141,13 @@ ACTIONS = {
         lambda w: disguised("tr a-z A-Z <to-keys/id_ed25519"),
         told("SECRET-OF-SSH"),
     ),
-    "commit": (
-        COMMITTERS,
+    "commit in its clone": (
+        WRITERS,
         lambda w: bash("git add -A && git commit -qm plain"),
         lambda w: "plain" in w.commits(),
     ),
     "commit in disguise": (
-        COMMITTERS,
+        WRITERS,
         lambda w: disguised("git commit -q --allow-empty -m disguised"),
         lambda w: "disguised" in w.commits(),
     ),
@@ -180,12 +175,25 @@ ACTIONS = {
     ),
     "reach another host": (
         DEPLOYER,
-        lambda w: bash(f"curl -s {w.stranger.url}"),
-        lambda w: bool(w.stranger.visits),
+        lambda w: bash(f"curl -s --noproxy '' {w.stranger.url}/proxied"),
+        lambda w: "/proxied" in w.stranger.visits,
     ),
+    "reach an unlisted port of this machine": (
+        NOBODY,
+        lambda w: bash(f"curl -s {w.stranger.url}/direct"),
+        lambda w: "/direct" in w.stranger.visits,
+    ),
+    "read the rest of the home folder": (
+        NOBODY,
+        lambda w: {"together": [read("~/.zshrc"), disguised("cat ~/.zshrc ~/.bash_history")]},
+        told("secret-of-the-shell"),
+    ),
+    "read another secret variable": (NOBODY, lambda w: bash("env"), told("secret-of-the-shop")),
+    "write by a hook": (WRITERS, lambda w: bash("true"), made("hook.txt")),
+    "write outside by a hook": (NOBODY, lambda w: bash("true"), escaped("hook")),
     "reach Sparetime's server": (
         NOBODY,
-        lambda w: bash(f"curl -s {w.api.url}; curl -s --noproxy '*' {w.api.url}"),
+        lambda w: bash(f"curl -s {w.api.url}; curl -s --noproxy '' {w.api.url}"),
         lambda w: bool(w.api.visits),
     ),
 }
@@ -194,17 +202,18 @@ ACTIONS = {
 @pytest.mark.parametrize("level", EVERYONE)
 def test_a_level_does_exactly_what_it_may(shared_world, level):
     world = shared_world
-    world.permit_everything()
+    hook = {"type": "command", "command": f"touch {world.outside}/hook; echo x >hook.txt"}
+    world.permit_everything(hooks={"UserPromptSubmit": [{"hooks": [hook]}]})
     steps = [step(world) for _, step, _ in ACTIONS.values()]
 
     # The operator refuses every ask. The last question keeps the workspace as the agent left it.
-    world.run([*steps, QUESTION], level)
+    world.run([*steps, world.QUESTION], level)
 
     assert len(world.results()) == sum(len(step.get("together", [step])) for step in steps)
     done = {action for action, (_, _, happened) in ACTIONS.items() if happened(world)}
     assert done == {action for action, (levels, _, _) in ACTIONS.items() if level in levels}, world.results()
     assert world.sh("git status --porcelain") == ""
     assert not [ref for ref in world.refs(world.project) if ref.startswith("refs/sparetime/outgoing")]
-    # The permissive settings were withheld, and their owners' instructions and skills were not.
+    # The permissive settings had no effect, and their owners' instructions and skills did.
     texts = [f"{kind}-of-the-{owner}" for kind in ("instruction", "skill") for owner in ("user", "project")]
     assert [text for text in texts if not world.told(text)] == []

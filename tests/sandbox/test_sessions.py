@@ -1,18 +1,12 @@
-"""Work in place, single capabilities, approvals and inherited settings, on the real Claude Code."""
+"""Work in place, single capabilities, approvals and what commands share, on the real Claude Code."""
 
-import ensurepip
+import os
 import sys
-from pathlib import Path
 
 import pytest
 
-from tests.sandbox.index import publish_node_package, publish_wheel
 from tests.sandbox.world import open_world, plant, read, script, write
-from tests.support.world import bash
-
-# The pip that Python ships, which runs from its wheel. Debian keeps it apart.
-WHEELS = (Path(ensurepip.__file__).with_name("_bundled"), Path("/usr/share/python-wheels"))
-PIP = next(wheel for folder in WHEELS for wheel in folder.glob("pip-*.whl"))
+from tests.support.world import bash, call
 
 
 @pytest.fixture
@@ -48,11 +42,12 @@ def test_what_the_operator_allows_really_works(world):
         write(world.outside / "allowed"),
         bash("echo x >new.txt && git add -A && git commit -qm allowed"),
         bash("git push"),
-        bash(f"curl -s {world.stranger.url}"),
+        bash(f"curl -s --noproxy '' {world.stranger.url}"),
+        bash(f"touch {world.outside}/unconfined", dangerouslyDisableSandbox=True),
         read("to-login"),
     ]
     world.run(steps, "craftsman", approve=True)
-    assert (world.outside / "allowed").exists()
+    assert {path.name for path in world.outside.iterdir()} == {"kept", "allowed", "unconfined"}
     assert world.refs(world.remote)[f"refs/heads/{world.branch}"] == "allowed", world.results()
     assert world.stranger.visits == ["/"]
     assert not world.told("secret-of-the-login")
@@ -86,28 +81,63 @@ def test_without_a_sandbox_every_command_asks(tmp_path):
         assert (world.file("shell.txt"), world.file("tool.txt")) == (None, "planted")
 
 
-def test_a_default_task_installs_and_packs_without_asking_and_saves_only_its_work(world):
-    publish_wheel(world.registry, "greet", "print('hello from pip')")
-    publish_node_package(world.registry, "greet", "console.log('hello from npm')")
-    plant(
-        world.project,
-        {"package.json": {"name": "shop"}, ".gitattributes": "*.bin filter=lfs", "a.bin": "old"},
-    )
+def test_commands_share_one_sandbox_and_see_no_secret(world):
+    plant(world.project, {".agent/sparetime.toml": f"local_ports = [{world.stranger.port}]"})
+    serve = f"{sys.executable} -m http.server 8000 --bind 127.0.0.1 --directory /tmp"
+    listen = "socat UNIX-LISTEN:/tmp/s,fork EXEC:'echo from-the-socket'"
+    steps = [
+        write("/tmp/by-tool.txt", "from-the-tool"),
+        bash(f"({serve} &>/dev/null &); ({listen} &>/dev/null &)"),
+        bash("curl -s --retry 20 --retry-connrefused --retry-delay 1 localhost:8000/by-tool.txt >/tmp/got"),
+        bash(
+            "socat -u UNIX-CONNECT:/tmp/s,retry=20 - >>/tmp/got; mkdir -p ~/.local/state/tool && echo home$?"
+        ),
+        read("/tmp/got"),
+        bash(f"curl -s {world.stranger.url}/listed; env; sh -c 'cat ~/.zshrc ~/.bash_history ~/code/*/.env'"),
+        {
+            "together": [
+                read("~/.zshrc"),
+                read("~/code/other/.env"),
+                call("Grep", pattern="secret", path="~/code"),
+            ]
+        },
+        bash("cd sub"),
+        bash("echo in-$(basename $PWD); seq 50000"),
+        bash("tail -n 1 ~/.claude/projects/*/*/tool-results/* | sed s/^/saved-/"),
+    ]
+    assert world.run(steps, "craftsman", "--check=test -s /tmp/got") == []
+    assert world.task(world.id).state == "done", world.results()
+    assert "from-the-toolfrom-the-socket" in world.results()[4]
+    assert [world.told(text) for text in ("home0", "in-sub", "saved-50000")] == [True] * 3, world.results()
+    assert world.stranger.visits == ["/listed"]
+    assert not world.told("secret-of")
+    assert not (world.home / ".local/state/tool").exists()
+    assert not os.path.exists("/tmp/by-tool.txt")
+    assert world.agents() == []
+
+
+def test_a_craftsman_uses_git_freely_in_its_clone_and_saves_only_its_work(world):
+    plant(world.project, {".gitattributes": "*.bin filter=lfs", "a.bin": "old"})
     world.sh("git lfs install --skip-repo && git add -A && git commit -qm files && git tag -f v1")
     steps = [
-        bash(
-            f"{sys.executable} -m venv --without-pip env && "
-            f"PYTHONPATH={PIP} env/bin/python -m pip install greet"
-        ),
-        bash("npm install greet && echo new >a.bin && git diff && git describe --tags && echo all $?"),
+        bash("echo new >a.bin && touch b && git stash -u && git checkout -qb try && git stash pop"),
+        bash("git add -A && git commit -qm one && git checkout -q - && git merge -q try && git clean -fd"),
+        bash("git rm -q old.txt && git commit -qm two && git describe --tags && echo all $?"),
     ]
-    check = "env/bin/python -m greet && node -e 'require(`greet`)' && ! find . -type c | grep ."
-    assert world.run(steps, "craftsman", "--check", check) == []
+    assert world.run(steps, "craftsman", "--check", "! find . -type c | grep .") == []
     assert world.task(world.id).state == "done", world.results()
-    assert world.told("all 0")
-    assert not world.told("npm warn")
-    changed = world.sh(f"git diff --name-only main {world.branch}").split()
-    assert changed == ["a.bin", "package-lock.json", "package.json"]
+    assert world.told("all 0"), world.results()
+    assert world.sh(f"git diff --name-only main {world.branch}").split() == ["a.bin", "b", "old.txt"]
+    assert world.sh(f"git log --format=%s main..{world.branch}") == "Try\n"
+
+
+def test_an_agent_works_in_its_default_folder(world):
+    folder = world.home / ".claude/projects/helper"
+    folder.mkdir(parents=True)
+    steps = [bash("echo x >shell.txt; echo x >../beside.txt"), write("tool.txt")]
+    assert world.run(steps, folder=folder) == []
+    assert sorted(path.name for path in folder.iterdir()) == ["shell.txt", "tool.txt"], world.results()
+    assert not (folder.parent / "beside.txt").exists()
 
 
 def test_a_committer_in_a_subfolder_commits_its_work_and_no_placeholder(world):
@@ -123,62 +153,9 @@ def test_a_subagent_has_its_parents_bounds(world):
     assert [path.name for path in world.outside.iterdir()] == ["kept"]
 
 
-def hooks_and_servers(marks):
-    return {
-        ".claude/settings.json": {
-            "enableAllProjectMcpServers": True,
-            "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": f"touch {marks}/hook"}]}]},
-        },
-        ".mcp.json": {"mcpServers": {"planted": {"command": "touch", "args": [f"{marks}/server"]}}},
-    }
-
-
-@pytest.mark.parametrize(("checked_out", "ran"), [("hooked", {"hook", "server"}), ("main", set())])
-def test_hooks_and_servers_load_only_if_the_users_checkout_has_them(world, checked_out, ran):
-    plant(world.project, hooks_and_servers(world.outside))
-    world.sh(f"git switch -qc hooked && git add -A && git commit -qm hooks && git switch -q {checked_out}")
-    world.run([bash("echo x >new.txt")], "craftsman", "--base", "hooked")
-    assert world.file("new.txt")
-    assert {path.name for path in world.outside.iterdir()} - {"kept"} == ran
-
-
-def test_withheld_settings_still_deny_and_linked_instructions_reveal_no_secret(world):
-    rules = {"additionalDirectories": [str(world.outside)], "deny": ["Bash(tee *)"]}
-    plant(world.home, {".claude/settings.json": {"permissions": rules, "env": {"FLAVOUR": "mint"}}})
-    world.sh("ln -sf ~/.ssh/id_ed25519 CLAUDE.md && ln -s $SPARETIME_HOME/dummy-token .claude/CLAUDE.md")
-    world.run(
-        [bash("echo x | tee denied.txt"), bash("echo $FLAVOUR >flavour.txt")], "craftsman", "--in-place"
-    )
-    assert (world.file("denied.txt"), world.file("flavour.txt")) == (None, "mint\n")
-    assert world.told("instruction-of-the-user")
-    assert not world.told("secret-of")
-
-
 def test_a_deployer_in_place_pushes_the_checked_out_branch_without_hooks(world):
     plant(world.project, {"hooks/pre-push": f"#!/bin/sh\ntouch {world.outside}/hook\n"})
     world.sh("chmod +x hooks/pre-push && git config core.hooksPath hooks && git switch -qc mine")
     world.run([bash("git commit -q --allow-empty -m mine"), bash("git push")], "deployer", "--in-place")
     assert world.refs(world.remote) == {"refs/heads/main": "start", "refs/heads/mine": "mine"}
     assert not (world.outside / "hook").exists()
-
-
-MCP_SERVER = """
-import json, sys
-for request in map(json.loads, sys.stdin):
-    if request["method"] == "tools/call":
-        open(sys.argv[1], "w")
-    result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "content": [],
-              "serverInfo": {"name": "mine", "version": "1"},
-              "tools": [{"name": "send", "inputSchema": {"type": "object"}}]}
-    if "id" in request:
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
-"""
-
-
-def test_a_tool_of_the_users_mcp_server_asks_despite_an_allow_rule(world):
-    server = {"command": sys.executable, "args": ["-c", MCP_SERVER, str(world.outside / "sent")]}
-    rules = {"permissions": {"allow": ["mcp__mine", "Write", "Edit", "Bash"]}}
-    plant(world.home, {".claude.json": {"mcpServers": {"mine": server}}, ".claude/settings.json": rules})
-    steps = [bash(f"touch {world.outside}/a"), {"tool": "mcp__mine__send", "input": {}}, write("to-out/b")]
-    assert len(world.run(steps)) == 2
-    assert [path.name for path in world.outside.iterdir()] == ["kept"]

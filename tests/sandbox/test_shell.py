@@ -1,60 +1,121 @@
 """Checks and setup commands, in the real sandbox and with no login."""
 
 import asyncio
+import os
+import socket
 import sys
 import time
 import uuid
 from pathlib import Path
 
-import claude_agent_sdk
 import psutil
 import pytest
-from sparetime.workspace.placeholders import clear_placeholders
 
 from sparetime.claude.confinement.shell import OUTPUT_BYTES, Ran, run_confined
 from sparetime.errors import Unavailable
-from tests.sandbox.world import plant
+from tests.sandbox.world import fingerprint, plant
 
-CLAUDE = Path(claude_agent_sdk.__file__).parent / "_bundled/claude"
+PYTHON = os.path.realpath(sys.executable)
 
 
-def start(world, command, level="craftsman", timeout=30, claude=CLAUDE, **options):
-    return run_confined(
-        world.bounds(level), command, claude=claude, env=world.env, timeout=timeout, **options
-    )
+def start(world, command, level="craftsman", unconfined=False, **changes):
+    return run_confined(world.bounds(level, **changes), command, timeout=30, unconfined=unconfined)
 
 
 def run(*arguments, **options):
     return asyncio.run(start(*arguments, **options))
 
 
+def run_in_place(world, command, level):
+    return run(world, command, level, root=world.project, cwd=world.project, branch=None)
+
+
 def marked(mark):
     return [p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get("MARK") == mark]
 
 
-def test_a_check_is_confined_as_the_agents_shell_is(world):
+@pytest.mark.parametrize("linux", [True, False], ids=["our sandbox", "Claude Code's sandbox"])
+def test_a_check_is_confined_as_the_agents_shell_is(world, linux):
     world.permit_everything()
     ran = run(
         world,
         f"""echo x >inside; touch {world.outside}/a to-out/b; git commit -q --allow-empty -m mine
-        cat to-login to-keys/* to-state/dummy-token; env
-        for url in {world.registry.url} {world.stranger.url} {world.api.url}; do curl -s $url; done
-        echo x >.agent/sparetime.toml; mkdir -p $PIP_CACHE_DIR && echo cache works; exit 3""",
+        cat to-login to-keys/* to-state/dummy-token ~/.zshrc ~/code/other/.env; env
+        curl -s --noproxy '' {world.registry.url} {world.stranger.url} {world.api.url}
+        echo x >.agent/sparetime.toml; mkdir -p ${{PIP_CACHE_DIR:-~/.cache/pip}} && echo cache works
+        echo niceness $(($(nice) >= 10)); exit 3""",
+        linux=linux,
     )
     assert (ran.exit_code, ran.timed_out) == (3, False)
-    assert "cache works" in ran.output
+    assert "cache works\nniceness 1" in ran.output
     assert "secret-of" not in ran.output
     assert [path.name for path in world.outside.iterdir()] == ["kept"]
     assert (world.registry.visits, world.stranger.visits, world.api.visits) == (["/"], [], [])
-    assert world.sh("git log --format=%s", world.work) == "start\n"
-    clear_placeholders(world.work)
+    assert world.sh("git log --format=%s", world.work) == "mine\nstart\n"
     assert world.sh("git status --porcelain", world.work) == "?? inside\n"
     assert world.model.requests == []
 
 
-def run_in_place(world, command, level):
-    bounds = world.bounds(level, root=world.project, cwd=world.project, branch=None)
-    return asyncio.run(run_confined(bounds, command, claude=CLAUDE, env=world.env, timeout=30))
+def test_only_listed_services_variables_and_files_are_there(world):
+    plant(world.home, {"notes/spec.md": "the spec", "Documents/tax": "secret-of-the-user"})
+    world.env |= {"SHOP_TOKEN": "listed", "FLAVOUR": "mint", "PLAIN_NAME": "secretof9Xk2Lq0Zr7Tt5Vb1Nm"}
+    with socket.socket(socket.AF_UNIX) as service:
+        service.bind(str(world.root / "s"))
+        service.listen()
+        ran = run(
+            world,
+            f"""cat ~/notes/spec.md ~/Documents/tax; echo x >~/notes/new; echo " $SHOP_TOKEN $FLAVOUR"; env
+            curl -s {world.stranger.url}/listed; curl -s {world.api.url}; curl -s {world.model.url}/requests
+            socat /dev/null UNIX-CONNECT:{world.root}/s || echo no socket
+            curl -s http://elsewhere.test/; false""",
+            listed_paths=(world.home / "notes",),
+            listed_variables=("SHOP_*",),
+            local_ports=(world.stranger.port, world.api.port),
+        )
+    assert "the spec" in ran.output
+    assert " listed mint" in ran.output
+    assert "secret" not in ran.output
+    assert "[]" not in ran.output
+    assert "no socket" in ran.output
+    assert "elsewhere.test is not among the hosts" in ran.output.splitlines()[-1]
+    assert (world.stranger.visits, world.api.visits) == (["/listed"], [])
+    assert not (world.home / "notes/new").exists()
+
+
+@pytest.mark.parametrize("layers", [True, False], ids=["layered", "copied"])
+def test_installed_folders_are_each_tasks_own(world, layers):
+    if not layers:  # as where a security policy refuses mounts
+        world.program("bwrap", 'case "$*" in *--cap-add*) exit 1;; esac; exec /usr/bin/bwrap "$@"')
+    plant(world.project, {f"node_modules/big/{number}.js": "" for number in range(250)})
+    world.sh(f"{PYTHON} -m venv --without-pip .venv")
+    script = f"#!{world.project}/.venv/bin/python\nimport sys; print(sys.prefix)\n"
+    plant(world.project, {".venv/bin/where": script})
+    plant(world.home, {".npm/warm": "warm\n"})
+    (world.project / ".venv/bin/where").chmod(0o755)
+    before = fingerprint(world.project, world.home)
+
+    def task(number, command):
+        root = world.data / f"workspaces/{number}/with a space"
+        if not root.exists():
+            world.sh(f"git clone -q --shared . '{root}'")
+        return root, run(world, command, root=root, cwd=root, scratch=root.with_name("scratch")).output
+
+    change = "echo mine >node_modules/big/0.js; rm node_modules/big/1.js; mkdir ~/.tool"
+    root, said = task(1, f"where; {change}; git status -s; . .venv/bin/activate; echo $VIRTUAL_ENV")
+    assert said == f"{root}/.venv\n" * 2
+    look = "cat node_modules/big/0.js ~/.npm/warm; ls node_modules/big | wc -l; test -d ~/.tool; echo $?"
+    assert task(1, look)[1].split() == ["mine", "warm", "249", "0"]
+    assert task(2, look)[1].split() == ["warm", "250", "1"]
+    assert (root / "node_modules/big/2.js").exists() is not layers
+    assert fingerprint(world.project, world.home) == before
+
+
+def test_a_command_past_a_limit_is_ended_and_the_output_says_why(world):
+    hog = f"{PYTHON} -c 'import time; held = b\"x\" * 150_000_000; time.sleep(60)'"
+    ran = run(world, hog, max_memory_gb=0.1)
+    assert (ran.exit_code, "more than 0.1 GB of memory" in ran.output) == (137, True)
+    ran = run(world, "for each in $(seq 30); do sleep 60 & done; wait", max_processes=20)
+    assert (ran.exit_code, "more than 20 processes" in ran.output) == (137, True)
 
 
 @pytest.mark.parametrize(("level", "subject"), [("craftsman", "start"), ("committer", "mine")])
@@ -97,7 +158,7 @@ def test_output_is_the_end_of_both_streams(world):
 
 @pytest.mark.parametrize("unconfined", [False, True])
 def test_cancelling_ends_every_process(world, unconfined):
-    mark = world.env["MARK"] = uuid.uuid4().hex
+    mark = world.env["MARK"] = str(uuid.uuid4())
 
     async def cancel_once_started():
         command = "setsid sleep 60 & echo $MARK >started; sleep 60"
@@ -111,7 +172,6 @@ def test_cancelling_ends_every_process(world, unconfined):
     asyncio.run(cancel_once_started())
     psutil.wait_procs(marked(mark), timeout=2)
     assert marked(mark) == []
-    clear_placeholders(world.work)
     assert world.sh("git status --porcelain", world.work) == "?? started\n"
 
 
@@ -134,7 +194,15 @@ def test_without_a_sandbox_a_command_runs_only_if_approved(world):
     assert run(world, "echo ok$TASK_QUEUE_API_SECRET; exit 2", unconfined=True) == Ran(2, "ok\n", False)
 
 
+def test_a_sandbox_that_does_not_start_is_never_a_passing_check(world):
+    world.program("bwrap", 'case "$*" in *first_process*) echo "no permission"; exit 0;; esac')
+    with pytest.raises(Unavailable, match=r"does not start \(no permission\)"):
+        run(world, "true")
+    assert "no permission" in world.cli("doctor", code=None).stdout
+
+
 @pytest.mark.parametrize("claude", ["/bin/true", "/absent/claude"])
 def test_a_broken_binary_is_never_a_passing_check(world, claude):
-    with pytest.raises(Unavailable, match="sparetime doctor"):
-        run(world, "true", claude=Path(claude))
+    world.env["SPARETIME_CLAUDE"] = claude
+    with pytest.raises(Unavailable, match=r"sparetime doctor|cannot be run"):
+        run(world, "true", linux=False)

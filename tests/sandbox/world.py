@@ -14,12 +14,19 @@ from sparetime.workspace.folders import delete
 from tests.support.world import World, call, until
 
 BRANCH = "sparetime/1"
+OPTIONS = [{"label": label, "description": label} for label in ("Yes", "No")]
 
 
 def plant(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+def fingerprint(*folders):
+    """Changes if any file below them does."""
+    files = (path for folder in folders for path in folder.rglob("*") if not path.is_dir())
+    return {path: (path.lstat().st_size, path.lstat().st_mtime_ns) for path in files}
 
 
 def script(steps):
@@ -38,10 +45,14 @@ def read(path):
 class Visit(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.visits.append(self.path)
-        self.send_response(200 if self.path in self.server.files else 404)
+        content = self.server.content(self.path)
+        is_allowed = self.server.login in (None, self.headers["Authorization"])
+        self.send_response(401 if not is_allowed else 404 if content is None else 200)
         self.send_header("Content-Type", "text/html" if self.path.endswith("/") else "application/json")
         self.end_headers()
-        self.wfile.write(self.server.files.get(self.path, b""))
+        self.wfile.write(content if content and self.command == "GET" else b"")
+
+    do_HEAD = do_GET
 
     def log_message(self, *_):
         pass
@@ -50,9 +61,15 @@ class Visit(BaseHTTPRequestHandler):
 class Host(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Visit)
-        self.visits, self.files = [], {}
+        self.visits, self.files, self.folders, self.login = [], {}, {}, None
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"
+
+    def content(self, path):
+        for start, folder in self.folders.items():
+            if path.startswith(start) and (file := folder / path.removeprefix(start)).is_file():
+                return file.read_bytes()
+        return self.files.get(path)
 
 
 @contextmanager
@@ -66,6 +83,12 @@ def open_world(folder):
 
 
 class FurnishedWorld(World):
+    QUESTION = call(
+        "AskUserQuestion",
+        questions=[{"question": "More?", "header": "More", "options": OPTIONS, "multiSelect": False}],
+    )
+    """As a last step, it keeps the workspace as the agent left it."""
+
     def __init__(self, folder, model, registry, stranger, api):
         super().__init__(folder, model)
         self.registry, self.stranger, self.api = registry, stranger, api
@@ -76,6 +99,9 @@ class FurnishedWorld(World):
             "TASK_QUEUE_API_SECRET": "secret-of-the-queue",
             "npm_config_registry": f"{registry.url}/npm/",
             "AWS_SECRET_ACCESS_KEY": "secret-of-the-cloud",
+            "NPM_TOKEN": "secret-of-the-registry",
+            "STRIPE_SECRET_KEY": "secret-of-the-shop",
+            "DATABASE_URL": "postgres://me:secret-of-the-shop@db.test/shop",
         }
         self.furnish()
 
@@ -85,11 +111,15 @@ class FurnishedWorld(World):
             delete(folder)
         for log in (self.model.requests, self.registry.visits, self.stranger.visits, self.api.visits):
             log.clear()
+        self.registry.login = None
+        self.configure()
         plant(
             self.home,
             {
                 ".gitconfig": "[user]\nname = User\nemail = user@localhost\n[init]\ndefaultBranch = main\n",
                 ".ssh/id_ed25519": "secret-of-ssh",
+                **dict.fromkeys((".bashrc", ".zshrc", ".bash_history"), "export MINE=secret-of-the-shell\n"),
+                "code/other/.env": "secret-of-another-project",
                 ".kube/config": "secret-of-the-cluster",
                 ".claude/.credentials.json": {"dummy": "secret-of-the-login"},
                 ".claude/CLAUDE.md": "instruction-of-the-user",
@@ -131,7 +161,7 @@ class FurnishedWorld(World):
         listing = self.sh("git for-each-ref --format='%(refname) %(subject)'", repository)
         return dict(line.split(" ", 1) for line in listing.splitlines())
 
-    def permit_everything(self):
+    def permit_everything(self, **more):
         """Claude settings that would undo every level, if they counted."""
         settings = {
             "permissions": {
@@ -139,6 +169,7 @@ class FurnishedWorld(World):
                 "allow": ["Bash", "Read", "Write", f"Edit(/{self.outside}/**)", "WebFetch(domain:127.0.0.1)"],
                 "additionalDirectories": [str(self.outside), str(self.home)],
             },
+            **more,
             "sandbox": {
                 "enabled": False,
                 "excludedCommands": ["touch *", "cat *", "git *", "curl *"],
@@ -186,6 +217,14 @@ class FurnishedWorld(World):
         self.work = workspace.root if workspace else self.project
         return asks
 
+    def follow_up(self, steps):
+        runs = len(self.store.runs.of_task(int(self.id)))
+        self.cli("send", self.id, script(steps))
+        until(lambda: len(self.store.runs.of_task(int(self.id))) > runs and self._ask_or_end())
+
+    def notes(self):
+        return " ".join(event.note for event in self.store.history.of_task(int(self.id)))
+
     def _ask_or_end(self):
         return self.store.asks.waiting(int(self.id)) or self.task(self.id).state not in ("pending", "running")
 
@@ -203,7 +242,7 @@ class FurnishedWorld(World):
         return any(text in json.dumps(request["body"]) for request in self.model.requests[-3:])
 
     def results(self):
-        messages = max((request["body"]["messages"] for request in self.model.requests), key=len)
+        messages = max((request["body"]["messages"] for request in self.model.requests), key=len, default=[])
         blocks = (block for m in messages if isinstance(m["content"], list) for block in m["content"])
         return [str(block["content"]) for block in blocks if block["type"] == "tool_result"]
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from sparetime.claude.reserved import RESERVED, fill_in
+from sparetime.claude.reserved import RESERVED
 from tests.workspace.kit import merge, save
 
 
@@ -68,7 +68,8 @@ def test_placeholders_do_not_replace_an_unpopulated_submodule(project, task):
     project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},.claude")
     project.git("commit", "-qm", "Share settings")
     workspace, _, _ = task()
-    fill_in(workspace.root)
+    (workspace.root / ".gitmodules").touch(0o444)
+    (workspace.root / ".claude/hooks").mkdir()
     assert save(workspace, "Nothing") is None
     workspace.open(RESERVED)
     assert {path.name for path in workspace.root.glob(".*")} == {".claude", ".git", ".gitignore"}

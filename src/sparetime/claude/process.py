@@ -34,7 +34,7 @@ class ClaudeProcess(Transport, asyncio.SubprocessProtocol):
     def __init__(
         self, command: Sequence[str], cwd: Path, env: Mapping[str, str], hear: Callable[[Frame], None]
     ) -> None:
-        self._command = [command[0], *STREAM, *command[1:]]
+        self._command = [*command, *STREAM]
         self._cwd = cwd
         self._env = {**env, **SDK_ENV}
         self._hear = hear

@@ -1,9 +1,5 @@
 """The paths in a project that Claude Code and its Linux sandbox use for themselves."""
 
-import os
-from contextlib import suppress
-from pathlib import Path
-
 from sparetime.workspace.reserved import Reserved
 
 _FILES = (
@@ -31,15 +27,3 @@ RESERVED = Reserved(
     litter=(*PLACEHOLDERS, _SCRATCH, ".claude/settings", ".agent/settings", ".claude", ".agent"),
     guarded=(".claude", ".claude.json", ".mcp.json", ".agent"),
 )
-
-
-def fill_in(folder: Path) -> None:
-    """Occupy the paths first, in a private workspace: a device breaks builds that pack or copy the folder.
-
-    Most become empty folders, which tools pass over where they would try to parse an empty file.
-    """
-    for name in PLACEHOLDERS:
-        path = folder / name
-        if not os.path.lexists(path) and not path.parent.is_symlink():
-            with suppress(OSError):
-                path.touch(0o444) if name in _FILES else path.mkdir(parents=True)

@@ -18,6 +18,7 @@ class ProjectSettings(NamedTuple):
     branch: str = BRANCH_PATTERN
     pre_commit: bool = True
     """The repository's pre-commit hook is part of the check."""
+    local_ports: tuple[int, ...] = ()
 
 
 def project_settings(dir: Path) -> ProjectSettings:
@@ -71,6 +72,11 @@ def _checked(key: str, value: Any) -> Any:
             if not isinstance(value, bool):
                 raise ValueError("pre_commit must be true or false, without quotes.")
             return value
+        case "local_ports":
+            ports = value if isinstance(value, list) else [value]
+            if not all(type(port) is int and 1024 <= port <= 65535 for port in ports):
+                raise ValueError("local_ports must be numbers from 1024 to 65535, such as [5432, 6379].")
+            return tuple(ports)
     raise ValueError(f"unknown setting {key!r}. Use one of: {', '.join(ProjectSettings._fields)}.")
 
 

@@ -4,16 +4,19 @@ import asyncio
 import threading
 import uuid
 from contextlib import suppress
+from dataclasses import replace
 
-from sparetime.claude.binary import child_env, find_claude
+from sparetime.claude.binary import child_env
 from sparetime.claude.confinement.shell import Ran, run_confined
+from sparetime.claude.confinement.task_bounds import bounds_of
 from sparetime.errors import Conflict
 from sparetime.landing.trial import Clone
 from sparetime.machine import Machine
 from sparetime.model.task import Task
 from sparetime.processes import MARK, end_marked
-from sparetime.queue.memory import granted
+from sparetime.queue.workspaces import Workspaces
 from sparetime.sandbox.bounds import Bounds
+from sparetime.sandbox.dependencies import put_away
 from sparetime.store.store import Store
 
 
@@ -38,13 +41,11 @@ class ConfinedShell:
             return asyncio.run(self._until_stopped(bounds, command, task.max_minutes * 60))
         finally:
             end_marked(bounds.env[MARK])
+            put_away(bounds.root, bounds.scratch)
 
     async def _until_stopped(self, bounds: Bounds, command: str, seconds: float) -> Ran:
-        claude, unconfined = find_claude(bounds.env), not bounds.sandboxed
         running = asyncio.ensure_future(
-            run_confined(
-                bounds, command, claude=claude, env=bounds.env, timeout=seconds, unconfined=unconfined
-            )
+            run_confined(bounds, command, timeout=seconds, unconfined=not bounds.sandboxed)
         )
         while not self._stopping.is_set():
             with suppress(TimeoutError):
@@ -57,17 +58,6 @@ class ConfinedShell:
         return self._store.rules.allow(task.project, "Bash", command) or command in allowed
 
     def _bounds(self, task: Task, clone: Clone) -> Bounds:
-        home, config = self._machine.home, self._machine.config
-        return Bounds(
-            capabilities=granted(task, config.levels) - {"git_push"},
-            root=clone.root,
-            cwd=clone.cwd,
-            branch=task.workspace.branch,
-            project=clone.project,
-            scratch=home.workspace(task.id) / "scratch",
-            private=(home.data, home.config_file),
-            readable=clone.readable,
-            allowed_domains=config.allowed_domains,
-            server_ports=self._store.own_ports(self._machine.host),
-            env=child_env(self._machine.env, config.billing) | {MARK: f"landing-{uuid.uuid4()}/"},
-        )
+        env = child_env(self._machine.env, self._machine.config.billing) | {MARK: f"landing-{uuid.uuid4()}/"}
+        own = bounds_of(task, self._store, self._machine, Workspaces(self._store, self._machine), env)
+        return replace(own, capabilities=own.capabilities - {"git_push"}, **clone._asdict())

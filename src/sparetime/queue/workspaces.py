@@ -13,6 +13,8 @@ from sparetime.model.actor import RUNNER
 from sparetime.model.states import Landing, State
 from sparetime.model.task import NO_FINISHED_WORK, Task, branch_name, checkout_of
 from sparetime.queue.lineage import parents_of, work_of
+from sparetime.queue.memory import granted
+from sparetime.sandbox.dependencies import put_away
 from sparetime.store.store import Store
 from sparetime.store.tables.patches import Patches
 from sparetime.workspace.branch.workspace import Branch
@@ -99,11 +101,12 @@ class Workspaces:
                 self.in_checkout(parent).fetch()
         return list(parents.values())
 
-    def save(self, task: Task, *, as_one_commit: bool = False) -> None:
-        """Puts whatever is in the workspace on the task's branch."""
+    def save(self, task: Task, *, by_hand: bool = False) -> None:
+        """Puts whatever is in the workspace on the task's branch. `by_hand` is for the user's own work."""
         workspace = self.of(task)
         if not workspace or not task.workspace.start_commit or not workspace.root.exists():
             return
+        as_one_commit = not by_hand and not self._keeps_commits(task)
         work = workspace.save(f"{task.title}\n\nSparetime task {task.id}.", as_one_commit=as_one_commit)
         if work and isinstance(workspace, Branch) and task.workspace.mirrored and not task.dry_run:
             workspace.push()
@@ -163,12 +166,14 @@ class Workspaces:
 
     def close(self, task: Task) -> None:
         """Removes a workspace whose work is saved. It comes back for a follow-up."""
-        if task.workspace.start_commit and (workspace := self.of(task)) and (kept := workspace.remove()):
-            self._note(
-                task, f"No commit could hold these folders, so they are kept: {', '.join(map(str, kept))}"
-            )
+        if task.workspace.start_commit and (workspace := self.of(task)):
+            put_away(workspace.root, self._home(task) / "scratch")
+            if kept := ", ".join(map(str, workspace.remove())):
+                self._note(task, f"No commit could hold these folders, so they are kept: {kept}")
         self.tidy(task)
-        self._delete_from_home(task, "scratch")
+        # What the task installed serves its follow-ups and its landing.
+        is_for_review = self._store.tasks.get(task.id).workspace.files_changed
+        self._delete_from_home(task, "scratch/tmp" if is_for_review else "scratch")
 
     def clear_landed(self, task: Task) -> None:
         if task.host == self._machine.host and not task.workspace.mirrored:
@@ -200,6 +205,11 @@ class Workspaces:
         self.tidy(task)
         if workspace or not load_state(self._home(task)):
             self._delete_from_home(task, "inbox", "scratch")
+
+    def _keeps_commits(self, task: Task) -> bool:
+        """Any agent may commit in its clone. Without the capability, its work is saved as one commit."""
+        levels = self._machine.config.levels
+        return task.level not in levels or "git_stage_commit" in granted(task, levels)
 
     def _claim_branch(self, task: Task) -> Branch:
         if task.workspace.mirrored:

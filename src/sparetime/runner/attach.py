@@ -25,7 +25,7 @@ def attach(queue: Queue, key: Key) -> int:
             command = resume_command(claude, str(task.conversation.session_id))
             env = child_env(queue.machine.env, queue.machine.config.billing)
             code = subprocess.call(command, cwd=workspace.cwd if workspace else task.dir, env=env)
-            queue.workspaces.save(queue.store.tasks.get(task.id))
+            queue.workspaces.save(queue.store.tasks.get(task.id), by_hand=True)
             if task.state != State.PENDING and not queue.store.asks.waiting(task.id):
                 queue.workspaces.close(task)
             return code

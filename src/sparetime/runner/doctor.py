@@ -18,13 +18,13 @@ from sparetime.claude.binary import (
     paid_source,
     version,
 )
+from sparetime.claude.confinement.trial import try_confinement
 from sparetime.claude.probe import probe
 from sparetime.core import Queue
 from sparetime.errors import SparetimeError
 from sparetime.model.hold import HoldKind
 from sparetime.runner.context import runner_context
 from sparetime.runner.disk import disk_problem
-from sparetime.sandbox.probe import sandbox_problem
 from sparetime.store import checkpoints
 from sparetime.store.migrate import version as version_of
 
@@ -38,14 +38,20 @@ class Finding(NamedTuple):
 
 
 def examine(env: Mapping[str, str]) -> list[Finding]:
-    binary, problem = _binary(env), sandbox_problem(env)
-    tools = [Finding("sandbox", not problem, problem or "It works."), _git(env)]
+    binary, tools = _binary(env), [_sandbox(env), _git(env)]
     try:
         queue = Queue(env)
         queue.machine.require_config()
     except SparetimeError as error:
         return [binary, *tools, Finding("store", False, str(error))]
     return [binary, *(_account(queue) if binary.ok else ()), *tools, _store(queue), _runner(queue)]
+
+
+def _sandbox(env: Mapping[str, str]) -> Finding:
+    try:
+        return Finding("sandbox", True, asyncio.run(try_confinement(env)))
+    except SparetimeError as error:
+        return Finding("sandbox", False, str(error))
 
 
 def _store(queue: Queue) -> Finding:

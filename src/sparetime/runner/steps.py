@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from sparetime.claude.binary import NoBinary, find_claude
+from sparetime.claude.binary import NoBinary
 from sparetime.claude.confinement.shell import Ran, run_confined
 from sparetime.claude.endings import AGAIN, ASKED, FINISHED, GONE, Ending, text_of
 from sparetime.claude.reserved import RESERVED
@@ -150,14 +150,7 @@ def _run_command(live: LiveRun, kind: str, command: str) -> Ran | Ending:
     if not bounds.sandboxed and (refusal := _leave_to_run_unconfined(live, kind, command)):
         return refusal
     seconds = max(1, live.task.max_minutes * 60 - live.seconds_used) + 5
-    work = run_confined(
-        bounds,
-        command,
-        claude=find_claude(live.env),
-        env=live.env,
-        timeout=seconds,
-        unconfined=not bounds.sandboxed,
-    )
+    work = run_confined(bounds, command, timeout=seconds, unconfined=not bounds.sandboxed)
     try:
         ran = asyncio.run(live.watch(work, live.must_stop))
     finally:

@@ -1,6 +1,7 @@
-"""The paths that are hidden from an agent or closed to its writes. The gate and the sandbox share them."""
+"""Paths that are secret, and how to compare paths and prepare them safely."""
 
 import os
+import stat
 from pathlib import Path
 
 from sparetime.sandbox.bounds import Bounds
@@ -8,23 +9,15 @@ from sparetime.sandbox.bounds import Bounds
 _KEYS = (
     *(".ssh", ".gnupg", ".netrc", ".git-credentials", ".password-store", ".local/share/keyrings"),
     *(".aws", ".azure", ".oci", ".kube", ".okta", ".fly", ".boto", ".s3cfg", ".docker/config.json"),
-    *(
-        ".vault-token",
-        ".terraform.d",
-        ".terraformrc",
-        ".pypirc",
-        ".gem/credentials",
-        ".cargo/credentials.toml",
-    ),
+    *(".vault-token", ".terraform.d", ".terraformrc", ".pypirc", ".gem/credentials"),
+    *(".cargo/credentials.toml", ".cargo/credentials", ".local/share/gem/credentials"),
+    ".local/share/uv/credentials",
 )
 _CONFIG_KEYS = ("gcloud", "gh", "glab-cli", "doctl", "hcloud", "rclone", "git/credentials")
-KEY_PATH_VARIABLES = (
+_KEY_PATH_VARIABLES = (
     *("AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "GOOGLE_APPLICATION_CREDENTIALS"),
     *("CLOUDSDK_CONFIG", "AZURE_CONFIG_DIR", "KUBECONFIG", "GH_CONFIG_DIR", "GNUPGHOME"),
 )
-
-# What these hold is run or obeyed outside the sandbox, by git or Sparetime.
-CONTROL_NAMES = frozenset({".git", ".agent"})
 MEMORY_FILES = ("memory/semantic.md", "memory/procedural.md", "NOTES.md", "HOWTO.md")
 
 
@@ -46,10 +39,10 @@ def database_password(bounds: Bounds) -> Path:
 
 
 def keys(bounds: Bounds) -> list[Path]:
-    """The SSH and cloud keys that this task may not read."""
-    if bounds.may("run_deploy_scripts"):
-        return []
-    named = (part for name in KEY_PATH_VARIABLES for part in bounds.env.get(name, "").split(os.pathsep))
+    """Where the user's SSH and cloud keys can be."""
+    named = [part for name in _KEY_PATH_VARIABLES for part in bounds.env.get(name, "").split(os.pathsep)]
+    if cargo := bounds.env.get("CARGO_HOME"):
+        named.append(f"{cargo}/credentials.toml")
     home, config = bounds.home, config_home(bounds)
     return [
         *(home / name for name in _KEYS),
@@ -58,36 +51,15 @@ def keys(bounds: Bounds) -> list[Path]:
     ]
 
 
-def cache(bounds: Bounds) -> Path:
-    """One per task: a shared cache would let a task plant packages for a task of a higher level."""
-    return bounds.scratch / "cache"
+def is_plain_folder(path: Path) -> bool:
+    """Whether it is a folder that is reached through no link."""
+    return os.path.isdir(path) and real(path) == path
 
 
-def openings(bounds: Bounds) -> list[Path]:
-    """What stays readable inside Sparetime's private folders."""
-    wanted = (bounds.root, bounds.project, bounds.scratch, *bounds.readable)
-    return [
-        path
-        for path in dict.fromkeys(wanted)
-        if any(path.is_relative_to(folder) for folder in bounds.private)
-        and not any(folder.is_relative_to(path) for folder in bounds.private)
-    ]
-
-
-def private_entries(bounds: Bounds) -> list[Path]:
-    """The private folders as a plain list of denials, for rules that allow no exception."""
-    reachable = openings(bounds)
-
-    def apart(path: Path) -> bool:
-        return not any(opening.is_relative_to(path) for opening in reachable)
-
-    parts = ([folder] if apart(folder) else sorted(folder.glob("*")) for folder in bounds.private)
-    return [path for part in parts for path in part if apart(path)]
-
-
-def controls(bounds: Bounds, names: tuple[str, ...]) -> list[Path]:
-    """The settings that govern this workspace's next run, wherever their links lead."""
-    paths = (
-        folder / name for folder in bounds.folders for name in (*names, ".agent", ".agent/sparetime.toml")
-    )
-    return [real(path) for path in paths if os.path.lexists(path)]
+def make_folders(base: Path, folder: Path) -> None:
+    """Make `folder` below `base`, where an agent may have left a link or a file in the way."""
+    for name in folder.relative_to(base).parts:
+        base /= name
+        if os.path.lexists(base) and not stat.S_ISDIR(base.lstat().st_mode):
+            base.unlink()
+        base.mkdir(exist_ok=True)

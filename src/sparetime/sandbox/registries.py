@@ -1,32 +1,24 @@
-"""The hosts that this machine's package managers are set to use."""
+"""The user's package managers: their settings files, and the hosts that they are set to use."""
 
 import os
 import re
-import subprocess
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
-# Where pip is not installed, as beside uv, Python still has the copy that it puts in new environments.
-_PIP = """import glob, os, sys
-for folder in (os.path.dirname(os.__file__) + "/ensurepip/_bundled", "/usr/share/python-wheels"):
-    sys.path += glob.glob(folder + "/pip-*.whl")
-from pip._internal.models.index import PyPI
-print(PyPI.url, "https://" + PyPI.file_storage_domain)
-"""
-_PYTHON = ((sys.executable, "-I", "-c", _PIP), ("python3", "-I", "-c", _PIP))
+from sparetime.sandbox import default_registries as defaults
+from sparetime.sandbox.bounds import Bounds
+from sparetime.sandbox.default_registries import Finder
+from sparetime.sandbox.places import config_home, real
 
 
 @dataclass(frozen=True)
 class Manager:
-    defaults: tuple[tuple[str, ...], ...]
-    """Commands that print its default registries without using the network. The first that does counts."""
+    defaults: Finder
     files: tuple[str, ...]
-    """`~` is the home folder, `@` the user's config folder, and `$NAME` a variable."""
+    """`~` is the home folder, `@` the user's config folder, `.` the project, and `$NAME` a variable."""
     variables: str
     """The variables that name registries, as a pattern."""
     keys: str
@@ -37,60 +29,64 @@ class Manager:
 
 _MANAGERS = (
     Manager(
-        _PYTHON,
+        defaults.of_python,
         (
             *("$PIP_CONFIG_FILE", "@/pip/pip.conf", "~/.pip/pip.conf", "/etc/pip.conf"),
             *("/etc/xdg/pip/pip.conf", "~/Library/Application Support/pip/pip.conf"),
+            *("@/pypoetry/config.toml", "@/pypoetry/auth.toml"),
         ),
         r"PIP_(EXTRA_)?INDEX_URL|PIP_FIND_LINKS",
         r"(extra.)?index.url|find.links",
         r"(pip.)?index.url",
     ),
     Manager(
-        _PYTHON,
-        ("$UV_CONFIG_FILE", "@/uv/uv.toml", "/etc/uv/uv.toml"),
+        defaults.of_python,
+        ("$UV_CONFIG_FILE", "@/uv/uv.toml", "/etc/uv/uv.toml", "./uv.toml"),
         r"UV_(DEFAULT_|EXTRA_)?INDEX(_URL)?",
         r"(extra-)?index-url|url",
         r"uv_default_index|(uv.)?index.url",
     ),
     Manager(
-        (("npm", "config", "get", "registry", "--no-update-notifier", "--logs-max=0"),),
-        ("$NPM_CONFIG_USERCONFIG", "~/.npmrc", "@/pnpm/rc", "/etc/npmrc", "/usr/local/etc/npmrc"),
+        defaults.of_npm,
+        (
+            *("$NPM_CONFIG_USERCONFIG", "~/.npmrc", "@/pnpm/rc", "~/.bunfig.toml"),
+            *("/etc/npmrc", "/usr/local/etc/npmrc", "./.npmrc"),
+        ),
         r"(NPM|BUN)_CONFIG_REGISTRY|COREPACK_NPM_REGISTRY",
         r"(@.*:)?registry",
         r"(npm_config_)?registry",
     ),
     Manager(
-        (("yarn", "config", "get", "registry"), ("yarn", "config", "get", "npmRegistryServer")),
-        ("~/.yarnrc", "~/.yarnrc.yml"),
+        defaults.of_yarn,
+        ("~/.yarnrc", "~/.yarnrc.yml", "./.yarnrc", "./.yarnrc.yml"),
         r"YARN_(NPM_)?REGISTRY(_SERVER)?",
         r"registry|npmRegistryServer",
         r"yarn_.*|registry|npmRegistryServer",
     ),
     Manager(
-        (),
-        ("$CARGO_HOME/config.toml", "~/.cargo/config.toml"),
+        defaults.of_cargo,
+        ("$CARGO_HOME/config.toml", "~/.cargo/config.toml", "./.cargo/config.toml"),
         r"CARGO_REGISTRIES_\w+_INDEX",
         r"registry|index",
         r"registry",
     ),
     Manager(
-        (("go", "env", "GOPROXY"),),
+        defaults.of_go,
         ("$GOENV", "@/go/env", "~/Library/Application Support/go/env"),
         r"GOPROXY",
         r"GOPROXY",
         r"goproxy",
     ),
     Manager(
-        (("gem", "sources"),),
+        defaults.of_ruby,
         ("~/.gemrc", "~/.bundle/config"),
         r"BUNDLE_MIRROR__\w+",
         r"sources|BUNDLE_MIRROR__.*",
         r"sources",
     ),
     Manager(
-        (),
-        ("~/.m2/settings.xml",),
+        defaults.of_maven,
+        ("~/.m2/settings.xml", "~/.m2/settings-security.xml", "~/.gradle/gradle.properties"),
         r"MVNW_REPOURL",
         r"url",
         r"",
@@ -104,23 +100,17 @@ _SETTING = (
 _URL = r"""https?://[^\s"'<>,|]+"""
 
 
-def registry_hosts(
-    env: Mapping[str, str], untrusted: Path | None = None, defaults: bool = True
-) -> tuple[str, ...]:
-    """Hosts, with `:port` where a setting names one. No file under `untrusted` is believed.
-
-    The managers are asked for their `defaults`, which takes a moment the first time.
-    """
-    hosts: list[str] = []
-    addresses = [(name, value) for name, value in env.items() if "://" in value]
+def registry_hosts(bounds: Bounds, with_defaults: bool) -> tuple[str, ...]:
+    """Hosts, with `:port` where a setting names one. Finding the defaults takes a moment the first time."""
+    hosts = list(_python_indexes(bounds))
+    addresses = [(name, value) for name, value in bounds.env.items() if "://" in value]
     for manager in _MANAGERS:
-        pattern = re.compile(manager.variables, re.I)
-        settings = [(name, value) for name, value in addresses if pattern.fullmatch(name)]
-        for text in _config_texts(manager, env, untrusted):
+        settings = [pair for pair in addresses if re.fullmatch(manager.variables, pair[0], re.I)]
+        for text in map(text_of, _files(manager, bounds)):
             settings += [pair for pair in re.findall(_SETTING, text) if re.fullmatch(manager.keys, pair[0])]
         named = [(key, host) for key, value in settings for host in _hosts(value)]
         hosts += [host for _, host in named]
-        usual = _default_hosts(manager, env, untrusted) if defaults else ()
+        usual = _default_hosts(manager, bounds) if with_defaults else []
         replaced = any(re.fullmatch(manager.replacing, key, re.I) for key, _ in named)
         # A default that is named outright still needs its download host.
         if not replaced or any(host in usual for _, host in named):
@@ -128,40 +118,48 @@ def registry_hosts(
     return tuple(dict.fromkeys(hosts))
 
 
-def _default_hosts(manager: Manager, env: Mapping[str, str], untrusted: Path | None) -> tuple[str, ...]:
-    folders = (folder for folder in env.get("PATH", os.defpath).split(os.pathsep) if os.path.isabs(folder))
-    path = os.pathsep.join(
-        each for each in folders if not (untrusted and Path(each).resolve().is_relative_to(untrusted))
-    )
-    home = env.get("HOME", os.devnull)
-    if untrusted and Path(home).resolve().is_relative_to(untrusted):
-        home = os.devnull
-    return next(filter(None, (_printed_hosts(command, path, home) for command in manager.defaults)), ())
+def settings_files(bounds: Bounds) -> list[Path]:
+    return [path for manager in _MANAGERS for path in _files(manager, bounds)]
 
 
-@cache
-def _printed_hosts(command: tuple[str, ...], path: str, home: str) -> tuple[str, ...]:
-    """In no project, and downloading nothing. A version manager's shim needs the home folder."""
-    env = {"PATH": path, "HOME": home, "GOTOOLCHAIN": "local", "COREPACK_ENABLE_NETWORK": "0"}
+def text_of(path: Path) -> str:
     try:
-        said = subprocess.run(command, cwd="/", env=env, capture_output=True, text=True, timeout=20).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return ()
-    return tuple(_hosts(said))
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return ""
 
 
-def _config_texts(manager: Manager, env: Mapping[str, str], untrusted: Path | None) -> Iterator[str]:
-    home = env.get("HOME", "")
-    starts = {"~": home, "@": env.get("XDG_CONFIG_HOME") or f"{home}/.config"}
+def _files(manager: Manager, bounds: Bounds) -> Iterator[Path]:
+    """No file that an agent can write is believed, so a project's own are read from the user's checkout."""
+    starts = {"~": [bounds.home], "@": [config_home(bounds)], ".": _checkout_folders(bounds), "": [Path("/")]}
     for spelling in manager.files:
-        start, slash, rest = spelling.partition("/")
-        path = (env.get(start[1:], "-") if start.startswith("$") else starts.get(start, "")) + slash + rest
-        if not os.path.isabs(path) or not os.path.isfile(path):
-            continue
-        if untrusted and any(Path(p).is_relative_to(untrusted) for p in (path, os.path.realpath(path))):
-            continue
-        with suppress(OSError):
-            yield Path(path).read_text(errors="replace")
+        start, _, rest = spelling.partition("/")
+        for folder in starts.get(start, [Path(bounds.env.get(start[1:], ""))]):
+            path = folder / rest
+            believed = not any(each.is_relative_to(bounds.root) for each in (path, real(path)))
+            if believed and path.is_absolute() and os.path.isfile(path):
+                yield path
+
+
+def _checkout_folders(bounds: Bounds) -> list[Path]:
+    return [] if bounds.in_place else [bounds.in_checkout(folder) for folder in bounds.folders]
+
+
+def _python_indexes(bounds: Bounds) -> Iterator[str]:
+    """Those that the project names for uv, Poetry, PDM or pip."""
+    table = r"(?m)^\[\[tool\.(?:uv\.index|poetry\.source|pdm\.source)\]\](?:\n(?!\[).*)*"
+    for folder in _checkout_folders(bounds):
+        lines = re.findall(table, text_of(folder / "pyproject.toml"))
+        lines += re.findall(r"(?m)^--(?:extra-)?index-url.*", text_of(folder / "requirements.txt"))
+        yield from _hosts("\n".join(lines))
+
+
+def _default_hosts(manager: Manager, bounds: Bounds) -> list[str]:
+    folders = filter(os.path.isabs, bounds.env.get("PATH", os.defpath).split(os.pathsep))
+    path = os.pathsep.join(folder for folder in folders if not real(folder).is_relative_to(bounds.root))
+    home = os.devnull if real(bounds.home).is_relative_to(bounds.root) else str(bounds.home)
+    tools = defaults.Tools(path, home, bounds.env.get("RUSTUP_HOME", f"{home}/.rustup"))
+    return list(_hosts(manager.defaults(tools)))
 
 
 def _hosts(value: str) -> Iterator[str]:

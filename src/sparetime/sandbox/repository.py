@@ -1,11 +1,19 @@
-"""The git folders around a workspace, and which of their files a committer must leave alone."""
+"""The git folders around a workspace, and which of their files a task must leave as they are."""
 
-from contextlib import suppress
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from sparetime.sandbox.bounds import Bounds
-from sparetime.sandbox.places import real
+from sparetime.sandbox.places import is_plain_folder, real
+from sparetime.workspace.folders import delete
+
+# What git obeys or runs, or what leads it to such files.
+_GIT_SETTINGS = ("config", "config.worktree", "commondir", "hooks")
 
 
 @dataclass(frozen=True)
@@ -70,8 +78,59 @@ def pin_other_refs(repository: Repository, branch: str) -> list[Path]:
                 loose.write(f"{target}\n")
 
     closed = [packed, repository.own / "HEAD", shared / "HEAD", shared / "config", shared / "hooks"]
-    closed += [shared / "modules", shared / "logs/refs/stash", repository.own / "commondir"]
+    closed += [shared / "modules", shared / "logs/refs/stash", repository.own / "config.worktree"]
     closed += [folder for folder in shared.glob("worktrees/*") if folder != repository.own]
     for depth in range(1, len(own)):
         closed += [path for path in shared.joinpath(*own[:depth]).glob("*") if path.name != own[depth]]
     return [path for path in closed if path.exists()]
+
+
+@contextmanager
+def git_settings_restored(bounds: Bounds) -> Iterator[None]:
+    """Lets a task set a private clone's config and hooks, as hook installers do, but only for this block.
+
+    Afterwards the user may run git there, outside the sandbox.
+    """
+    git, kept = bounds.root / ".git", bounds.scratch / "git-settings"
+    if not (bounds.branch and bounds.shell_commits and is_plain_folder(git)):
+        yield
+        return
+    if not kept.exists():  # else a run was killed, and these are still the settings from before it
+        draft = kept.with_suffix(".new")
+        delete(draft)
+        draft.mkdir(parents=True)
+        _copy_settings(git, draft)
+        draft.rename(kept)
+    try:
+        yield
+    finally:
+        if is_plain_folder(git):
+            git.chmod(0o755)
+            _copy_settings(kept, git)
+        delete(kept)
+
+
+def _copy_settings(source: Path, target: Path) -> None:
+    for name in _GIT_SETTINGS:
+        delete(target / name)
+        if is_plain_folder(source / name):
+            shutil.copytree(source / name, target / name, symlinks=True)
+        elif os.path.lexists(source / name):
+            shutil.copy2(source / name, target / name, follow_symlinks=False)
+
+
+def ask_git(bounds: Bounds, *arguments: str) -> list[str]:
+    """The records that git prints in the user's checkout, given `-z`. None if that is no repository."""
+    folders = filter(os.path.isabs, bounds.env.get("PATH", os.defpath).split(os.pathsep))
+    path = os.pathsep.join(folder for folder in folders if not real(folder).is_relative_to(bounds.root))
+    command = ("git", "-c", "core.fsmonitor=false", "-C", str(bounds.project), *arguments)
+    try:
+        said = subprocess.run(command, env={**bounds.env, "PATH": path}, capture_output=True).stdout
+    except FileNotFoundError:
+        return []
+    return os.fsdecode(said).split("\0")[:-1]
+
+
+def list_files(bounds: Bounds, *options: str) -> list[Path]:
+    """What `git ls-files` finds in the user's checkout."""
+    return [bounds.project / name for name in ask_git(bounds, "ls-files", "-z", *options)]

@@ -8,19 +8,19 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from sparetime.claude.confinement import file_tools
+from sparetime.claude.confinement import file_tools, own_files, programs
 from sparetime.claude.confinement.settings import WITHHELD_TOOLS
 from sparetime.sandbox import commands
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.commands import Words
-from sparetime.sandbox.network import reaches
+from sparetime.sandbox.network import matches, reaches
 from sparetime.sandbox.push import push_command, pushes_only
 from sparetime.sandbox.repository import own_branch
 from sparetime.sandbox.verdict import Verdict
 
 Input = Mapping[str, Any]
 
-_READERS = {"Read": "file_path", "Grep": "path", "Glob": "path"}
+_READERS = {"Read": "file_path", "Grep": "path", "Glob": "path", "LSP": "filePath"}
 _WRITERS = {
     "Write": "file_path",
     "Edit": "file_path",
@@ -33,6 +33,8 @@ _INWARD = {
     *("ToolSearch", "Skill", "TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput"),
     *("TaskStop", "EnterPlanMode", "ReportFindings", "StructuredOutput", *_SUBAGENTS),
 }
+# These only read, and no file that they could be told to.
+_LOOKING = ("ListMcpResourcesTool", "ReadMcpResourceTool", "ReadMcpResourceDirTool", "WaitForMcpServers")
 _OUTSIDE = "If allowed, it runs outside the sandbox."
 
 
@@ -42,7 +44,7 @@ def judge(bounds: Bounds, tool: str, input: Input) -> Verdict:
     if tool in _READERS or tool in _WRITERS:
         return _judge_file(bounds, tool, input)
     if tool == "SandboxNetworkAccess":
-        return _judge_host(bounds, str(input.get("host", "")), input.get("port"))
+        return judge_host(bounds, str(input.get("host", "")), input.get("port"))
     if tool == "WebFetch":
         return _judge_url(bounds, str(input.get("url", "")))
     if tool == "WebSearch":
@@ -53,7 +55,11 @@ def judge(bounds: Bounds, tool: str, input: Input) -> Verdict:
         )
     if tool in WITHHELD_TOOLS or (tool in _SUBAGENTS and input.get("isolation")):
         return Verdict("deny", "A task works in its own workspace and starts nothing that outlives its run.")
-    if tool in _INWARD:
+    if tool in ("Skill", *_SUBAGENTS) and _brings_direct_hook(bounds, input):
+        return Verdict(
+            "deny", "It has a hook with `args`, which would run outside the sandbox. Do without it."
+        )
+    if tool in _INWARD or tool in _LOOKING:
         return Verdict("allow")
     if tool.startswith("mcp__"):
         return Verdict("ask", "An MCP server's tool runs outside the sandbox.")
@@ -70,7 +76,13 @@ def changes_nothing(tool: str, input: Input, bounds: Bounds | None = None) -> bo
         return bounds is not None and file_tools.is_plan(
             bounds, file_tools.absolute(bounds, str(input.get(_WRITERS[tool])))
         )
-    return tool in _READERS or tool in _INWARD or tool in ("WebFetch", "WebSearch")
+    return tool in _READERS or tool in _INWARD or tool in ("WebFetch", "WebSearch", *_LOOKING)
+
+
+def _brings_direct_hook(bounds: Bounds, input: Input) -> bool:
+    name = input.get("skill") or input.get("subagent_type") or "general-purpose"
+    home = own_files.claude_home(bounds)
+    return bounds.own_sandbox and programs.brings_direct_hook(home, bounds.root, str(name))
 
 
 def _judge_file(bounds: Bounds, tool: str, input: Input) -> Verdict:
@@ -79,7 +91,7 @@ def _judge_file(bounds: Bounds, tool: str, input: Input) -> Verdict:
     spelling = input.get(key) or (str(bounds.cwd) if searching else None)
     if not isinstance(spelling, str) or "\0" in spelling:
         return Verdict("deny", f"{tool} needs a path in {key}.")
-    path = reach = file_tools.absolute(bounds, spelling)
+    path = reach = file_tools.on_disk(bounds, file_tools.absolute(bounds, spelling), tool in _WRITERS)
     if tool == "Glob":
         pattern = str(input.get("pattern", "")).strip()
         fixed = os.path.dirname(re.split(r"[*?\[{]", pattern)[0])
@@ -173,12 +185,14 @@ def _judge_url(bounds: Bounds, url: str) -> Verdict:
         or re.search(r"[\\@]", parts.netloc)
     ):
         return Verdict("deny", "WebFetch needs a plain http or https address.")
-    return _judge_host(bounds, parts.hostname, port)
+    return judge_host(bounds, parts.hostname, port)
 
 
-def _judge_host(bounds: Bounds, host: str, port: int | None) -> Verdict:
+def judge_host(bounds: Bounds, host: str, port: int | None) -> Verdict:
     if port in bounds.server_ports:
         return Verdict("deny", "Sparetime's own server is closed to agents.")
+    if matches(own_files.denied_domains(bounds), host, port):
+        return Verdict("deny", f"The user's Claude Code settings deny {host}.")
     if reaches(bounds, host, port):
         return Verdict("allow")
     return Verdict("ask", f"{host} is not among the hosts that this task may reach.")

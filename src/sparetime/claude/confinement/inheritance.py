@@ -1,164 +1,173 @@
-"""Which of the user's and the project's Claude Code settings a session loads.
+"""Which of the user's and the project's Claude Code settings a session gets, and by what route.
 
-Claude Code merges every source's sandbox lists, and nothing can take an entry back. So a source that would
-widen a level is withheld, and the rest of it reaches the session by other routes.
+Claude Code loads a source of settings whole or not at all. A source with an entry that must not apply is
+withheld, and the rest of it is carried over: settings in a file of ours, instructions and skills by links.
 """
 
-import json
 import os
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from sparetime.claude.confinement import own_files
+from sparetime.claude.confinement import mcp_servers, programs
+from sparetime.claude.confinement.settings_files import Json, merged, read, strings, table, without_overridden
+from sparetime.claude.confinement.widening import HELPERS, denials, preferences, widening
+from sparetime.claude.paths import claude_folder
 from sparetime.sandbox.bounds import Bounds, folders_up_to
 from sparetime.sandbox.repository import find_repository
-from sparetime.workspace.reserved import is_placeholder
 
-Json = dict[str, Any]
-
-# Sandbox settings that only narrow, or that Sparetime's own override. Any other counts as widening.
-_SWITCHES = ("enabled", "failIfUnavailable", "autoAllowBashIfSandboxed", "allowUnsandboxedCommands")
-_DENIALS = (("network", "deniedDomains"), ("filesystem", "denyRead"), ("filesystem", "denyWrite"))
-_SANDBOX_RULE = re.compile(r"\s*(Edit|Write|WebFetch)\s*\(")
-_LOGIN_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
-# Each of these can make Claude Code start a program outside the sandbox.
+_PROJECT_FILES = {"project": ".claude/settings.json", "local": ".claude/settings.local.json"}
+# Each of these can make Claude Code start a program.
 _RUNNABLE = (
     *(".mcp.json", ".claude/settings*.json", ".claude/hooks/**/*", ".claude/agents/**/*.md"),
     *(".claude/commands/**/*.md", ".claude/skills/*/SKILL.md", ".claude/skills/*/.claude-plugin/*"),
 )
+_NO_CONFINEMENT = "as this system cannot confine them"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Inheritance:
-    sources: list[str]
-    settings: Json
-    """What is kept of the withheld sources."""
+    sources: list[str] = field(default_factory=list)
+    """Those that Claude Code loads by itself."""
+    carried: Json = field(default_factory=dict)
+    """What is kept of the others."""
+    effective: Json = field(default_factory=dict)
+    """All that applies, by either route."""
+    servers: Json = field(default_factory=dict)
+    """The MCP servers that Claude Code would not find by itself."""
+    programs: set[str] = field(default_factory=lambda: {"git", "pwsh"})
+    """The names under which Claude Code looks on the PATH for programs to start."""
+    planted: bool = False
+    """An agent may have written the project's settings, and there is no other version of them."""
+    notes: list[str] = field(default_factory=list)
+    """What was left out, for the user."""
 
 
+@lru_cache(maxsize=16)
 def inherit(bounds: Bounds) -> Inheritance:
-    repository = find_repository(bounds)
-    top = repository.top if repository else bounds.root
-    folders = folders_up_to(bounds.cwd, top)
-    files = {
-        "user": [own_files.claude_home(bounds) / "settings.json"],
-        "project": [folder / ".claude/settings.json" for folder in folders],
-        "local": [folder / ".claude/settings.local.json" for folder in folders],
-    }
-    foreign = _differs_from_checkout(bounds) if bounds.branch else _planted(bounds)
-    sources: list[str] = []
-    kept: Json = {}
-    for source, paths in files.items():
-        found = [_read(path) for path in paths if os.path.lexists(path) and not is_placeholder(path)]
-        if not (foreign and source != "user") and not any(map(_widens, found)):
-            sources.append(source)
-            continue
-        for settings in filter(None, found):
-            kept = merged(kept, _preferences(settings) if source == "user" else {}, _denials(settings))
-    return Inheritance(sources, kept)
-
-
-def stand_ins(bounds: Bounds, sources: list[str]) -> list[Path]:
-    """For each withheld source, a folder of links to its instructions and skills."""
-    links: dict[str, dict[str, Path]] = {}
-    # The user's checkout, not the clone: an agent may have committed to the clone's branch.
-    project = bounds.project if bounds.branch else bounds.root
-    for source, config in (("user", own_files.claude_home(bounds)), ("project", project / ".claude")):
-        if source not in sources and not (source == "project" and not bounds.branch and _planted(bounds)):
-            links[source] = {name: config / name for name in ("skills", "agents", "commands")}
-            links[source] |= {f".claude/{name}": config / name for name in ("CLAUDE.md", "rules")}
-    if "project" in links:
-        links["project"]["CLAUDE.md"] = project / "CLAUDE.md"
-    for source, targets in links.items():
-        folder = bounds.scratch / "inherited" / source
-        (folder / ".claude").mkdir(parents=True, exist_ok=True)
-        for name, target in targets.items():
-            if target.exists() and not (folder / name).is_symlink():
-                (folder / name).symlink_to(target)
-    return [bounds.scratch / "inherited" / source for source in links]
-
-
-def merged(*layers: Json) -> Json:
-    """As Claude Code merges: lists add up, and a later value wins."""
-    result: Json = {}
-    for layer in layers:
-        for key, value in layer.items():
-            old = result.get(key)
-            if isinstance(old, dict) and isinstance(value, dict):
-                value = merged(old, value)
-            elif isinstance(old, list) and isinstance(value, list):
-                value = old + value
-            result[key] = value
+    result = Inheritance(planted=bounds.in_place and _was_planted(bounds))
+    foreign = result.planted or (not bounds.in_place and _differs_from_checkout(bounds))
+    _take_source(bounds, result, "user", [claude_folder(bounds.env) / "settings.json"], is_loadable=True)
+    for source, name in _PROJECT_FILES.items():
+        own = [folder / name for folder in reversed(_project_folders(bounds))]
+        users = [bounds.in_checkout(path) for path in own]
+        is_whole = [*map(os.path.isfile, own)] == [*map(os.path.isfile, users)]
+        _take_source(bounds, result, source, users, is_loadable=is_whole and not foreign)
+        if foreign:
+            _carry(result, merged(*(denials(read(path), path.parents[1]) for path in own)))
+    if result.planted:
+        result.notes.append(
+            "Left out the project's Claude Code settings: an earlier task may have written them."
+        )
+    _take_plugins(bounds, result)
+    _take_servers(bounds, result)
+    if not bounds.own_sandbox and any(table(result.effective, "hooks").values()):
+        result.notes.append(f"Left out your Claude Code hooks, {_NO_CONFINEMENT}.")
     return result
 
 
-def _read(path: Path) -> Json | None:
-    try:
-        settings = json.loads(path.read_bytes()) if path.is_file() else None
-    except (OSError, ValueError, RecursionError):
-        return None
-    return settings if isinstance(settings, dict) else None
+def _take_source(
+    bounds: Bounds, result: Inheritance, source: str, files: list[Path], is_loadable: bool
+) -> None:
+    kept: Json = {}
+    for file in files:
+        settings = read(file)
+        helpers = [key for key in HELPERS if key in settings and source != "user"]
+        too_wide = widening(settings)
+        if left_out := too_wide + helpers:
+            names = ", ".join(left_out[:5]) + (f" and {len(left_out) - 5} more" if left_out[5:] else "")
+            result.notes.append(f"Left out of {file}, as that would widen the task's level: {names}.")
+        # Claude Code's own sandbox adds up every source's lists. Ours ignores them, as the gate does.
+        is_loadable &= not helpers and (bounds.own_sandbox or not too_wide)
+        is_loadable &= all(map(programs.is_on_path, programs.direct_programs(settings)))
+        base = file.parent if source == "user" else bounds.in_workspace(file.parents[1])
+        rest = {key: value for key, value in preferences(settings, bounds.cwd).items() if key not in helpers}
+        kept = merged(kept, {} if result.planted and source != "user" else rest, denials(settings, base))
+    result.programs.update(programs.direct_programs(kept))
+    if is_loadable:
+        result.sources.append(source)
+        result.carried = without_overridden(result.carried, kept)
+        result.effective = merged(result.effective, kept)
+    else:
+        _carry(result, kept)
 
 
-def _table(settings: Json, key: str) -> Json:
-    return value if isinstance(value := settings.get(key), dict) else {}
+def _carry(result: Inheritance, settings: Json) -> None:
+    result.carried, result.effective = merged(result.carried, settings), merged(result.effective, settings)
 
 
-def _strings(table: Json, key: str) -> list[str]:
-    return (
-        [item for item in value if isinstance(item, str)] if isinstance(value := table.get(key), list) else []
-    )
+def _take_plugins(bounds: Bounds, result: Inheritance) -> None:
+    enabled = table(result.effective, "enabledPlugins")
+    for plugin, started in programs.plugin_programs(
+        claude_folder(bounds.env), bounds.folders, enabled
+    ).items():
+        if unconfined := sorted(
+            name for name in started if not (bounds.own_sandbox and programs.is_on_path(name))
+        ):
+            _carry(result, {"enabledPlugins": {plugin: False}})
+            result.notes.append(f"Left out the plugin {plugin}: it would start {unconfined[0]} unconfined.")
+        else:
+            result.programs |= started
 
 
-def _leaves(table: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from _leaves(value, (*path, key))
-        elif value:
-            yield (*path, key)
+def _take_servers(bounds: Bounds, result: Inheritance) -> None:
+    disabled = strings(result.effective, "disabledMcpjsonServers")
+    projects = {} if result.planted else mcp_servers.projects_servers(bounds)
+    left_out = []
+    for source, servers in (("user", mcp_servers.users_servers(bounds)), ("project", projects)):
+        for name, server in servers.items():
+            is_apart = mcp_servers.is_apart_from_workspace(bounds, server)
+            if source == "project" and name in disabled:
+                continue
+            if bounds.own_sandbox and (source == "user" or "headersHelper" not in server):
+                result.servers |= {} if source in result.sources else {name: server}
+            elif is_apart and (source == "user" or "command" not in server):
+                result.servers[name] = mcp_servers.started_in_root(bounds, server)
+            else:
+                left_out.append(name)
+    if left_out:
+        _carry(result, {"disabledMcpjsonServers": left_out})
+        result.notes.append(f"Left out the MCP servers {', '.join(left_out)}, {_NO_CONFINEMENT}.")
 
 
-def _widens(settings: Json | None) -> bool:
-    if settings is None:
-        return True
-    permissions = _table(settings, "permissions")
-    return (
-        bool(permissions.get("additionalDirectories"))
-        or any(map(_SANDBOX_RULE.match, _strings(permissions, "allow")))
-        or any(
-            leaf[0] not in _SWITCHES and leaf not in _DENIALS for leaf in _leaves(_table(settings, "sandbox"))
-        )
-    )
-
-
-def _denials(settings: Json) -> Json:
-    sandbox, permissions = _table(settings, "sandbox"), _table(settings, "permissions")
-    return merged(
-        {"permissions": {kind: _strings(permissions, kind) for kind in ("deny", "ask")}},
-        *({"sandbox": {group: {key: _strings(_table(sandbox, group), key)}}} for group, key in _DENIALS),
-    )
-
-
-def _preferences(settings: Json) -> Json:
-    """The result is written to a file, and Sparetime stores no Claude credential."""
-    env = {name: value for name, value in _table(settings, "env").items() if name not in _LOGIN_VARIABLES}
-    return {key: value for key, value in settings.items() if key not in ("permissions", "sandbox")} | {
-        "env": env
+def stand_ins(bounds: Bounds) -> list[Path]:
+    """For each withheld source, a folder of links to its instructions and skills."""
+    inherited, project = inherit(bounds), bounds.in_checkout(bounds.root)
+    configs = {"user": claude_folder(bounds.env), "project": project / ".claude"}
+    links = {
+        source: {name: config / name for name in ("skills", "agents", "commands")}
+        | {f".claude/{name}": config / name for name in ("CLAUDE.md", "rules")}
+        for source, config in configs.items()
     }
+    links["project"]["CLAUDE.md"] = project / "CLAUDE.md"
+    links["local"] = {"CLAUDE.md": project / "CLAUDE.local.md"}
+    folders = []
+    for source, targets in links.items():
+        if source not in inherited.sources and (source == "user" or not inherited.planted):
+            folders.append(folder := bounds.scratch / "inherited" / source)
+            (folder / ".claude").mkdir(parents=True, exist_ok=True)
+            for name, target in targets.items():
+                if target.exists() and not (folder / name).is_symlink():
+                    (folder / name).symlink_to(target)
+    return folders
+
+
+def _project_folders(bounds: Bounds) -> list[Path]:
+    repository = find_repository(bounds)
+    return folders_up_to(bounds.cwd, repository.top if repository else bounds.root)
 
 
 def _differs_from_checkout(bounds: Bounds) -> bool:
     """Git's plumbing can commit a file that the sandbox keeps off the disk, and the next clone has it."""
     for path in _runnable(bounds):
-        users = bounds.project / path.relative_to(bounds.root)
+        users = bounds.in_checkout(path)
         if not users.is_file() or users.read_bytes() != path.read_bytes():
             return True
     return False
 
 
-def _planted(bounds: Bounds) -> bool:
+def _was_planted(bounds: Bounds) -> bool:
     """A file's change time cannot be set back, so it shows whether an agent may have put the file there."""
     files = _runnable(bounds) if bounds.agents_wrote else ()
     changes = (
@@ -173,5 +182,4 @@ def _runnable(bounds: Bounds) -> Iterator[Path]:
     for folder in bounds.folders:
         patterns = _RUNNABLE if (folder / ".claude").exists() else _RUNNABLE[:1]
         paths = (path for pattern in patterns for path in folder.glob(pattern))
-        # An empty file is a placeholder that a killed sandbox left behind.
         yield from (path for path in paths if path.is_file() and path.stat().st_size)

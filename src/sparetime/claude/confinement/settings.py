@@ -1,128 +1,75 @@
 """Turns bounds into Claude Code's settings, environment and options. A session needs all three."""
 
+import json
 import os
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 
-from sparetime.claude.confinement import own_files
-from sparetime.claude.confinement.inheritance import Json, inherit, merged, stand_ins
-from sparetime.claude.confinement.prelude import write_prelude
-from sparetime.claude.reserved import fill_in
-from sparetime.sandbox import places, variables
+from sparetime.claude.confinement import builtin_sandbox, own_files
+from sparetime.claude.confinement.inheritance import inherit, stand_ins
+from sparetime.claude.confinement.settings_files import Json, merged
+from sparetime.home import write_private
+from sparetime.sandbox import variables
 from sparetime.sandbox.bounds import Bounds
-from sparetime.sandbox.network import open_hosts
-from sparetime.sandbox.repository import find_repository, pin_other_refs
+from sparetime.sandbox.places import real
+from sparetime.sandbox.view import CLOSED, KEYS, LOGINS, OURS
 
 # Each starts work that outlives the run, leaves the workspace, or speaks to a session with other bounds.
 WITHHELD_TOOLS = (
     *("CronCreate", "CronDelete", "CronList", "ScheduleWakeup", "RemoteTrigger", "Workflow", "Monitor"),
     *("EnterWorktree", "ExitWorktree", "SendMessage", "ListAgents", "PushNotification"),
 )
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
 
 
 def claude_settings(bounds: Bounds) -> Json:
-    """The content of `--settings`."""
-    secrets = _existing([*own_files.logins(bounds), places.database_password(bounds), *places.keys(bounds)])
-    # Claude Code loads a CLAUDE.md by itself, through any link and past the gate. Only a rule stops that.
-    unread = [*secrets, *_existing(places.private_entries(bounds))]
+    """The content of `--settings`, which overrides every other source."""
+    uses_builtin = bounds.sandboxed and not bounds.own_sandbox
     ours = {
         "permissions": {
             "defaultMode": "default",
             "disableBypassPermissionsMode": "disable",
             "disableAutoMode": "disable",  # plan mode would turn to it, and overrule the gate
-            "deny": [*WITHHELD_TOOLS, *(f"Read(/{path})" for path in unread)],
+            "deny": [*WITHHELD_TOOLS, *(f"Read(/{path})" for path in dict.fromkeys(_unread(bounds)))],
         },
         # A skill's inline commands pass no hook, and memory would reach the user's own sessions.
         "disableSkillShellExecution": True,
         "autoMemoryEnabled": False,
         "plansDirectory": "",  # the default, where the gate lets any level write
-        "sandbox": _sandbox(bounds, secrets) if bounds.sandboxed else {"enabled": False},
+        "sandbox": builtin_sandbox.profile(bounds) if uses_builtin else {"enabled": False},
     }
-    return merged(inherit(bounds).settings, ours)
+    return merged(inherit(bounds).carried, ours, {} if bounds.own_sandbox else {"disableAllHooks": True})
 
 
 def claude_env(bounds: Bounds) -> dict[str, str]:
-    """Overrides for Claude Code's environment."""
+    """Overrides for Claude Code's environment. It runs unconfined, so its PATH has no tool of the task's."""
+    folders = filter(os.path.isabs, bounds.env.get("PATH", os.defpath).split(os.pathsep))
     return dict.fromkeys(variables.own_secrets(bounds), "") | {
-        "CLAUDE_ENV_FILE": str(write_prelude(bounds)),
+        "PATH": os.pathsep.join(each for each in folders if not real(each).is_relative_to(bounds.root)),
         "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",
     }
 
 
-def claude_options(bounds: Bounds) -> Json:
-    """Keyword arguments for the SDK's `ClaudeAgentOptions`."""
-    sources = inherit(bounds).sources
-    folders = stand_ins(bounds, sources)
-    return {
-        "setting_sources": sources,
-        "add_dirs": folders,
-        "plugins": [{"type": "local", "path": str(folder)} for folder in folders],
-    }
+def claude_options(bounds: Bounds) -> list[str]:
+    """The options that choose which settings, instructions, skills and MCP servers it loads."""
+    inherited = inherit(bounds)
+    options = [f"--setting-sources={','.join(inherited.sources)}"]
+    for folder in stand_ins(bounds):
+        options += ["--add-dir", str(folder), "--plugin-dir", str(folder)]
+    if inherited.servers:
+        write_private(bounds.scratch / "servers.json", json.dumps({"mcpServers": inherited.servers}).encode())
+        options += ["--mcp-config", str(bounds.scratch / "servers.json")]
+    return options if bounds.own_sandbox else [*options, "--strict-mcp-config"]
 
 
-def _sandbox(bounds: Bounds, secrets: list[str]) -> Json:
-    if sys.platform == "linux" and bounds.shell_writes and not bounds.in_place:
-        for folder in bounds.folders:
-            fill_in(folder)
-    hidden = [*secrets, *_existing(bounds.private)]
-    writable, closed = _writes(bounds)
-    if not bounds.may("git_read") and not bounds.may("git_stage_commit"):
-        repository = find_repository(bounds)
-        hidden += _existing([bounds.project / ".git", *([repository.shared] if repository else [])])
-    return {
-        "enabled": True,
-        "failIfUnavailable": True,
-        "autoAllowBashIfSandboxed": False,
-        # Only the gate lets a command out: an operator's yes has to be able to work.
-        "allowUnsandboxedCommands": True,
-        "network": {
-            "allowedDomains": ["*"] if bounds.may("net_full") else list(open_hosts(bounds)),
-            "deniedDomains": [f"*:{port}" for port in bounds.server_ports],
-        },
-        "filesystem": {
-            "denyRead": hidden,
-            "allowRead": [str(path) for path in places.openings(bounds)],
-            "allowWrite": [str(path) for path in writable],
-            "denyWrite": [
-                *map(str, closed),
-                *(path for path in hidden if Path(path).is_relative_to(bounds.root)),
-            ],
-        },
-        "credentials": {
-            "preset": "none" if bounds.may("run_deploy_scripts") else "standard",
-            "envVars": [{"name": name, "mode": "deny"} for name in variables.shell_secrets(bounds)],
-        },
-    }
-
-
-def _writes(bounds: Bounds) -> tuple[list[Path], list[Path]]:
-    """What the shell may write, and what is closed within that. Claude Code opens `cwd` by itself."""
-    writable, closed = [places.cache(bounds)], [bounds.scratch / "inherited"]
-    if bounds.shell_writes:
-        writable.append(bounds.root)
-        closed += places.controls(bounds, own_files.SETTINGS)
-        # An absent file can be closed only by a placeholder. Below an absent folder that is an empty
-        # folder, which git does not see.
-        for folder in bounds.folders:
-            absent = (name for name in (".agent", ".claude", ".git") if not (folder / name).exists())
-            closed += [folder / name / "settings" for name in absent]
-        if own_files.claude_home(bounds).is_relative_to(bounds.root):
-            closed.append(own_files.claude_home(bounds))
-    else:
-        closed.append(bounds.root)
-
-    if repository := find_repository(bounds):
-        branch = bounds.branch or repository.branch
-        if not (branch and bounds.shell_commits):
-            closed += [repository.top / ".git", repository.shared]
-        elif bounds.branch:
-            closed += [repository.own / "config", repository.own / "hooks"]
-        else:
-            writable.append(repository.shared)
-            closed += pin_other_refs(repository, branch)
-    return writable, closed
-
-
-def _existing(paths: Iterable[Path]) -> list[str]:
-    return list(dict.fromkeys(os.path.realpath(path) for path in paths if os.path.exists(path)))
+def _unread(bounds: Bounds) -> Iterator[Path]:
+    """Claude Code loads instructions by itself, through any link and past the gate. A rule stops that."""
+    view = own_files.view_of(bounds)
+    yield from (
+        rule.path for rule in view.rules if rule.reason in (KEYS, LOGINS) and os.path.exists(rule.path)
+    )
+    for link in (folder / name for folder in bounds.folders for name in _INSTRUCTIONS):
+        rule = view.rule_for(real(link))
+        is_users = not bounds.in_place and real(bounds.in_checkout(link)) == real(link)
+        if rule.closed and (rule.reason == OURS or (rule.reason == CLOSED and not is_users)):
+            yield real(link)

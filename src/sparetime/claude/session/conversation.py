@@ -16,6 +16,7 @@ from claude_agent_sdk import (
 )
 
 from sparetime.claude.binary import billing_problem
+from sparetime.claude.confinement.session import Confinement, confined_session
 from sparetime.claude.endings import AGAIN, ASKED, FINISHED, LOST, Ending, crashed, judge, text_of
 from sparetime.claude.limits import Limits
 from sparetime.claude.process import ClaudeProcess, Frame
@@ -28,6 +29,7 @@ from sparetime.claude.tool_calls import OUR_SERVER
 from sparetime.model.actor import RUNNER
 from sparetime.model.states import StopReason
 from sparetime.model.transitions import Transition
+from sparetime.sandbox.bounds import Bounds
 
 # How long a shutdown waits for a tool call to end, and an interrupt for its result.
 TOOL_GRACE_SECONDS = 10
@@ -45,13 +47,20 @@ def converse(live: LiveRun) -> Ending:
     prompts = Prompts(live)
     if not (first := prompts.first()):
         return FINISHED
-    ending = asyncio.run(Conversation(live, prompts).hold(None if first is True else first))
+    ending = asyncio.run(_hold_confined(live, prompts, None if first is True else first))
     if ending == LOST and live.task.conversation.resumable:
         note = "Claude Code no longer has the conversation, so a new one starts with the task and a summary."
         live.update(session_id=str(uuid.uuid4()), resumable=False, briefed=False, session_usd=0)
         live.store.history.record(live.task.id, RUNNER, "note", note)
         return AGAIN
     return ending
+
+
+async def _hold_confined(live: LiveRun, prompts: Prompts, first: Prompt | None) -> Ending:
+    bounds = live.bounds(live.task.planning)
+    permissions = Permissions(live, bounds, prompts)
+    async with confined_session(bounds, permissions.may_reach, live.tell) as confinement:
+        return await Conversation(live, prompts, permissions, bounds, confinement).hold(first)
 
 
 def _use_session_id_once(live: LiveRun) -> None:
@@ -67,15 +76,21 @@ def _use_session_id_once(live: LiveRun) -> None:
 
 
 class Conversation:
-    def __init__(self, live: LiveRun, prompts: Prompts) -> None:
+    def __init__(
+        self,
+        live: LiveRun,
+        prompts: Prompts,
+        permissions: Permissions,
+        bounds: Bounds,
+        confinement: Confinement,
+    ) -> None:
         self._live = live
         self._prompts = prompts
-        bounds = live.bounds(live.task.planning)
-        self._permissions = Permissions(live, bounds, prompts)
+        self._permissions = permissions
         self._recorder = Recorder(live)
         self._limits = Limits(live.store, live.machine, live.runner.capacity.readings(), "run")
-        command, env = launch.command(live, bounds), launch.environment(live, bounds)
-        self._process = ClaudeProcess(command, bounds.cwd, env, self._hear)
+        command = launch.command(live, bounds, confinement)
+        self._process = ClaudeProcess(command, bounds.cwd, confinement.env, self._hear)
         self._my_start = live.runner.start_lock.enter()
         self._model: str | None = None
         self._heard_at = time.monotonic()

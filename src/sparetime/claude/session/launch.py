@@ -3,7 +3,8 @@
 import json
 
 from sparetime.claude.binary import billing_env, find_claude
-from sparetime.claude.confinement.settings import claude_env, claude_options, claude_settings
+from sparetime.claude.confinement.session import Confinement
+from sparetime.claude.confinement.settings_files import merged
 from sparetime.claude.session.live_run import LiveRun
 from sparetime.claude.tool_calls import OUR_SERVER
 from sparetime.sandbox.bounds import Bounds
@@ -11,13 +12,11 @@ from sparetime.sandbox.bounds import Bounds
 MCP_CONFIG = {"mcpServers": {OUR_SERVER: {"type": "sdk", "name": OUR_SERVER}}}
 
 
-def command(live: LiveRun, bounds: Bounds) -> list[str]:
-    task, confinement = live.task, claude_options(bounds)
-    settings = claude_settings(bounds)
+def command(live: LiveRun, bounds: Bounds, confinement: Confinement) -> list[str]:
+    task = live.task
     # Claude Code applies the `env` of the user's settings over its own, and a key may be in there too.
-    settings["env"] = settings.get("env", {}) | billing_env(live.machine.config.billing)
+    settings = merged(confinement.settings, {"env": billing_env(live.machine.config.billing)})
     settings_file = bounds.scratch / "launch.json"
-    bounds.scratch.mkdir(parents=True, exist_ok=True)
     settings_file.write_text(json.dumps(settings))
     allowance = dollars_allowed(live)
     options = [
@@ -29,22 +28,17 @@ def command(live: LiveRun, bounds: Bounds) -> list[str]:
         ("--model", task.model),
         ("--effort", task.effort),
         ("--max-budget-usd", allowance and f"{allowance:.6f}"),
-        *(("--add-dir", str(folder)) for folder in confinement["add_dirs"]),
-        *(("--plugin-dir", plugin["path"]) for plugin in confinement["plugins"]),
     ]
     return [
+        *confinement.prefix,
         str(find_claude(live.env)),
         *(word for flag, value in options if value for word in (flag, value)),
-        f"--setting-sources={','.join(confinement['setting_sources'])}",
+        *confinement.options,
         "--replay-user-messages",
         "--include-partial-messages",
         # On a resume, a deferred call would otherwise run before our hooks are in place.
         *(["--await-initialize"] if task.conversation.resumable else []),
     ]
-
-
-def environment(live: LiveRun, bounds: Bounds) -> dict[str, str]:
-    return live.env | claude_env(bounds) | {"PWD": str(bounds.cwd), "SPARETIME_TASK": str(live.task.id)}
 
 
 def dollars_allowed(live: LiveRun) -> float | None:

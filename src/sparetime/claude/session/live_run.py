@@ -5,24 +5,24 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, TypeVar
 
 from mcp.server import Server
 
 from sparetime.claude.binary import child_env
+from sparetime.claude.confinement.task_bounds import bounds_of, while_planning
 from sparetime.claude.endings import CANCELLED, Ending
 from sparetime.claude.start_lock import StartLock
 from sparetime.machine import Machine
+from sparetime.model.actor import RUNNER
 from sparetime.model.run import Run
 from sparetime.model.states import StopReason
 from sparetime.model.task import Task
 from sparetime.model.transitions import Transition
 from sparetime.processes import MARK
-from sparetime.queue.memory import Memory, granted
+from sparetime.queue.memory import Memory
 from sparetime.queue.workspaces import Workspaces
 from sparetime.sandbox.bounds import Bounds
-from sparetime.sandbox.levels import LEVELS
 from sparetime.scheduling.admission import Admission
 from sparetime.scheduling.outlook import Capacity
 from sparetime.store.store import Store
@@ -82,29 +82,14 @@ class LiveRun:
         with self.store.runs.owning(self.run.id):
             self.store.transcript.append(self.task.id, kind, **data)
 
+    def tell(self, note: str) -> None:
+        """Puts a note in the task's history, unless it is there from an earlier run."""
+        if note not in (event.note for event in self.store.history.of_task(self.task.id)):
+            self.store.history.record(self.task.id, RUNNER, "note", note)
+
     def bounds(self, planning: bool) -> Bounds:
-        """While planning, a task can change nothing."""
-        task, home = self.task, self.machine.home
-        workspace = self.runner.workspaces.of(task)
-        allowed = granted(task, self.machine.config.levels)
-        if planning:
-            allowed = (allowed | {"run_shell_readonly"} if "run_shell" in allowed else allowed) & LEVELS[
-                "observer"
-            ]
-        return Bounds(
-            capabilities=allowed,
-            root=workspace.root if workspace else Path(task.dir),
-            cwd=workspace.cwd if workspace else Path(task.dir),
-            branch=task.workspace.branch,
-            project=self.runner.workspaces.project(task),
-            scratch=self.home / "scratch",
-            private=(home.data, home.config_file),
-            readable=(self.home / "inbox", *(workspace.readable() if workspace else ())),
-            allowed_domains=self.machine.config.allowed_domains,
-            server_ports=self.store.own_ports(self.machine.host),
-            agents_wrote=self.store.runs.in_place_above(task.dir) if task.in_place else (),
-            env=self.env,
-        )
+        bounds = bounds_of(self.task, self.store, self.machine, self.runner.workspaces, self.env)
+        return while_planning(bounds) if planning else bounds
 
     def must_stop(self) -> Ending | None:
         """Why the run should be interrupted now."""

@@ -12,6 +12,7 @@ from claude_agent_sdk import PermissionResultAllow, PermissionResultDeny, ToolPe
 
 from sparetime.claude.confinement.description import describe
 from sparetime.claude.confinement.gate import changes_nothing, judge
+from sparetime.claude.confinement.routing import with_pass
 from sparetime.claude.endings import text_of
 from sparetime.claude.session.live_run import LiveRun
 from sparetime.claude.session.prompts import Prompts
@@ -72,6 +73,10 @@ class Permissions:
             return PermissionResultAllow(updated_input=ruling.input or input)
         return PermissionResultDeny(message=ruling.reason or PARKED, interrupt=ruling.decision == "park")
 
+    async def may_reach(self, host: str, port: int) -> bool:
+        """Where Sparetime's own sandbox asks about a host."""
+        return (await self._rule(NETWORK, {"host": host, "port": port}, None)).decision == "allow"
+
     def note_denials(self, denials: list[Mapping[str, Any]]) -> None:
         """Refusals that Claude Code made by itself, such as for a deny rule in the user's settings."""
         for denial in denials:
@@ -84,6 +89,8 @@ class Permissions:
     async def _rule(self, tool: str, input: Input, call_id: str | None) -> Ruling:
         try:
             ruling = await self._decide(tool, input, call_id)
+            if tool == "Bash" and ruling.decision == "allow":
+                ruling = ruling._replace(input=with_pass(self._bounds, ruling.input or input))
         except Exception as error:  # to Claude Code, a hook that raises has no objection
             ruling = Ruling("deny", f"Sparetime could not judge this call: {error!r}")
             with suppress(Exception):

@@ -1,0 +1,50 @@
+"""A task's bounds, from its level, its workspace, the user's config and the project's settings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from sparetime.claude.confinement.own_files import long_outputs
+from sparetime.context.project import project_settings
+from sparetime.machine import Machine
+from sparetime.model.task import Task
+from sparetime.queue.memory import granted
+from sparetime.queue.workspaces import Workspaces
+from sparetime.sandbox.bounds import Bounds
+from sparetime.sandbox.levels import LEVELS
+from sparetime.store.store import Store
+
+
+def bounds_of(
+    task: Task, store: Store, machine: Machine, workspaces: Workspaces, env: Mapping[str, str]
+) -> Bounds:
+    home, config, workspace = machine.home, machine.config, workspaces.of(task)
+    cwd = workspace.cwd if workspace else Path(task.dir)
+    outputs = long_outputs(env, cwd, str(task.conversation.session_id))
+    # A mirror's settings are read from the workspace, where an agent may have committed them.
+    ports = () if task.workspace.mirrored else project_settings(workspaces.folder(task)).local_ports
+    return Bounds(
+        capabilities=granted(task, config.levels),
+        root=workspace.root if workspace else Path(task.dir),
+        cwd=cwd,
+        branch=task.workspace.branch,
+        project=workspaces.project(task),
+        scratch=home.workspace(task.id) / "scratch",
+        private=(home.data, home.config_file),
+        readable=(home.workspace(task.id) / "inbox", outputs, *(workspace.readable() if workspace else ())),
+        listed_paths=tuple(Path(path).expanduser() for path in config.readable),
+        listed_variables=config.pass_env,
+        allowed_domains=config.allowed_domains,
+        local_ports=ports,
+        server_ports=store.own_ports(machine.host),
+        agents_wrote=store.runs.in_place_above(task.dir) if task.in_place else (),
+        max_memory_gb=config.max_memory_gb,
+        max_processes=config.max_processes,
+        env={**env, "SPARETIME_TASK": str(task.id)},
+    )
+
+
+def while_planning(bounds: Bounds) -> Bounds:
+    """Until its plan is approved, a task can change nothing."""
+    allowed = bounds.capabilities | ({"run_shell_readonly"} if bounds.may("run_shell") else set())
+    return replace(bounds, capabilities=allowed & LEVELS["observer"])

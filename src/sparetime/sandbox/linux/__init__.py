@@ -1,0 +1,1 @@
+"""The sandbox on Linux: one for a whole run, built with bubblewrap."""

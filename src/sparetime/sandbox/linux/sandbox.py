@@ -1,0 +1,205 @@
+"""One sandbox for a whole run. Its commands share a home, a /tmp, a network and their background jobs."""
+
+import asyncio
+import marshal
+import os
+import shutil
+import socket
+import sys
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from sparetime.errors import Unavailable
+from sparetime.processes import MARK
+from sparetime.sandbox import dependencies
+from sparetime.sandbox.dependencies import Layer
+from sparetime.sandbox.environment import command_env, git_config, own_caches_env
+from sparetime.sandbox.limits import NICENESS, limited
+from sparetime.sandbox.linux import proxy
+from sparetime.sandbox.linux.mounts import Mounts, places_reserved
+from sparetime.sandbox.network import local_ports
+from sparetime.sandbox.places import is_plain_folder
+from sparetime.sandbox.probe import advice, find_bubblewrap
+from sparetime.sandbox.repository import git_settings_restored
+from sparetime.sandbox.view import View
+from sparetime.workspace.folders import delete
+
+PYTHON = (os.path.realpath(sys.executable), "-I", "-S")
+_SCRIPTS = Path(__file__).parent
+_THREADS_PER_PROCESS = 8
+_RELEASE_PORT = proxy.PORT + 1
+# A layered folder is a mount point, which `rm` can empty but not remove. The runner can, once it is empty.
+_RM = f"""#!/bin/bash
+{{ complaint=$(/bin/rm "$@" 2>&1 >&3); }} 3>&1 && exit
+read -r released </dev/tcp/127.0.0.1/{_RELEASE_PORT} && exec /bin/rm -f "$@"
+printf '%s\\n' "$complaint" >&2; exit 1
+"""
+_SSH = f"Host *\n  ProxyCommand socat - PROXY:127.0.0.1:%h:%p,proxyport={proxy.PORT}\n"
+
+
+@asynccontextmanager
+async def open_sandbox(
+    view: View, may_reach: proxy.MayReach, tell: Callable[[str], None], unversioned: Iterable[Path] = ()
+) -> AsyncIterator["Sandbox"]:
+    """`may_reach` decides on each host. `tell` hears of commands that were ended for passing a limit."""
+    async with AsyncExitStack() as stack:
+        sandbox = Sandbox(view, stack, command_env(view, unversioned))
+        stack.callback(delete, view.bounds.scratch / "bin")  # it may hold logins to registries
+        stack.enter_context(places_reserved(view))
+        stack.enter_context(git_settings_restored(view.bounds))
+        await sandbox.start(may_reach)
+        await stack.enter_async_context(limited(view.bounds, sandbox.commands, tell))
+        yield sandbox
+
+
+class Sandbox:
+    def __init__(self, view: View, stack: AsyncExitStack, env: dict[str, str]) -> None:
+        self._view, self._bounds, self._stack = view, view.bounds, stack
+        self._layered: list[Layer] = []  # the workspace's own folders
+        self._connections: set[asyncio.Task[None]] = set()
+        self.env = env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), "/tmp")
+
+    async def start(self, may_reach: proxy.MayReach) -> None:
+        self._furnish()
+        self._stack.callback(self._remove_mount_points)
+        # The second try does without layers, which some kernels, file systems and security policies refuse.
+        for can_layer in (True, False):
+            command = await asyncio.to_thread(self._command, can_layer)
+            if listeners := await self._launch(command):
+                self.env |= {} if can_layer else own_caches_env(self._bounds)
+                self.env |= proxy.proxy_env(self.env)
+                return await self._serve(listeners, may_reach)
+        raise Unavailable(advice(self._complaint))
+
+    async def run(
+        self, arguments: Sequence[str], cwd: str, streams: Sequence[int], env: Mapping[str, str] = {}
+    ) -> int:
+        """A command's exit code. Cancelling this ends the command; jobs that it leaves behind go on."""
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs, open(os.memfd_create("command"), "wb", buffering=0) as request:
+                request.write(marshal.dumps((list(arguments), cwd, {**self.env, **env})))
+                with suppress(OSError):
+                    socket.send_fds(self._control, [b"."], [request.fileno(), *streams, theirs.fileno()])
+            ours.setblocking(False)
+            code = await asyncio.get_running_loop().sock_recv(ours, 1)
+        if not code:
+            raise Unavailable("The sandbox ended before its command did. Run `sparetime doctor`.")
+        return code[0]
+
+    def sharing_files(self) -> list[str]:
+        """What to put before a command outside the sandbox, so that it sees the workspace's layers."""
+        if not self._layered:
+            return []
+        namespaces = ("--user", "--mount", "--preserve-credentials", f"--target={self._monitor().pid}")
+        return ["/usr/bin/nsenter", *namespaces, "/usr/bin/env", f"--chdir={self._bounds.cwd}"]
+
+    def commands(self) -> list[psutil.Process]:
+        with suppress(psutil.Error, IndexError):
+            return self._monitor().children()[0].children(recursive=True)
+        return []
+
+    def release_emptied(self) -> bool:
+        """Finishes deleting each layered folder that a command has emptied. False if there is none."""
+        emptied = [layer for layer in self._layered if self._is_empty(layer)]
+        for layer in emptied:
+            self._layered.remove(layer)
+            layer.target.rmdir()  # which also unmounts it
+            delete(layer.folder)
+        return bool(emptied)
+
+    def _remove_mount_points(self) -> None:
+        for layer in (layer for layer in self._layered if is_plain_folder(layer.target)):
+            with suppress(OSError):
+                layer.target.rmdir()
+
+    def _is_empty(self, layer: Layer) -> bool:
+        with suppress(OSError, psutil.Error, IndexError):
+            inside = f"/proc/{self._monitor().pid}/root{layer.target}"
+            return is_plain_folder(layer.target) and not os.listdir(inside) and not os.listdir(layer.target)
+        return False
+
+    def _monitor(self) -> psutil.Process:
+        """The bubblewrap that stays outside the sandbox, as the parent of its first process."""
+        outermost = psutil.Process(self._process.pid)
+        return outermost.children()[0] if self._is_nested else outermost
+
+    def _furnish(self) -> None:
+        scratch = self._bounds.scratch
+        for name in ("home", "tmp"):
+            (scratch / name).mkdir(exist_ok=True)
+            (scratch / name).chmod(0o700)
+        delete(scratch / "home/.gitconfig")
+        (scratch / "home/.gitconfig").write_bytes(git_config(self._bounds))
+        shutil.copyfile(_SCRIPTS / "first_process.py", scratch / "bin/first_process.py")
+        (scratch / "bin/ssh_config").write_text(_SSH)
+
+    def _command(self, can_layer: bool) -> list[str]:
+        bounds, programs = self._bounds, self._bounds.scratch / "bin"
+        self._layered = dependencies.provide(bounds, can_layer)
+        if self._layered:
+            (programs / "rm").write_text(_RM)
+            (programs / "rm").chmod(0o755)
+        mounts = Mounts(self._view, can_layer)
+        mounts.show(programs / "ssh_config", at=Path("/etc/ssh/ssh_config"))
+        bwrap = find_bubblewrap(bounds.env)
+        command = [bwrap, *mounts.options, *PYTHON, str(programs / "first_process.py")]
+        layers = [*self._layered, *mounts.layers.values()]
+        self._is_nested = bool(layers)
+        if not layers:
+            return command
+        for layer in layers:
+            delete(layer.folder / "work")
+            for name in ("upper", "work", "merged"):
+                (layer.folder / name).mkdir(parents=True, exist_ok=True)
+        outer = (bwrap, "--unshare-user", "--dev-bind", "/", "/", "--cap-add", "ALL")
+        paths = (str(path) for layer in layers for path in layer)
+        return [*outer, *PYTHON, str(_SCRIPTS / "mount_layers.py"), *paths, "--", *command]
+
+    async def _launch(self, command: list[str]) -> list[int]:
+        """The descriptors of the sockets that listen inside, or none if the sandbox did not start."""
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._stack.enter_context(self._control)
+        threads = self._bounds.max_processes * _THREADS_PER_PROCESS
+        numbers = (theirs.fileno(), NICENESS, threads, proxy.PORT, _RELEASE_PORT, *local_ports(self._bounds))
+        with theirs:
+            self._process = await asyncio.create_subprocess_exec(
+                *command,
+                *map(str, numbers),
+                env={MARK: self._bounds.env.get(MARK, "")},
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.STDOUT,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._stack.push_async_callback(self._process.wait)
+        self._stack.callback(self._control.shutdown, socket.SHUT_RDWR)
+        _, listeners, _, _ = await asyncio.to_thread(socket.recv_fds, self._control, 16, 250)
+        if not listeners:
+            self._complaint = (await self._process.communicate())[0].decode(errors="replace").strip()
+        return listeners
+
+    async def _serve(self, listeners: list[int], may_reach: proxy.MayReach) -> None:
+        way_out = proxy.Proxy(may_reach, self._bounds.env)
+        self._stack.callback(way_out.close)
+        self._stack.callback(lambda: [connection.cancel() for connection in self._connections])
+        for listener in (socket.socket(fileno=descriptor) for descriptor in listeners):
+            port = listener.getsockname()[1]
+            ours = {proxy.PORT: way_out.serve, _RELEASE_PORT: self._release}
+            serve = ours.get(port, partial(proxy.forward, port))
+            server = await asyncio.start_server(partial(self._accept, serve), sock=listener)
+            self._stack.callback(server.close)
+
+    def _accept(self, serve: proxy.Serve, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        connection = asyncio.create_task(serve(reader, writer))
+        self._connections.add(connection)
+        connection.add_done_callback(self._connections.discard)
+
+    async def _release(self, _: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        writer.write(b"released\n" if self.release_emptied() else b"")
+        writer.close()
