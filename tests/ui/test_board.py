@@ -60,3 +60,19 @@ def test_the_keyboard_does_the_same_and_the_focus_follows_the_tile(dashboard, pa
     expect(dashboard.region(f"Task {tiles[2]}")).to_be_focused()
     page.keyboard.press("Escape")
     expect(tile).to_be_focused()
+
+
+def test_a_move_in_line_says_where_the_task_really_stands(world, served, dashboard, page):
+    urgent = served.add(world.folder(), "Urgent", start="now", due="in 2 days")["id"]
+    other, last = (served.add(world.folder(), title)["id"] for title in ("Other", "Last"))
+    dashboard.open(view="board")
+
+    dashboard.act(last, "Move to the front")
+    expect(dashboard.toast()).to_contain_text(f"Task {urgent} starts now, so it stays ahead.")
+    expect(dashboard.titles("Pending")).to_have_text(["Urgent", "Last", "Other"])
+    dashboard.task(other).drag_to(dashboard.task(urgent), target_position={"x": 60, "y": 10})
+    expect(dashboard.toast()).to_contain_text(f"Task {other} stays behind task {urgent}")
+
+    served.post(f"/api/tasks/{urgent}/cancel")
+    dashboard.act(last, "Move to the front")
+    expect(dashboard.toast()).to_contain_text("others pass it while it waits for: Your start")

@@ -29,8 +29,13 @@ def test_the_views_catch_up_after_a_server_restart(world, served, dashboard, pag
 def test_without_a_login_there_is_a_form_that_keeps_the_address(world, served, dashboard, page):
     page.expected_errors.append("401")
     served.add(world.folder(), "A private task")
-    dashboard.open(view="list")
+    link = served.link
+    page.goto(link)
     dashboard.button("Log out").click()
+    expect(page.get_by_label("Password or token")).to_be_visible()
+    page.goto(link)
+    expect(page.get_by_text("That login link has been used")).to_be_visible()
+    page.goto(f"{served.url}/?view=list")
 
     page.get_by_label("Password or token").fill("a guess")
     expect(page.get_by_text("A private task")).to_have_count(0)

@@ -3,6 +3,7 @@ import { Facts } from "../components/Facts";
 import { Link } from "../components/Link";
 import { Time } from "../components/Time";
 import { MODES, STARTS } from "../form/settings";
+import { repeatInWords } from "../form/Understood";
 import { useApp } from "../state/app";
 import { useGet } from "../state/get";
 import { QUEUE } from "../state/live";
@@ -43,7 +44,7 @@ export function Details({ task }: { task: Task }) {
           Start: STARTS[task.start],
           Priority: task.priority,
           Due: due_at && moment(due_at),
-          Repeats: task.every && <code>{task.every}</code>,
+          Repeats: repeatInWords(task),
           Model: [task.model, task.effort].filter(Boolean).join(", "),
           Host: (
             <span class="line">

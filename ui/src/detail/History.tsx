@@ -1,5 +1,6 @@
 import { Markdown } from "../components/Markdown";
 import { Problem } from "../components/Notices";
+import { Sentence } from "../components/Sentence";
 import { Time } from "../components/Time";
 import { useGet } from "../state/get";
 import { TONES } from "../tasks/states";
@@ -25,7 +26,13 @@ export function History({ id }: { id: string }) {
             <span class="faint">
               by {event.actor}, <Time at={event.at} />
             </span>
-            {event.kind === "pr" ? <Markdown text={event.note} /> : <p>{event.note}</p>}
+            {event.kind === "pr" ? (
+              <Markdown text={event.note} />
+            ) : (
+              <p>
+                <Sentence text={event.note} />
+              </p>
+            )}
           </li>
         ))}
       </ol>

@@ -1,3 +1,4 @@
+import type { Task } from "../api/types";
 import { Field, labelled, type Options, Select, Tick } from "../components/Fields";
 import { Fold } from "../components/Fold";
 import { useApp } from "../state/app";
@@ -6,16 +7,25 @@ import { ANYTHING } from "../state/live";
 import { Capabilities } from "./Capabilities";
 import { FolderPicker } from "./FolderPicker";
 import { type Edits, MODES, type Setting, type Settings, STARTS, settingsOf } from "./settings";
+import { Understood } from "./Understood";
 
 const PRIORITIES = Object.entries({ 1: "1, first", 2: "2", 3: "3, normal", 4: "4", 5: "5, last" });
 const EFFORTS: Options = [["", "Default"], ...labelled(["low", "medium", "high", "xhigh", "max"])];
 /** Their fold starts open if one of them is set, so that no setting takes effect unseen. */
 const FOLDED = ["depends_on", "model", "effort", "max_usd", "retries", "in_place", "dry_run"] as const;
 
-export function TaskFields({ settings, change }: { settings: Settings; change: (edits: Edits) => void }) {
+interface Props {
+  settings: Settings;
+  change: (edits: Edits) => void;
+  /** The task that is being edited. */
+  task?: Task;
+}
+
+export function TaskFields({ settings, change, task }: Props) {
   const app = useApp();
   const choices = useGet("/api/choices", {}, { about: ANYTHING }).data;
   const usual = settingsOf();
+  const hasRun = Boolean(task?.started_at);
   const input = (name: Setting, text: string, placeholder = "", step?: string) => (
     <Field name={text}>
       <input
@@ -36,10 +46,11 @@ export function TaskFields({ settings, change }: { settings: Settings; change: (
   );
   return (
     <>
-      <Field name="Prompt">
+      <Field name={hasRun ? "Prompt (the agent has it already: add to it with a follow-up)" : "Prompt"}>
         <textarea
           rows={5}
           required
+          readOnly={hasRun}
           placeholder="What should be done, and how would you tell that it is?"
           value={settings.prompt}
           onInput={(event) => change({ prompt: event.currentTarget.value })}
@@ -59,6 +70,7 @@ export function TaskFields({ settings, change }: { settings: Settings; change: (
         {input("check", "Check command", "The project's")}
         {input("tags", "Tags", "bug, docs")}
       </div>
+      <Understood {...timesToEcho(settings, task)} />
       <Fold summary="More settings" open={FOLDED.some((name) => settings[name] !== usual[name])}>
         <div class="stack tight">
           <div class="fields">
@@ -69,7 +81,7 @@ export function TaskFields({ settings, change }: { settings: Settings; change: (
             {input("max_minutes", "Minutes at most", "", "1")}
             {input("max_usd", "Dollars at most", "No limit", "any")}
             {input("retries", "Retries", "Passing faults only", "1")}
-            {input("host", "Host", "This one, or any")}
+            {!hasRun && input("host", "Host", "This one, or any")}
           </div>
           {toggle("in_place", "Work in the folder itself, with no branch")}
           {toggle("dry_run", "Dry run: work on a copy and only show the diff")}
@@ -78,4 +90,11 @@ export function TaskFields({ settings, change }: { settings: Settings; change: (
       {choices && <Capabilities choices={choices} settings={settings} onChange={change} />}
     </>
   );
+}
+
+/** Only what is new. A repeating task's due time follows from its old repeat, so it says nothing of a new one. */
+function timesToEcho({ due, every }: Settings, task?: Task) {
+  const before = settingsOf(task);
+  if (every === before.every) return due === before.due ? {} : { due };
+  return { every, due: due === before.due && before.every ? "" : due };
 }

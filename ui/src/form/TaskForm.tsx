@@ -7,6 +7,7 @@ import { useApp, useDraft } from "../state/app";
 import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
 import { ANYTHING } from "../state/live";
+import { dayAndTime, now } from "../text/time";
 import { type Edits, forServer, type Setting, settingsOf } from "./settings";
 import { TaskFields } from "./TaskFields";
 
@@ -40,7 +41,7 @@ export function AddTask() {
     folderDraft.save(added.dir);
     draft.clear();
     const caveat = added.edits_left_out ? " It will not see your uncommitted edits." : "";
-    app.toast.set({ text: `Added task ${added.id}.${caveat}` });
+    app.toast.set({ text: `Added task ${added.id}${dueOf(added)}.${caveat}` });
   };
   const clear = draft.current && (
     <Button look="quiet" onClick={() => draft.clear()}>
@@ -69,11 +70,20 @@ function EditLoaded({ task }: { task: Task }) {
     const edits = Object.entries(settings).filter(([name, value]) => value !== before[name as Setting]);
     if (!edits.length) return;
     const work = app.api.patch("/api/tasks/{id}", { id }, forServer(Object.fromEntries(edits)));
-    await app.commit(work, `Task ${id} is saved.`);
+    await app.commit(work);
+    app.toast.set({ text: `Task ${id} is saved${dueOf(await work)}.` });
   };
   return (
     <Dialog wide title={`Edit task ${id}`} onClose={app.closeDialog} submit={{ label: "Save", run }}>
-      <TaskFields settings={settings} change={(changes) => setSettings({ ...settings, ...changes })} />
+      <TaskFields
+        task={task}
+        settings={settings}
+        change={(changes) => setSettings({ ...settings, ...changes })}
+      />
     </Dialog>
   );
+}
+
+function dueOf({ due_at }: Task): string {
+  return due_at && due_at > now() ? `, due ${dayAndTime(due_at)}` : "";
 }

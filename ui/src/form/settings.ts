@@ -1,6 +1,6 @@
 /** A task's settings as the form holds them, which is as text, and as the API takes them. */
 import type { Shapes, Task } from "../api/types";
-import { dayOf, exactClock, seconds } from "../text/time";
+import { dayOf, exactClock, zone } from "../text/time";
 import { list } from "../text/words";
 
 export const STARTS = { spare: "On spare capacity", now: "Now", manual: "When I say" };
@@ -9,13 +9,6 @@ export const MODES = { auto: "Auto", ask: "Ask before changes", plan: "Review a 
 const text = (typed: string) => typed.trim() || null;
 const number = (typed: string) => (typed ? Number(typed) : null);
 const flag = (typed: string) => typed === "true";
-
-/** A plain date and time is the reader's own. Words are left to the server. */
-function due(typed: string): string | number {
-  const exact =
-    /^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?$/.test(typed) && seconds(new Date(typed.replace(" ", "T")));
-  return exact || typed;
-}
 
 /** How each field is read, and what a new task starts with. */
 const FIELDS = {
@@ -26,7 +19,7 @@ const FIELDS = {
   level: [String, "craftsman"],
   mode: [String, "auto"],
   priority: [Number, "3"],
-  due: [due, ""],
+  due: [String, ""],
   every: [text, ""],
   check: [String, ""],
   tags: [list, ""],
@@ -59,5 +52,5 @@ export function settingsOf(task?: Task): Settings {
 
 export function forServer(edits: Edits): Shapes["Changes"] {
   const given = Object.entries(edits) as [Setting, string][];
-  return Object.fromEntries(given.map(([name, typed]) => [name, FIELDS[name][0](typed)]));
+  return { zone, ...Object.fromEntries(given.map(([name, typed]) => [name, FIELDS[name][0](typed)])) };
 }

@@ -6,9 +6,15 @@ import { Banner } from "../components/Notices";
 import { Sentence } from "../components/Sentence";
 import { useApp } from "../state/app";
 
+const DEAD_LINKS: Record<string, string> = {
+  used: "That login link has been used, and each works only once.",
+  expired: "That login link has expired.",
+};
+
 export function Login({ why }: { why: string }) {
   const { options, live } = useApp();
   const [error, setError] = useState<Error>();
+  const dead = DEAD_LINKS[new URLSearchParams(location.search).get("link") ?? ""];
   const logIn = (event: SubmitEvent) => {
     event.preventDefault();
     const password = new FormData(event.target as HTMLFormElement).get("password");
@@ -21,6 +27,7 @@ export function Login({ why }: { why: string }) {
           <Icon name="logo" />
           Sparetime
         </h1>
+        {dead && <Banner tone="amber" text={dead} />}
         <Field name="Password or token">
           <input name="password" type="password" autocomplete="current-password" required autofocus />
         </Field>

@@ -6,6 +6,7 @@ import { useApp } from "../state/app";
 import { useValue } from "../state/value";
 
 const SHOWN_MS = 4000;
+const READING_MS = 50; // for each character
 const LOOKS = {
   done: ["green", "check"],
   note: ["amber", "info"],
@@ -21,7 +22,7 @@ export function Toasts() {
   const [tone, icon] = LOOKS[kind];
   useEffect(() => {
     if (!toast || kind === "busy" || kind === "failed") return;
-    const timer = setTimeout(() => app.toast.set(null), SHOWN_MS);
+    const timer = setTimeout(() => app.toast.set(null), Math.max(SHOWN_MS, toast.text.length * READING_MS));
     return () => clearTimeout(timer);
   }, [app, toast, kind]);
   return (

@@ -74,7 +74,8 @@ async function carryOut(app: App, { action, task, onDone }: Request, form: FormD
   const { priority = task.priority } = reply;
   const also =
     priority === task.priority ? "" : ` Its priority changed from ${task.priority} to ${priority}.`;
-  app.toast.set({ text: `Task ${task.id} ${action.done}.${also}` });
+  const outcome = (await action.outcome?.(app.api, reply as never)) ?? action.done;
+  app.toast.set({ text: `Task ${task.id} ${outcome.trim().replace(/\.$/, "")}.${also}` });
   onDone?.();
 }
 

@@ -1,9 +1,10 @@
 import type { Client } from "../api/client";
-import type { State, TaskRow } from "../api/types";
+import type { Shapes, State, Task, TaskRow } from "../api/types";
 import type { ActionName } from "../options";
 import { hasUnsent } from "../review/comments";
 import type { Drafts } from "../state/drafts";
 import { list } from "../text/words";
+import { placeAtFront, placeBeside } from "./place";
 import { atRest, doubtAbout, hasWork, inLine, isDiscarded, isOpen } from "./states";
 
 const UNSENT = "You have written to it, and not sent that. This merges the work as it is.";
@@ -28,6 +29,8 @@ export interface Action {
   call: (api: Client, task: { id: string }, given: Given) => Promise<unknown>;
   /** Completes "Task 12 …". */
   done: string;
+  /** The same in place of `done`, where that depends on the server's reply. */
+  outcome?: (api: Client, reply: never) => string | Promise<string>;
   /** The same while it is under way, for what may take seconds. */
   meanwhile?: string;
   /** What the reader must confirm first, if anything. */
@@ -116,7 +119,8 @@ export const place = (side: "before" | "after", other: string): Action => ({
   label: "Move",
   applies: inLine,
   call: (api, task) => api.post("/api/tasks/{id}/reorder", task, { [side]: other }),
-  done: `is now ${side === "before" ? "ahead of" : "behind"} task ${other}`,
+  done: "has moved",
+  outcome: (api, moved: Task) => placeBeside(api, moved, side, other),
 });
 /** Offered beside the task's host, and only when there are several. */
 export const MOVE: Action = {
@@ -159,7 +163,8 @@ export const ACTIONS: readonly Action[] = [
     label: "Move to the front",
     applies: inLine,
     call: (api, task) => api.post("/api/tasks/{id}/reorder", task, {}),
-    done: "is first in line",
+    done: "has moved",
+    outcome: placeAtFront,
   },
   MERGE,
   {
@@ -231,6 +236,7 @@ export const ACTIONS: readonly Action[] = [
     applies: (task) => task.terminal,
     call: (api, task) => api.post("/api/tasks/{id}/erase", task, { confirm: true }),
     done: "is erased",
+    outcome: (_, { note }: Shapes["Erased"]) => `is erased. ${note}`,
     warning: () =>
       "Claude Code's own transcript of this session is destroyed. It cannot be resumed or brought back.",
     removes: true,

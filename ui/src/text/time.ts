@@ -1,6 +1,8 @@
 /** Times are Unix seconds, shown in the reader's zone and locale. */
 export const HOUR = 3600;
 export const DAY = 24 * HOUR;
+/** Goes with every request in which words or a day must be read as the reader means them. */
+export const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 const formatter = (options: Intl.DateTimeFormatOptions) => {
   const format = new Intl.DateTimeFormat(undefined, options);
@@ -18,6 +20,13 @@ export const weekday = formatter({ weekday: "short" });
 export const shortDate = formatter({ month: "short", day: "numeric" });
 export const monthName = formatter({ month: "long", year: "numeric" });
 export const fullTime = formatter({ dateStyle: "medium", timeStyle: "short" });
+export const dayAndTime = formatter({
+  weekday: "short",
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
 
 export const now = () => Date.now() / 1000;
 export const seconds = (date: Date) => date.getTime() / 1000;

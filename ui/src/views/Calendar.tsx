@@ -3,8 +3,10 @@ import type { Shapes } from "../api/types";
 import { Button } from "../components/Button";
 import { Icon } from "../components/Icon";
 import { Link } from "../components/Link";
+import { Menu } from "../components/Menu";
 import { Banner, Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
+import { Reschedule } from "../form/Reschedule";
 import { FilterBar } from "../shell/FilterBar";
 import { ViewBar } from "../shell/ViewBar";
 import { useApp, useRoute } from "../state/app";
@@ -12,7 +14,7 @@ import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
 import { toTask } from "../state/router";
 import { TONES } from "../tasks/states";
-import { clock, dayOf, monthName, now, seconds, weekday } from "../text/time";
+import { clock, dayAndTime, dayOf, monthName, now, seconds, weekday, zone } from "../text/time";
 
 type Occurrence = Shapes["Occurrence"];
 
@@ -31,7 +33,11 @@ export function Calendar() {
   const length = Math.ceil((lead + dayAt(0, 1).getDate()) / 7) * 7;
   const days = Array.from({ length }, (_, index) => dayAt(1 - lead + index));
   const span = { start: seconds(dayAt(1 - lead)), end: seconds(dayAt(1 - lead + length)) };
-  const { data, error } = useGet("/api/calendar", { ...filter, state: states, ...span }, { keep: true });
+  const { data, error } = useGet(
+    "/api/calendar",
+    { ...filter, state: states, ...span, zone },
+    { keep: true },
+  );
   const occurrences = data?.occurrences ?? [];
   const turn = (months: number) => router.go({ date: dayOf(seconds(dayAt(1, months))) });
   return (
@@ -87,11 +93,13 @@ function Day({ day, outside, occurrences }: { day: Date; outside: boolean; occur
   );
 }
 
-function Occurrence({ at, title, task_id, state, every }: Occurrence) {
+function Occurrence(occurrence: Occurrence) {
+  const { at, title, task_id, state, repeat, folded } = occurrence;
   const content = (
     <>
-      <span class="line">
-        {clock(at)} {every && <Icon name="repeat" />} {state !== "pending" && state}
+      <span class="line" title={repeat ?? undefined}>
+        {folded ? `From ${clock(at)}` : clock(at)} {repeat && <Icon name="repeat" />}{" "}
+        {state !== "pending" && state}
       </span>
       <span class="clip" title={title}>
         {title}
@@ -100,8 +108,30 @@ function Occurrence({ at, title, task_id, state, every }: Occurrence) {
   );
   if (!task_id || !state) return <div class="occurrence gray">{content}</div>;
   return (
-    <Link row to={toTask(task_id)} class={`occurrence ${state === "pending" ? "accent" : TONES[state]}`}>
-      {content}
-    </Link>
+    <div class={`occurrence ${state === "pending" ? "accent" : TONES[state]}`}>
+      <Link row to={toTask(task_id)}>
+        {content}
+      </Link>
+      {state === "pending" && !folded && <Changing id={task_id} {...occurrence} />}
+    </div>
   );
+}
+
+/** Moves or skips this one time. The rest of a series stays as it is. */
+function Changing({ id, at, title, repeat }: Occurrence & { id: string }) {
+  const app = useApp();
+  const move = {
+    label: "Move this time",
+    run: () => app.dialog.set(<Reschedule id={id} at={at} title={title} />),
+  };
+  const skip = {
+    label: "Skip this time",
+    run: () =>
+      app.attempt(
+        app.api.post("/api/tasks/{id}/occurrence", { id }, { at, to: null }),
+        `Task ${id} skips ${dayAndTime(at)}.`,
+      ),
+  };
+  if (!app.offers("edit")) return null;
+  return <Menu label={`Change ${title}, ${dayAndTime(at)}`} items={repeat ? [move, skip] : [move]} />;
 }

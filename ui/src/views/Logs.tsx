@@ -9,7 +9,7 @@ import { ViewBar } from "../shell/ViewBar";
 import { useApp, useRoute } from "../state/app";
 import { useGet } from "../state/get";
 import { toTask } from "../state/router";
-import { dayOf, exactClock, now } from "../text/time";
+import { dayOf, exactClock, now, zone } from "../text/time";
 import { count, plural } from "../text/words";
 
 const LIMIT = 2000;
@@ -22,7 +22,7 @@ export function Logs() {
   const { date, of, find = "" } = useRoute();
   const { data, error } = useGet(
     "/api/logs",
-    { date, task: of, limit: LIMIT },
+    { date, task: of, limit: LIMIT, zone },
     { entries: true, keep: true },
   );
   const lines = data?.lines.filter(({ level, text }) =>
