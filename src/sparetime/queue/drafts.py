@@ -102,10 +102,10 @@ def placement(dir: str, base: str | None, in_place: bool, dry_run: bool) -> tupl
 
     folder = existing_folder(dir)
     if in_place and dry_run:
-        raise Invalid("A dry run always works on a copy. Leave out --in-place or --dry-run.")
+        raise Invalid("A dry run always works on a copy, so it cannot work in place. Choose one of the two.")
     origin = None if in_place else find_origin(folder, base)
     if base and not origin:
-        raise Invalid("--base needs a task with its own branch, in a git repository. Leave it out.")
+        raise Invalid("A base needs a task with its own branch, in a git repository. Leave it out.")
     fields = {
         "dir": str(folder),
         "dry_run": dry_run,

@@ -140,7 +140,7 @@ class Intake:
         found = {key: self._store.tasks.find(key) for key in drafts.bounded(keys, "dependencies")}
         if unknown := [key for key, parent in found.items() if not parent]:
             raise Invalid(
-                f"Cannot depend on {unknown[0][:80]}: there is no such task. `sparetime ls` lists them."
+                f"Cannot depend on {unknown[0][:80]}: there is no such task. Check its id."
             )
         return list(filter(None, found.values()))
 
