@@ -91,10 +91,14 @@ class Dashboard:
 
 def finished(served, repo, files, **settings):
     """The id of a task whose agent has written these files."""
-    prompt = script(shell_writes(files), report("Written."), about=settings.pop("about", "Write the files"))
+    prompt = writing(files, settings.pop("about", "Write the files"))
     id = served.add(repo, prompt, start="now", **settings)["id"]
     served.world.reaches(id, "done", "unfinished")
     return id
+
+
+def writing(files, about):
+    return script(shell_writes(files), report("Written."), about=about)
 
 
 def shell_writes(files):

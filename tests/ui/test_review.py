@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import accessibility_faults
-from tests.support.world import report, script
+from tests.support.world import bash, report, script
 from tests.ui.dashboard import finished, shell_writes
 
 CART = 'def total(items):\n    """The sum,\n    in cents."""\n    return int(sum(items))\n'
@@ -15,15 +15,21 @@ def line(file, name):
     return file.get_by_role("button", name=f"Comment on {name}", exact=True)
 
 
-def test_comments_survive_a_reload_and_go_as_one_follow_up(world, served, dashboard, page):
+def test_comments_survive_a_reload_go_as_one_follow_up_and_only_the_answer_is_left_to_read(
+    world, served, dashboard, page
+):
     shop = world.repo(files={"cart.py": CART, "notes.md": "One\nTwo\n"})
-    id = finished(served, shop, {"cart.py": MENDED, "notes.md": "Two\n```\n"})
+    id = finished(served, shop, {"cart.py": MENDED, "notes.md": "Two\n```\n", "uv.lock": "pinned\n"})
     dashboard.open(task=id, tab="changes", review=1)
     cart, notes = dashboard.file("cart.py"), dashboard.file("notes.md")
 
     expect(cart.locator(".code-pair").last.locator(".edited")).to_have_text(["int", "round"])
     expect(cart.locator(".is-keyword").first).to_have_text("def")
     expect(cart.locator(".is-literal").last).to_have_text('    in cents."""')
+    expect(dashboard.file("uv.lock")).to_contain_text("generated")
+    expect(page.get_by_text("pinned")).to_have_count(0)
+    page.get_by_role("navigation", name="Changed files").get_by_text("uv.lock").click()
+    expect(page.get_by_text("pinned")).to_be_in_viewport()
 
     line(cart, "line 3").click()
     line(cart, "line 4").click()
@@ -51,6 +57,10 @@ def test_comments_survive_a_reload_and_go_as_one_follow_up(world, served, dashbo
     )
     assert "Round half to even?" in world.heard()
     expect(page.locator(".comment")).to_have_count(0)
+    expect(page.locator(".file")).to_have_count(1)
+    expect(notes.locator(".code-line.added")).to_have_text(["One"])
+    dashboard.button("All changes").click()
+    expect(page.locator(".file")).to_have_count(3)
 
 
 @pytest.mark.phone
@@ -68,3 +78,20 @@ def test_a_range_is_commented_on_by_touch_in_one_column(world, served, dashboard
     expect(dashboard.toast()).to_have_text(f"Sent to task {id}.")
     (message,) = served.get(f"/api/tasks/{id}/messages")
     assert message["text"].startswith("In `cart.py`, lines 1-2:\n\n```diff\n def total(items):\n")
+
+
+def test_a_large_diff_is_read_a_file_at_a_time_and_a_huge_file_is_named_but_not_sent(
+    world, served, dashboard, page
+):
+    make = "for n in $(seq 10 49); do seq 200 > part$n.txt; done; seq 900000 > table.csv"
+    id = served.add(world.repo(), script(bash(make), report("Made.")), start="now")["id"]
+    world.reaches(id, "done")
+    asked = []
+    page.on("request", lambda request: "/patch" in request.url and asked.append(request.url))
+    dashboard.open(task=id, tab="changes")
+
+    expect(dashboard.file("part10.txt").locator(".code-line").first).to_have_text("1")
+    page.get_by_text("41 files changed").click()
+    page.get_by_role("navigation", name="Changed files").get_by_text("table.csv").click()
+    expect(page.get_by_text("This change is too large to show")).to_be_in_viewport()
+    assert len(asked) < 8

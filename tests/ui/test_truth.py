@@ -4,12 +4,27 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.world import bash, script
+from tests.ui.dashboard import finished
+
+
+def test_files_shows_a_finished_tasks_own_branch(world, served, dashboard, page):
+    id = finished(served, world.repo(files={"src/a.py": "OLD = 1\n"}), {"src/a.py": "NEW = 2\n"})
+    dashboard.open(task=id)
+    dashboard.region("Details").get_by_role("link", name="Files").click()
+    dashboard.button("src").click()
+    page.get_by_role("button", name="a.py").click()
+    expect(page.locator(".code-line")).to_have_text(["NEW = 2"])
+
+    dashboard.button(f"Only task {id}").click()
+    dashboard.button("src").click()
+    page.get_by_role("button", name="a.py").click()
+    expect(page.locator(".code-line")).to_have_text(["OLD = 1"])
 
 
 def test_tasks_and_logs_each_have_their_own_search_and_a_long_line_opens(world, served, dashboard, page):
     command = "git add " + "long/" * 100 + "end"
     id = served.add(world.repo(), script(bash(command)), start="now")["id"]
-    served.add(world.folder(), "Another")
+    served.add(world.folder(), f"Like #{id}, and like {id}0")
     dashboard.open()
     expect(page.locator(".exact")).to_be_visible()
 

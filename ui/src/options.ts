@@ -26,6 +26,8 @@ export type ActionName =
   | "send"
   | "answer"
   | "merge"
+  | "update"
+  | "undo"
   | "pr"
   | "discard"
   | "amend"

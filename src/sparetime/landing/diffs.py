@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from sparetime.errors import NotFound
 from sparetime.landing.preview import Preview, Previews
 from sparetime.machine import Machine
+from sparetime.model.states import AT_REST
 from sparetime.model.task import Task
+from sparetime.model.transitions import Transition
 from sparetime.queue.workspaces import Workspaces
 from sparetime.store.store import Store
 from sparetime.workspace.git import diffs
@@ -16,6 +18,11 @@ from sparetime.workspace.git.attributes import attributes_of
 from sparetime.workspace.git.diffs import Patch
 from sparetime.workspace.git.merging import apply_work
 from sparetime.workspace.protocol import FileChange, Work
+
+USUALLY_GENERATED = (
+    *("*.lock", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lockfile", "go.sum", "Package.resolved"),
+    *("*.min.js", "*.min.css", "*.js.map", "*.css.map", "*.pb.go", "*_pb2.py"),
+)
 
 
 class Diff:
@@ -75,6 +82,7 @@ class SharedDiff(Diff):
 
 class Diffs:
     def __init__(self, store: Store, machine: Machine, workspaces: Workspaces) -> None:
+        self._history = store.history
         self._machine = machine
         self._workspaces = workspaces
         self._previews = Previews(store, workspaces)
@@ -101,6 +109,14 @@ class Diffs:
         with self.of(task, since) as diff:
             return diff.patch(paths, max_bytes)
 
+    def last_reviewed(self, task: Task) -> str | None:
+        """The tip that had been read when a follow-up was last sent, once that follow-up has run."""
+        if task.state in AT_REST and task.host == self._machine.host:
+            for event in reversed(self._history.of_task(task.id)):
+                if event.kind in ("reviewed", Transition.MERGE, Transition.DISCARD):
+                    return event.data.get("tip") if event.kind == "reviewed" else None
+        return None
+
     def files_at(self, task: Task) -> tuple[Path, str] | None:
         """The git folder and the commit that hold a task's saved files on this host."""
         workspace, tip = self._workspaces.own(task), task.workspace.tip
@@ -119,4 +135,8 @@ def _since(preview: Preview, earlier: str) -> Preview:
 
 
 def _is_generated(path: str, marks: dict[tuple[str, str], str]) -> bool:
-    return marks.get((path, "linguist-generated")) in ("set", "true") or marks.get((path, "diff")) == "unset"
+    marked = marks.get((path, "linguist-generated"))
+    if marked in ("unset", "false"):
+        return False
+    by_name = any(map(PurePosixPath(path).match, USUALLY_GENERATED))
+    return by_name or marked in ("set", "true") or marks.get((path, "diff")) == "unset"

@@ -139,9 +139,7 @@ class Intake:
     def _parents(self, keys: Sequence[str]) -> list[Task]:
         found = {key: self._store.tasks.find(key) for key in drafts.bounded(keys, "dependencies")}
         if unknown := [key for key, parent in found.items() if not parent]:
-            raise Invalid(
-                f"Cannot depend on {unknown[0][:80]}: there is no such task. Check its id."
-            )
+            raise Invalid(f"Cannot depend on {unknown[0][:80]}: there is no such task. Check its id.")
         return list(filter(None, found.values()))
 
 

@@ -107,7 +107,7 @@ class Steering:
                 self._tasks.name(task.id, name)
             if reviewed and reviewed == task.workspace.tip:
                 note = f"The changes up to {reviewed[:10]} were read."
-                self._store.history.record(task.id, actor, "review", note, data={"tip": reviewed})
+                self._store.history.record(task.id, actor, "reviewed", note, data={"tip": reviewed})
             return self.send(task.id, text, actor)
 
     def reopen(self, key: Key, actor: Actor = OPERATOR) -> Task:

@@ -11,7 +11,9 @@ export type Path<M extends Method> = {
 export type Params<Route> = Route extends { parameters: { path?: infer P; query?: infer Q } }
   ? ([P] extends [object] ? P : unknown) & ([Q] extends [object] ? Q : unknown)
   : never;
-export type Reply<Route> = Route extends { responses: { 200: Json<infer T> } | { 201: Json<infer T> } }
+export type Reply<Route> = Route extends {
+  responses: { 200: Json<infer T> } | { 201: Json<infer T> } | { 202: Json<infer T> };
+}
   ? T
   : never;
 type Body<Route> = Route extends { requestBody?: Json<infer T> } ? T : never;

@@ -735,6 +735,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/{id}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Changes
+         * @description The files that changed since the work was last reviewed, or with `whole`, all that would land.
+         */
+        get: operations["list_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/patch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Patch */
+        get: operations["get_patch"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/schedule": {
         parameters: {
             query?: never;
@@ -1498,6 +1535,36 @@ export interface components {
             /** @description The task as it is now. Null if it is removed, or the event concerns the whole queue. */
             task: components["schemas"]["TaskRow"] | null;
         };
+        /** ChangedFiles */
+        ChangedFiles: {
+            /**
+             * Files
+             * @description The first 1,000.
+             */
+            files: components["schemas"]["FileChange"][];
+            /** Total */
+            total: number;
+            /**
+             * Tip
+             * @description The commit that this shows. Pass it to merge, to land nothing else.
+             */
+            tip: string | null;
+            /**
+             * Reviewed
+             * @description The tip that had been read when the last follow-up was sent.
+             */
+            reviewed: string | null;
+            /**
+             * Since
+             * @description The same, if only what changed after it is listed.
+             */
+            since: string | null;
+            /**
+             * Adopted
+             * @description Untracked files of yours that the task started from, and that land with it.
+             */
+            adopted: string[];
+        };
         /**
          * Changes
          * @description Only the settings that are present change.
@@ -1930,7 +1997,7 @@ export interface components {
             old_path: string | null;
             /**
              * Generated
-             * @description The base's `.gitattributes` marks it as `linguist-generated` or `-diff`.
+             * @description A lock file or the like, or the base's `.gitattributes` marks it `linguist-generated` or `-diff`.
              */
             generated: boolean;
         };
@@ -1958,6 +2025,16 @@ export interface components {
             entries: components["schemas"]["Child"][];
             /** Truncated */
             truncated: boolean;
+        };
+        /** FilePatch */
+        FilePatch: {
+            /** Patch */
+            patch: string;
+            /**
+             * Too Large
+             * @description It is over 2,000,000 bytes, so `patch` is empty.
+             */
+            too_large: boolean;
         };
         /** FolderQueue */
         FolderQueue: {
@@ -4972,6 +5049,93 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PullRequest"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_changes: {
+        parameters: {
+            query?: {
+                whole?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangedFiles"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_patch: {
+        parameters: {
+            query: {
+                /** @description Both, for a renamed file. */
+                path: string[];
+                /** @description As `changes` gave it. */
+                since?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilePatch"];
                 };
             };
             /** @description Service Unavailable */

@@ -12,8 +12,8 @@ import { plural } from "../text/words";
 const NOTHING_LEFT =
   "Its work was discarded, so there is none to follow up. Retry does the whole task again.";
 
-/** The follow-up box. It sends the comments on the diff too. `reviewed` is the commit whose diff is on show. */
-export function Composer({ task, reviewed }: { task: Task; reviewed?: string | null }) {
+/** The follow-up box. It sends the comments on the diff too. */
+export function Composer({ task }: { task: Task }) {
   const app = useApp();
   const { id } = task;
   const [words, draft] = useFollowUp(task);
@@ -27,6 +27,7 @@ export function Composer({ task, reviewed }: { task: Task; reviewed?: string | n
     if (!text || busy) return;
     const sent = [draft, commentsDraft].map((each) => ({ each, stamp: each.current?.stamp }));
     const key = sent.map(({ stamp }) => stamp).join();
+    const reviewed = app.tipsOnShow.get(id);
     setBusy(true);
     const work = app.api.post("/api/tasks/{id}/send", { id }, { text, reviewed, idempotency_key: key });
     if (await app.attempt(work, reviewed ? `Sent to task ${id}.` : undefined))

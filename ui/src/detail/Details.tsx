@@ -19,8 +19,7 @@ const WEB = /^https?:\/\//;
 export function Details({ task }: { task: Task }) {
   const { id, due_at, finished_at } = task;
   const related = useGet("/api/tasks/{id}/dependencies", { id }).data;
-  const events = useGet("/api/tasks/{id}/history", { id }, { about: id }).data;
-  const pullRequest = events?.findLast(({ kind, note }) => kind === "pr" && WEB.test(note))?.note;
+  const pullRequest = WEB.test(task.landing.url ?? "") && task.landing.url;
   const hosts = useGet("/api/status", {}, { about: QUEUE }).data?.hosts ?? [];
   const places = useApp().views.filter((view) => view === "files" || view === "logs");
   const capabilities = [

@@ -4,15 +4,16 @@ import { Button } from "../components/Button";
 import { Banner, Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
 import { Tabs } from "../components/Tabs";
+import { DISCARD, MERGE, nextForWork, UNDO, UPDATE } from "../review/actions";
 import { Changes } from "../review/Changes";
 import { ReviewBar } from "../review/ReviewBar";
 import { useApp, useRoute } from "../state/app";
 import { useGet } from "../state/get";
 import { NO_TASK } from "../state/router";
-import { APPROVE, CANCEL, DISCARD, MERGE, RESTORE, RETRY, START } from "../tasks/actions";
+import { APPROVE, CANCEL, RESTORE, START } from "../tasks/actions";
 import { ActionButton, ActionMenu, available } from "../tasks/Controls";
 import { Standing } from "../tasks/Standing";
-import { noteOn, ranThrough } from "../tasks/states";
+import { noteOn } from "../tasks/states";
 import { label } from "../text/words";
 import { Checks } from "./Checks";
 import { CompiledContext } from "./CompiledContext";
@@ -61,7 +62,7 @@ function useBorrowedFocus() {
 function Heading({ task, reviewing }: { task: Task; reviewing: boolean }) {
   const app = useApp();
   // Work that stopped halfway, or fails its check, is merged only from the menu.
-  const steps = [RESTORE, APPROVE, START, ranThrough(task) ? MERGE : RETRY];
+  const steps = [RESTORE, APPROVE, START, nextForWork(task)];
   const candidates = task.ask || reviewing ? [] : steps;
   const next = candidates.find((action) => available(app, action, task));
   return (
@@ -71,7 +72,8 @@ function Heading({ task, reviewing }: { task: Task; reviewing: boolean }) {
         {task.title} <span class="faint">#{task.id}</span>
       </h1>
       {task.state === "running" && <ActionButton action={CANCEL} task={task} />}
-      {next === MERGE && <ActionButton action={DISCARD} task={task} />}
+      {(next === MERGE || next === UPDATE) && <ActionButton action={DISCARD} task={task} />}
+      <ActionButton action={UNDO} task={task} />
       {next && <ActionButton primary action={next} task={task} />}
       <ActionMenu task={task} shortcut="." />
     </>
@@ -116,7 +118,7 @@ function Body({ task, error }: { task: Task; error?: Error }) {
         ) : (
           <Conversation task={task} raw={raw} />
         )}
-        <Composer task={task} reviewed={tab === "changes" ? task.tip : undefined} />
+        <Composer task={task} />
       </div>
       {withSide && (
         <Scroll class="task-side padded" label="Details">

@@ -6,36 +6,49 @@ import { DiffStat } from "../components/DiffStat";
 import { Exact } from "../components/Exact";
 import { Fold } from "../components/Fold";
 import { Banner, Empty, Problem } from "../components/Notices";
+import { Tabs } from "../components/Tabs";
+import { useApp, useRoute } from "../state/app";
 import { useGet } from "../state/get";
-import { plural } from "../text/words";
+import { count, plural } from "../text/words";
 import { type File, FileDiff } from "./FileDiff";
 import { Summary } from "./Summary";
 
 const WIDE = 940;
 const LISTED_AT_ONCE = 12;
+const SPANS = { review: "Since your review", start: "All changes" };
 
 /** All that a decision to merge needs: what is known of the work, and its diff. */
 export function Changes({ task }: { task: Task }) {
   const { id } = task;
+  const whole = useRoute().since === "start";
   const following = { about: id, entries: task.state === "running", keep: true };
-  const { data, error } = useGet("/api/tasks/{id}/diff", { id }, following);
+  const { data, error } = useGet("/api/tasks/{id}/changes", { id, whole }, following);
+  const { tipsOnShow } = useApp();
+  useLayoutEffect(() => {
+    tipsOnShow.set(id, data?.tip);
+    return () => void tipsOnShow.delete(id);
+  }, [tipsOnShow, id, data]);
   return (
     <>
-      <Summary task={task} />
+      <Summary task={task} adopted={data?.adopted} />
       <Problem error={error} />
-      {data?.files.length === 0 && (
-        <Empty icon="file" title="No changes">
+      {data?.reviewed && (
+        <div class="line">
+          <Tabs label="Which changes" name="since" chosen={whole ? "start" : "review"} choices={SPANS} />
+        </div>
+      )}
+      {data?.total === 0 && (
+        <Empty icon="file" title={data.since ? "Nothing has changed since your review" : "No changes"}>
           <p>What the agent changes on its own branch shows here, to merge or discard.</p>
         </Empty>
       )}
-      {data && data.files.length > 0 && <Diff task={task} changes={data} />}
+      {data && data.total > 0 && <Diff task={task} changes={data} />}
     </>
   );
 }
 
-function Diff({ task, changes }: { task: Task; changes: Shapes["Diff"] }) {
-  const { files } = changes;
-  const total = files.length;
+function Diff({ task, changes }: { task: Task; changes: Shapes["ChangedFiles"] }) {
+  const { files, total } = changes;
   const diffs = useRef<HTMLDivElement>(null);
   const wide = useIsWide(diffs);
   const [inOneColumn, setInOneColumn] = useState(false);
@@ -45,7 +58,7 @@ function Diff({ task, changes }: { task: Task; changes: Shapes["Diff"] }) {
     fold?.scrollIntoView();
     fold?.querySelector("summary")?.focus();
   };
-  const unlisted = `The rest is too long to show. \`sparetime diff ${task.id}\` prints it.`;
+  const unlisted = `${count(total - files.length)} more files are not shown. \`sparetime diff ${task.id}\` prints them.`;
   return (
     <div class="diff">
       <FileList files={files} total={total} onPick={goTo} />
@@ -67,7 +80,7 @@ function Diff({ task, changes }: { task: Task; changes: Shapes["Diff"] }) {
             sideBySide={wide && !inOneColumn}
           />
         ))}
-        {changes.truncated && <Banner tone="amber" text={unlisted} />}
+        {total > files.length && <Banner tone="amber" text={unlisted} />}
       </div>
     </div>
   );
@@ -92,9 +105,9 @@ function FileList({
   return (
     <Fold class="file-list panel" open={total > 1 && total <= LISTED_AT_ONCE} summary={summary}>
       <nav class="names" aria-label="Changed files">
-        {files.map(({ path, added, removed }, index) => (
+        {files.map(({ path, added, removed, generated }, index) => (
           <button key={path} type="button" title={path} onClick={() => onPick(index)}>
-            <span class="mono grow clip">
+            <span class={`mono grow clip ${generated ? "faint" : ""}`}>
               <Exact text={path} />
             </span>
             <DiffStat added={added} removed={removed} />

@@ -1,3 +1,4 @@
+import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Shapes, Task } from "../api/types";
 import { Code, LINE_HEIGHT, type Margin } from "../code/Code";
@@ -5,8 +6,10 @@ import { type Line, linesOfPatch } from "../code/lines";
 import { DiffStat } from "../components/DiffStat";
 import { Exact } from "../components/Exact";
 import { Fold } from "../components/Fold";
+import { Banner, Problem } from "../components/Notices";
 import { useNear } from "../components/Windowed";
 import { useApp } from "../state/app";
+import { useGet } from "../state/get";
 import { CommentBox } from "./CommentBox";
 import { endsOn, nameOf, spanning, useComments } from "./comments";
 
@@ -18,13 +21,17 @@ const CONTEXT_LINES = 7;
 interface Props {
   task: Task;
   file: File;
-  changes: Shapes["Diff"];
+  changes: Shapes["ChangedFiles"];
   sideBySide: boolean;
 }
 
 export function FileDiff(props: Props) {
-  const { path, old_path, status, added, removed, binary } = props.file;
-  const notes = [old_path ? `renamed from ${old_path}` : status !== "modified" && status, binary && "binary"];
+  const { path, old_path, status, added, removed, binary, generated } = props.file;
+  const notes = [
+    old_path ? `renamed from ${old_path}` : status !== "modified" && status,
+    binary && "binary",
+    generated && "generated",
+  ];
   const summary = (
     <>
       <span class="mono grow">
@@ -37,29 +44,49 @@ export function FileDiff(props: Props) {
     </>
   );
   return (
-    <Fold class="file panel" open={added + removed < FOLDED_FROM} summary={summary} row>
+    <Fold class="file panel" open={!generated && added + removed < FOLDED_FROM} summary={summary} row>
       <OnceNear {...props} />
     </Fold>
   );
 }
 
-/** A file's patch is read only when the reader comes near it. */
+/** A file's patch is asked for only when the reader comes near it. */
 function OnceNear(props: Props) {
-  const { file } = props;
+  const { file, changes } = props;
   const box = useRef<HTMLDivElement>(null);
   const reached = useRef(false);
   const near = useNear(box, false);
   reached.current ||= near;
   const room = <div style={{ height: `${(file.added + file.removed + CONTEXT_LINES) * LINE_HEIGHT}px` }} />;
-  const version = [file.added, file.removed].join();
-  return <div ref={box}>{reached.current ? <Patch key={version} {...props} /> : room}</div>;
+  const version = [changes.since, file.added, file.removed].join();
+  return (
+    <div ref={box}>
+      {reached.current ? <Patch key={version} {...props} near={near} meanwhile={room} /> : room}
+    </div>
+  );
 }
 
-function Patch({ task, file, changes, sideBySide }: Props) {
-  const { path, status } = file;
-  const patch = changes.diff.split(/^(?=diff --git )/m)[changes.files.indexOf(file)] ?? "";
-  const lines = useMemo(() => linesOfPatch(patch), [patch]);
+function Patch({
+  task,
+  file,
+  changes,
+  sideBySide,
+  near,
+  meanwhile,
+}: Props & { near: boolean; meanwhile: VNode }) {
+  const { path, old_path, status } = file;
+  const wanted = { id: task.id, path: [path, old_path ?? path], since: changes.since ?? undefined };
+  const { data, error } = useGet("/api/tasks/{id}/patch", wanted, { about: task.id, frozen: !near });
+  const lines = useMemo(() => linesOfPatch(data?.patch ?? ""), [data]);
   const margin = useMargin(task, path, lines);
+  if (!data) return error ? <Problem error={error} /> : meanwhile;
+  if (data.too_large)
+    return (
+      <Banner
+        tone="amber"
+        text={`This change is too large to show. \`sparetime diff ${task.id}\` prints it.`}
+      />
+    );
   if (!lines.length)
     return <p class="nothing">{file.binary ? "A binary file is not shown." : "No line has changed."}</p>;
   const hasTwoSides = status === "modified" || status === "renamed";

@@ -1,15 +1,19 @@
-import type { Filter } from "../api/types";
+import type { Filter, TaskRow } from "../api/types";
 import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
 import type { Route } from "../state/router";
 
 const AT_A_TIME = 200;
 
-export const TO_REVIEW: Filter = { needs: "review", state: ["done"] };
+const TO_REVIEW: Filter = { needs: "review", state: ["done"] };
 
 export const toReview = (task: string): Route => ({ task, tab: "changes", review: "1", since: undefined });
 
-export function useReviewLine(): string[] {
-  const { data } = useGet("/api/tasks", { ...useFilter().filter, ...TO_REVIEW, limit: AT_A_TIME });
-  return data?.tasks.map(({ id }) => id) ?? [];
+/** The finished work that passes the reader's filters, in the order in which it would land: parents first. */
+export function useReviewLine(): TaskRow[] | undefined {
+  const { filter } = useFilter();
+  const all = useGet("/api/review", {}).data?.tasks;
+  const wanted = useGet("/api/tasks", { ...filter, ...TO_REVIEW, limit: AT_A_TIME }).data?.tasks;
+  const ids = new Set(wanted?.map(({ id }) => id));
+  return wanted && all?.filter(({ id }) => ids.has(id));
 }

@@ -25,6 +25,10 @@ export class App {
   readonly dialog = new Value<VNode | null>(null);
   readonly toast = new Value<Toast | null>(null);
   readonly drafts = new Drafts();
+  /** By task, the commit whose diff the reader has open. A merge lands that one or nothing. */
+  readonly tipsOnShow = new Map<string, string | null | undefined>();
+  /** The tasks that were last sent to be merged together. */
+  readonly merging = new Value<string[]>([]);
   /** The folder that a new task starts with, where the page around the views has chosen one. */
   folder?: string;
 
@@ -47,7 +51,10 @@ export class App {
 
   /** Shows the effect of a write without waiting for the stream, which may be down. */
   async commit(work: Promise<unknown>, done?: string): Promise<void> {
-    await work.finally(() => this.live.changes.send(ANYTHING));
+    await work.finally(() => {
+      this.live.changes.send(ANYTHING);
+      if (this.toast.current?.kind === "busy") this.toast.set(null);
+    });
     if (done) this.toast.set({ text: done });
   }
 

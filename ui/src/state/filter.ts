@@ -14,9 +14,7 @@ export const SHOWN: Record<string, { text: string; filter: Filter }> = {
 /** The reader's filters. The state is apart, since every view splits by it in its own way. */
 export function useFilter() {
   const route = useRoute();
-  const { agent, type, tag } = route;
-  // Ids are shown as "#12", so that is how a reader looks for one.
-  const text = route.q?.trim().replace(/^#(?=\d+$)/, "");
+  const { q: text, agent, type, tag } = route;
   const project = useApp().options.project ?? route.project;
   const filter: Filter = { text, project, agent, type, tag, ...SHOWN[route.show ?? ""]?.filter };
   const states = STATES.filter((state) => !route.state || state === route.state);

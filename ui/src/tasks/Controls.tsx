@@ -8,8 +8,9 @@ import { EditTask } from "../form/TaskForm";
 import { type App, useApp } from "../state/app";
 import { NO_TASK } from "../state/router";
 import { label } from "../text/words";
-import { ACTIONS, type Action, type Filled } from "./actions";
-import { STATES } from "./states";
+import type { Action, Filled } from "./action";
+import { ACTIONS } from "./actions";
+import { isLanding, STATES } from "./states";
 
 const FIELD_NAMES: Record<keyof Filled, string> = {
   state: "New state",
@@ -22,6 +23,8 @@ const FIELD_NAMES: Record<keyof Filled, string> = {
 interface Request {
   action: Action;
   task: TaskRow;
+  /** The commit whose diff was open when the reader asked for this. */
+  tip?: string | null;
   /** Called once the action has been carried out. */
   onDone?: () => void;
 }
@@ -30,7 +33,8 @@ export function available(app: App, action: Action, task: TaskRow): boolean {
   return app.offers(action.name) && action.applies(task);
 }
 
-export async function perform(app: App, request: Request): Promise<void> {
+export async function perform(app: App, asked: Request): Promise<void> {
+  const request = { ...asked, tip: app.tipsOnShow.get(asked.task.id) };
   if (request.action.warning?.(request.task, app.drafts)) app.dialog.set(<Confirm {...request} />);
   else await app.attempt(carryOut(app, request, new FormData()));
 }
@@ -41,7 +45,14 @@ export function ActionButton({ primary, ...request }: Request & { primary?: bool
   if (!available(app, action, task)) return null;
   const look = primary ? "primary" : action.danger ? "danger" : "plain";
   return (
-    <Button key={task.id} steady look={look} shortcut={action.shortcut} onClick={() => perform(app, request)}>
+    <Button
+      key={task.id}
+      steady
+      look={look}
+      shortcut={action.shortcut}
+      disabled={isLanding(task) && action.name !== "cancel"}
+      onClick={() => perform(app, request)}
+    >
       {action.label}
     </Button>
   );
@@ -65,12 +76,12 @@ export function ActionMenu({ task, shortcut }: { task: TaskRow; shortcut?: strin
   );
 }
 
-async function carryOut(app: App, { action, task, onDone }: Request, form: FormData): Promise<void> {
+async function carryOut(app: App, { action, task, tip, onDone }: Request, form: FormData): Promise<void> {
   const given = Object.fromEntries(form) as unknown as Filled;
   // Closed first, or the open task would ask for itself again and be told that it does not exist.
   if (action.removes && app.router.current.task === task.id) app.router.go(NO_TASK);
   if (action.meanwhile) app.toast.set({ text: `Task ${task.id} ${action.meanwhile}…`, kind: "busy" });
-  const reply = (await action.call(app.api, { id: task.id }, { ...given, task })) as Partial<TaskRow>;
+  const reply = (await action.call(app.api, { id: task.id }, { ...given, task, tip })) as Partial<TaskRow>;
   const { priority = task.priority } = reply;
   const also =
     priority === task.priority ? "" : ` Its priority changed from ${task.priority} to ${priority}.`;

@@ -3,10 +3,14 @@ import { DiffStat } from "../components/DiffStat";
 import { Link } from "../components/Link";
 import { Sentence } from "../components/Sentence";
 import { Time } from "../components/Time";
+import { RETRY, UPDATE } from "../review/actions";
+import { needsUpdate } from "../review/doubts";
+import { Signs } from "../review/Signs";
 import { useApp } from "../state/app";
 import { type Route, toTask } from "../state/router";
 import { baseName } from "../text/words";
-import { type Action, APPROVE, RESTORE, RETRY, START } from "./actions";
+import type { Action } from "./action";
+import { APPROVE, RESTORE, START } from "./actions";
 import { ActionButton, ActionMenu } from "./Controls";
 import { SelectBox } from "./Selection";
 import { Standing } from "./Standing";
@@ -39,6 +43,7 @@ export function Row({ task, to, note = noteOn(task) }: { task: TaskRow; to?: Rou
 function awaited(task: TaskRow): Action {
   if (task.quarantined) return RESTORE;
   if (awaitsStart(task)) return START;
+  if (task.awaits_review && needsUpdate(task)) return UPDATE;
   const stopped = task.state === "failed" || task.state === "unfinished";
   return stopped && !task.ask && !ranThrough(task) ? RETRY : APPROVE;
 }
@@ -58,6 +63,7 @@ export function Marks({ task }: { task: TaskRow }) {
   return (
     <span class="marks">
       <Unread id={task.id} />
+      {task.awaits_review && <Signs task={task} />}
       {hasWork(task) && <DiffStat added={task.lines_added} removed={task.lines_removed} />}
       {task.quarantined && <span class="chip red">quarantined</span>}
       {task.archived && <span class="chip">archived</span>}

@@ -7,7 +7,8 @@ import { type App, useApp } from "../state/app";
 import { useFilter } from "../state/filter";
 import { useValue, Value } from "../state/value";
 import { count, plural } from "../text/words";
-import { type Action, ARCHIVE, CANCEL, type Given, START, TAG } from "./actions";
+import type { Action, Given } from "./action";
+import { ARCHIVE, CANCEL, START, TAG } from "./actions";
 
 const MOST_SELECTED = 1000;
 const OFFERED = [START, CANCEL, TAG, ARCHIVE];

@@ -1,7 +1,10 @@
 import type { State, TaskRow } from "../api/types";
 import { Icon } from "../components/Icon";
 import { label } from "../text/words";
-import { TONES } from "./states";
+import { atRest, TONES } from "./states";
+
+const STEPS = { queued: "To be merged", checking: "Checking", merging: "Merging", updating: "Updating" };
+const LANDED = ["merged", "undone", "discarded", "pull_request"];
 
 export function StateName({
   state,
@@ -22,11 +25,12 @@ export function StateName({
 
 /** The state, or a word that says more. */
 export function Standing({ task }: { task: TaskRow }) {
-  const { state, reason } = task;
+  const { state, landing } = task;
   if (task.ask) return <StateName state="unfinished" word="Needs answer" />;
-  if (state === "done" && task.awaits_review)
-    return <StateName state={state} word="To review" tone="accent" />;
-  if (reason && ["merged", "discarded", "pull_request"].includes(reason))
-    return <StateName state={state} word={label(reason)} />;
+  if (landing.step) return <StateName state="running" word={STEPS[landing.step]} />;
+  if (task.awaits_review && state === "done")
+    return <StateName state="done" word="To review" tone="accent" />;
+  if (atRest(task) && LANDED.includes(landing.state))
+    return <StateName state={state} word={label(landing.state)} />;
   return <StateName state={state} />;
 }

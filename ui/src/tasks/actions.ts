@@ -1,46 +1,9 @@
-import type { Client } from "../api/client";
-import type { Shapes, State, Task, TaskRow } from "../api/types";
-import type { ActionName } from "../options";
-import { hasUnsent } from "../review/comments";
-import type { Drafts } from "../state/drafts";
+import type { Shapes, Task } from "../api/types";
+import { DISCARD, MERGE, PULL_REQUEST, RETRY, SQUASH, UNDO, UPDATE } from "../review/actions";
 import { list } from "../text/words";
+import type { Action } from "./action";
 import { placeAtFront, placeBeside } from "./place";
-import { atRest, doubtAbout, hasWork, inLine, isDiscarded, isOpen } from "./states";
-
-const UNSENT = "You have written to it, and not sent that. This merges the work as it is.";
-const STARTS_OVER = "Its work was discarded, so the whole task is done again, from its prompt.";
-
-/** What the reader filled in when asked to confirm. */
-export interface Filled {
-  note: string;
-  text: string;
-  host: string;
-  tags: string;
-  state: State;
-}
-
-/** With the task as the reader saw it. */
-export type Given = Filled & { task: TaskRow };
-
-export interface Action {
-  name: ActionName;
-  label: string;
-  applies: (task: TaskRow) => boolean;
-  call: (api: Client, task: { id: string }, given: Given) => Promise<unknown>;
-  /** Completes "Task 12 …". */
-  done: string;
-  /** The same in place of `done`, where that depends on the server's reply. */
-  outcome?: (api: Client, reply: never) => string | Promise<string>;
-  /** The same while it is under way, for what may take seconds. */
-  meanwhile?: string;
-  /** What the reader must confirm first, if anything. */
-  warning?: (task: TaskRow, drafts: Drafts) => string | undefined;
-  fields?: readonly (keyof Filled)[];
-  /** The task is gone afterwards. */
-  removes?: boolean;
-  danger?: boolean;
-  shortcut?: string;
-}
+import { inLine, isOpen } from "./states";
 
 export const APPROVE: Action = {
   name: "approve",
@@ -55,33 +18,6 @@ export const START: Action = {
   applies: inLine,
   call: (api, task) => api.post("/api/tasks/{id}/start", task, {}),
   done: "starts as soon as it can",
-};
-export const RETRY: Action = {
-  name: "retry",
-  label: "Retry",
-  applies: (task) => atRest(task) && task.state !== "done" && !task.terminal,
-  call: (api, task) => api.post("/api/tasks/{id}/retry", task),
-  done: "is back in line",
-  warning: (task) => (isDiscarded(task) ? STARTS_OVER : undefined),
-};
-export const MERGE: Action = {
-  name: "merge",
-  label: "Merge",
-  applies: hasWork,
-  call: (api, task) => api.post("/api/tasks/{id}/merge", task),
-  done: "is merged",
-  warning: (task, drafts) => doubtAbout(task) ?? (hasUnsent(drafts, task) ? UNSENT : undefined),
-  shortcut: "Shift+M",
-};
-export const DISCARD: Action = {
-  name: "discard",
-  label: "Discard",
-  applies: hasWork,
-  call: (api, task) => api.post("/api/tasks/{id}/discard", task),
-  done: "is discarded",
-  warning: () => "Its branch and its changes are deleted. The conversation stays.",
-  danger: true,
-  shortcut: "Shift+D",
 };
 export const RESTORE: Action = {
   name: "restore",
@@ -167,14 +103,10 @@ export const ACTIONS: readonly Action[] = [
     outcome: placeAtFront,
   },
   MERGE,
-  {
-    name: "pr",
-    label: "Open a pull request",
-    applies: (task) => hasWork(task) && Boolean(task.branch),
-    call: (api, task) => api.post("/api/tasks/{id}/pr", task),
-    done: "has a pull request, linked in its details",
-    meanwhile: "is being pushed",
-  },
+  SQUASH,
+  UPDATE,
+  PULL_REQUEST,
+  UNDO,
   {
     name: "amend",
     label: "Amend",

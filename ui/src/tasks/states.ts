@@ -23,25 +23,23 @@ export const TONES: Record<State, string> = {
 
 export const isOpen = ({ state }: TaskRow) => !["done", "failed", "cancelled"].includes(state);
 export const atRest = (task: TaskRow) => !isOpen(task) || task.state === "unfinished";
-export const hasWork = (task: TaskRow) => atRest(task) && task.files_changed > 0 && task.reason !== "merged";
+export const hasWork = (task: TaskRow) =>
+  task.awaits_review || (atRest(task) && ["pull_request", "undone"].includes(task.landing.state));
+export const isLanding = (task: TaskRow) => atRest(task) && Boolean(task.landing.step);
 
 export const inLine = (task: TaskRow) => task.state === "pending" && !task.quarantined;
 export const awaitsStart = (task: TaskRow) => inLine(task) && task.start === "manual";
 
 /** The agent got to the end. A dry run does so too, though it is left unfinished. */
-export const ranThrough = (task: TaskRow) => task.state === "done" || task.reason === "dry_run_complete";
+export const ranThrough = (task: TaskRow) =>
+  task.state === "done" || task.reason === "dry_run_complete" || task.landing.state === "undone";
 
-export const isDiscarded = (task: TaskRow) => task.reason === "discarded";
-
-/** Why the task's work should not be merged without a second thought. */
-export function doubtAbout(task: TaskRow): string | undefined {
-  if (task.ask) return `It is not finished: it waits for your answer to "${task.ask.summary}".`;
-  return ranThrough(task) ? undefined : `It is not finished. ${task.detail ?? ""}`;
-}
+export const isDiscarded = (task: TaskRow) => task.landing.state === "discarded";
 
 /** One sentence on why the task stands where it does. */
 export function noteOn(task: TaskRow): string {
   if (task.ask) return task.ask.summary;
+  if (task.awaits_review && task.landing.problem && !task.landing.step) return task.landing.problem.text;
   if (awaitsStart(task)) return "Waits for you to start it.";
   if (task.waiting_for) return `Waits for: ${task.waiting_for}`;
   if (task.state === "proposed")

@@ -14,3 +14,9 @@ export function bytes(size: number): string {
   if (size < 1000) return `${size} B`;
   return size < 1e6 ? `${Math.round(size / 1000)} kB` : `${(size / 1e6).toFixed(1)} MB`;
 }
+
+/** The first few names, as code in a sentence. */
+export function some(names: readonly string[], most = 5): string {
+  const shown = names.slice(0, most).map((name) => `\`${name}\``);
+  return shown.join(", ") + (names.length > most ? ` and ${count(names.length - most)} more` : "");
+}

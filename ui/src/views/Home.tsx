@@ -1,10 +1,13 @@
 import type { ComponentChildren } from "preact";
-import type { Filter, State, TaskRow } from "../api/types";
+import { useState } from "preact/hooks";
+import type { State, TaskRow } from "../api/types";
 import { Capacity } from "../capacity/Capacity";
 import { Button } from "../components/Button";
+import { More } from "../components/More";
 import { Problem } from "../components/Notices";
 import { Section } from "../components/Section";
-import { TO_REVIEW, toReview, useReviewLine } from "../review/line";
+import { toReview, useReviewLine } from "../review/line";
+import { MergeAll, MergeProgress } from "../review/MergeAll";
 import { FilterBar } from "../shell/FilterBar";
 import { NoTasks } from "../shell/NoTasks";
 import { ViewBar } from "../shell/ViewBar";
@@ -36,6 +39,7 @@ export function Home() {
         <div class="home">
           <div class="stack">
             <Problem error={error} />
+            <MergeProgress />
             {any ? <NeedsYou /> : ready && <NoTasks />}
           </div>
           <div class="home-side stack loose">
@@ -69,15 +73,22 @@ export function Home() {
 }
 
 function NeedsYou() {
-  const { router } = useApp();
+  const app = useApp();
   const { asks, diffs, stuck, total } = useAttention();
   const { filter, states: state } = useFilter();
   const asking = useGet("/api/tasks", { ...filter, state, needs: "answer", limit: MOST_ASKS }).data?.tasks;
-  const [first] = useReviewLine();
-  const review = first && diffs > 0 && (
-    <Button shortcut="v" onClick={() => router.go(toReview(first))}>
-      Review {plural(diffs, "change")}
-    </Button>
+  const line = useReviewLine()?.filter(() => state.includes("done")) ?? [];
+  const [shown, show] = useState(ROWS);
+  const [first] = line;
+  const review = first && (
+    <>
+      {line.length > 1 && app.offers("merge") && (
+        <Button onClick={() => app.dialog.set(<MergeAll line={line} />)}>Merge all that pass</Button>
+      )}
+      <Button shortcut="v" onClick={() => app.router.go(toReview(first.id))}>
+        Review {plural(diffs, "change")}
+      </Button>
+    </>
   );
   return (
     <Section
@@ -91,9 +102,10 @@ function NeedsYou() {
         tasks={asking ?? []}
         heading={(task) => <Row task={task} note="" />}
       />
-      {diffs > 0 && (
-        <Rows only={TO_REVIEW} states={["done"]} row={(task) => <Row task={task} to={toReview(task.id)} />} />
-      )}
+      {line.slice(0, shown).map((task) => (
+        <Row key={task.id} task={task} to={toReview(task.id)} />
+      ))}
+      {line.length > shown && <More key={shown} text="Show more" onMore={() => show(shown * 2)} />}
       {stuck > 0 && <Rows states={STUCK} skipped={asks} row={(task) => !task.ask && <Row task={task} />} />}
     </Section>
   );
@@ -101,18 +113,17 @@ function NeedsYou() {
 
 interface RowsProps {
   states: State[];
-  only?: Filter;
   /** How many of these tasks `row` leaves out, because another part of the page has them. */
   skipped?: number;
   row: (task: TaskRow) => ComponentChildren;
 }
 
-function Rows({ states, only, skipped = 0, row }: RowsProps) {
+function Rows({ states, skipped = 0, row }: RowsProps) {
   const { filter, states: shown } = useFilter();
   const state = states.filter((each) => shown.includes(each));
   if (!state.length) return null;
   return (
-    <Paged filter={{ ...filter, ...only, state }} limit={ROWS + Math.min(skipped, MOST_SKIPPED)}>
+    <Paged filter={{ ...filter, state }} limit={ROWS + Math.min(skipped, MOST_SKIPPED)}>
       {(tasks) => tasks.map((task) => <div key={task.id}>{row(task)}</div>)}
     </Paged>
   );

@@ -12,6 +12,7 @@ from sparetime.web.api.caller import Caller
 from sparetime.web.api.routes import (
     actions,
     agent_tasks,
+    changes,
     lists,
     overview,
     projects,
@@ -39,6 +40,7 @@ ONE_PROJECT = (
     tasks.router,
     actions.router,
     review.router,
+    changes.router,
     schedules.router,
     stream.router,
     sessions.router,

@@ -310,7 +310,7 @@ class FileChange(Shape):
     binary: bool
     old_path: str | None
     generated: bool
-    """The base's `.gitattributes` marks it as `linguist-generated` or `-diff`."""
+    """A lock file or the like, or the base's `.gitattributes` marks it `linguist-generated` or `-diff`."""
 
 
 class Diff(Shape):

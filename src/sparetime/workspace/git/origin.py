@@ -76,7 +76,9 @@ def _lasting_name(root: Path, base: str) -> tuple[str, str]:
     verify = ("rev-parse", "--verify", "--quiet")
     commit = _ask(root, *verify, "--end-of-options", base + "^{commit}")
     if not commit.isalnum():
-        raise Invalid(f"{root} has no branch, tag or commit named {base!r}. Check the name, or fetch it first.")
+        raise Invalid(
+            f"{root} has no branch, tag or commit named {base!r}. Check the name, or fetch it first."
+        )
     ref = _ask(root, *verify, "--symbolic-full-name", "--end-of-options", base)
     if ref.startswith(("refs/heads/", "refs/remotes/", "refs/tags/")):
         return ref.split("/", 2)[2], commit

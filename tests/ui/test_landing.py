@@ -1,0 +1,56 @@
+"""Landing a night's work from the dashboard."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.world import git, until
+from tests.ui.dashboard import finished, writing
+
+
+@pytest.mark.phone
+def test_all_that_pass_land_parents_first_and_the_rest_say_why_not(world, served, dashboard, page):
+    shop = world.repo(files={"price.txt": "1\n"})
+    child = served.add(shop, writing({"child.txt": "c\n"}, "Child"), check="true")["id"]
+    parent = finished(served, shop, {"price.txt": "2\n"}, about="Parent", check="true")
+    served.call("PATCH", f"/api/tasks/{child}", {"depends_on": [parent], "start": "now"})
+    rival = finished(served, shop, {"price.txt": "3\n"}, about="Rival", check="true")
+    world.reaches(child, "done")
+    dashboard.open()
+
+    expect(dashboard.titles("Needs you")).to_have_text(["Parent", "Child", "Rival"])
+    expect(dashboard.task(child)).to_contain_text(f"after #{parent}")
+    expect(dashboard.task(rival)).to_contain_text(f"clashes with #{parent}")
+    dashboard.button("Merge all that pass").tap()
+    dashboard.button("Merge 3 tasks").tap()
+
+    expect(page.get_by_text(f"2 of 3 tasks merged. Not merged: #{rival}.")).to_be_visible()
+    assert git(shop, "show", "main:price.txt", "main:child.txt").split() == ["2", "c"]
+    dashboard.button("Review 1 change").tap()
+    expect(page.get_by_role("alert")).to_contain_text("price.txt")
+    expect(page.locator(".review-bar .primary")).to_have_text("Update")
+
+
+def test_work_is_updated_squashed_as_it_was_read_and_undone(world, served, dashboard, page):
+    shop = world.repo()
+    id = finished(served, shop, {"a.txt": "a\n"}, check="true")
+    world.commit(shop, {"b.txt": "b\n"})
+    dashboard.open(task=id, tab="changes", review=1)
+    before = served.get(f"/api/tasks/{id}")["tip"]
+
+    dashboard.act(id, "Update")
+    until(lambda: (task := served.get(f"/api/tasks/{id}"))["tip"] != before and task["state"] == "done")
+    with page.expect_response("**/changes?*"):
+        page.reload()
+    expect(dashboard.file("a.txt")).to_be_visible()
+    tip = served.get(f"/api/tasks/{id}")["tip"]
+    with page.expect_request("**/merge") as sent:
+        page.keyboard.press("Shift+S")
+    assert sent.value.post_data_json == {"tip": tip, "style": "squash"}
+    expect(dashboard.toast()).to_have_text(f"Task {id} is merged into main, as one commit.")
+    assert git(shop, "log", "--merges", "--oneline") == ""
+
+    dashboard.task(id).get_by_role("link").click()
+    dashboard.button("Undo merge").click()
+    dashboard.confirm("Undo merge")
+    expect(dashboard.button("Merge")).to_be_visible()
+    assert not (shop / "a.txt").exists()
