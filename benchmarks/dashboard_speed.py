@@ -1,15 +1,17 @@
-"""The dashboard with 100,000 tasks and a long conversation, in a browser."""
+"""The dashboard with 100,000 tasks a long conversation and a long diff, in a browser."""
 
 import statistics
 import time
 
 from benchmarks.fill import fill
 from benchmarks.rig import Row, machine
+from tests.landing.kit import finish
 from tests.support.browser import chromium, watched_page
 from tests.support.served import Served
 from tests.ui.dashboard import Dashboard
 
 SIZES = {100: 50, 100_000: 5000}  # tasks, and entries in the first one's transcript
+DIFF_FILES, DIFF_LINES = 10, 20_000
 DRAWN_MS = 300
 FRAME_MS, SLOW_FRAME_MS = 20, 50  # a screen takes 17 ms for each
 ELEMENTS = 2500
@@ -62,6 +64,25 @@ def measure(browser, tasks, entries):
             assert page.get_by_text("Step 0:").count(), "Scrolling did not reach the first entry."
 
 
+def measure_diff(browser):
+    """Every line of some Python files is changed, and shown side by side."""
+
+    def files(word):
+        lines = range(DIFF_LINES // DIFF_FILES // 2)
+        text = "".join(f'total_{line} = {word}(price * {line}, "EUR")  # in cents\n' for line in lines)
+        return {f"part{number}.py": text for number in range(DIFF_FILES)}
+
+    with machine() as world:
+        id = finish(world.core, world.repo(files=files("int")), files("round"))
+        with Served(world) as served, watched_page(browser) as page:
+            Dashboard(page, served).open()
+            query = f"?view=files&task={id}&tab=changes"
+            yield from _scrolling(page, "the diff", query, ".task-main > .scroll", 300, 1000)
+            assert page.locator(".file").last.get_by_text("total_999").count(), (
+                "Scrolling did not reach the end."
+            )
+
+
 def _opening(page):
     places = {f"Open {view}": (f"?view={view}", shown) for view, shown in VIEWS.items()}
     places["Search the list"] = ("?view=list&q=invoices", ".row")
@@ -71,7 +92,7 @@ def _opening(page):
 
 
 def _scrolling(page, name, query, pane, step, most_frames):
-    page.evaluate(OPEN, [query, f"{pane} :is(.row, .entry)"])
+    page.evaluate(OPEN, [query, f"{pane} :is(.row, .entry, .code-line)"])
     frames = page.evaluate(SCROLL, [pane, step, most_frames])
     median, slow = statistics.median(frames), statistics.quantiles(frames, n=20, method="inclusive")[-1]
     yield f"Scroll {name}: median frame", median, FRAME_MS, "ms"
@@ -97,3 +118,5 @@ def rows():
         for tasks, entries in SIZES.items():
             for name, figure, limit, unit in measure(browser, tasks, entries):
                 yield Row(f"{name}, {tasks:,} tasks", figure, limit, "limit", 1, unit)
+        for name, figure, limit, unit in measure_diff(browser):
+            yield Row(f"{name}, {DIFF_LINES:,} lines", figure, limit, "limit", 1, unit)

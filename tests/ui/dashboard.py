@@ -104,3 +104,8 @@ def writing(files, about):
 def shell_writes(files):
     """A step that writes files, whether or not they exist."""
     return bash(" && ".join(f"printf %s {quote(text)} > {quote(name)}" for name, text in files.items()))
+
+
+def asking(command):
+    """A step that always needs the operator's leave."""
+    return bash(command, dangerouslyDisableSandbox=True)

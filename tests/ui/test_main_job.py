@@ -1,14 +1,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.world import bash, call, git, report, say, script, write
-from tests.ui.dashboard import PHONE
+from tests.support.world import call, git, report, say, script, write
+from tests.ui.dashboard import asking, finished
 
 
 def test_a_task_is_added_watched_answered_followed_up_reviewed_and_merged(world, dashboard, page):
     shop = world.repo()
     first = {"together": [say("Starting with **signup**."), write("signup.py", "VALID = True\n")]}
-    prompt = script(first, bash("git add signup.py"), report("Validated."), say("All set."))
+    prompt = script(first, asking("git add signup.py"), report("Validated."), say("All set."))
     dashboard.open()
     expect(page.get_by_text("Nothing is queued")).to_be_visible()
 
@@ -50,40 +50,40 @@ def test_a_task_is_added_watched_answered_followed_up_reviewed_and_merged(world,
     assert git(shop, "ls-files").split() == ["README.md", "notes.md", "signup.py"]
 
 
+@pytest.mark.phone
 def test_the_night_is_reviewed_from_home_on_a_phone(world, served, dashboard, page):
     shop = world.repo()
-    clashing, dropped, kept = (
-        served.add(shop, script(write(f"new/{name}", "By the agent\n"), about=name), start="now")["id"]
-        for name in ("README.md", "drop.txt", "keep.txt")
+    kept, dropped, clashing = (
+        finished(served, shop, {name: "By the agent\n"}) for name in ("keep.txt", "drop.txt", "NEWS.md")
     )
-    page.set_viewport_size(PHONE)
     dashboard.open()
     dashboard.button("Review 3 changes").click()
-    world.commit(shop, {"new/README.md": "By the user\n"})
+    world.commit(shop, {"NEWS.md": "By the user\n"})
 
     expect(page.locator(".review-bar")).to_contain_text("1 of 3 to review")
     dashboard.button("Merge").dblclick(delay=100)
-    expect(dashboard.region(f"Task {dropped}").locator(".file")).to_contain_text("new/drop.txt")
+    expect(dashboard.region(f"Task {dropped}").locator(".file")).to_contain_text("drop.txt")
     dashboard.button("Discard").click()
     dashboard.confirm("Discard")
 
     page.expected_errors.append("409")
-    expect(dashboard.region(f"Task {clashing}").locator(".file")).to_contain_text("new/README.md")
+    expect(dashboard.region(f"Task {clashing}").locator(".file")).to_contain_text("NEWS.md")
     page.keyboard.press("Shift+M")
     refusal = served.post(f"/api/tasks/{clashing}/merge", status=409)["detail"]
-    expect(page.get_by_role("alert")).to_have_text(refusal.replace("`", ""))
+    expect(dashboard.toast()).to_have_text(refusal.replace("`", ""))
     assert [world.task(id).reason for id in (dropped, kept)] == ["discarded", "merged"]
-    assert sorted(path.name for path in (shop / "new").iterdir()) == ["README.md", "keep.txt"]
+    assert git(shop, "ls-files").split() == ["NEWS.md", "README.md", "keep.txt"]
 
     remote = world.folder("remote.git")
     git(remote, "init", "--bare")
     git(shop, "remote", "add", "origin", remote)
     world.program("gh", "cat > /dev/null; echo https://example.com/pull/7")
+    dashboard.button("Dismiss").tap()
     dashboard.act(clashing, "Open a pull request")
     dashboard.button("Details").click()
     link = page.get_by_role("link", name="example.com/pull/7")
     expect(link).to_have_attribute("href", "https://example.com/pull/7")
-    assert git(remote, "show", f"sparetime/{clashing}:new/README.md") == "By the agent"
+    assert git(remote, "show", f"sparetime/{clashing}:NEWS.md") == "By the agent"
 
 
 def test_work_that_fails_its_check_offers_a_retry_and_no_merge(world, served, dashboard, page):

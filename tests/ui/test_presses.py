@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.world import bash, call, git, say, script, until
-from tests.ui.dashboard import finished
+from tests.support.world import call, git, say, script, until
+from tests.ui.dashboard import asking, finished
 
 # Resolves once a shortcut that waits for further keys would have acted.
 PAUSE = "() => new Promise((resume) => setTimeout(resume, 1000))"
@@ -58,7 +58,7 @@ def test_unfinished_work_offers_retry_first_and_is_merged_only_on_a_confirmation
 @pytest.mark.phone
 def test_a_tap_on_allow_answers_the_ask_that_was_read(world, served, dashboard, page):
     shop = world.repo()
-    first = served.add(shop, script(bash("git add first")), start="now")["id"]
+    first = served.add(shop, script(asking("git add first")), start="now")["id"]
     dashboard.open()
     allow = dashboard.button("Allow").first
     expect(allow).to_be_enabled()
@@ -67,7 +67,7 @@ def test_a_tap_on_allow_answers_the_ask_that_was_read(world, served, dashboard, 
     def tap():
         page.touchscreen.tap(aimed["x"] + 10, aimed["y"] + 10)
 
-    second = served.add(shop, script(bash("git add other")), start="now")["id"]
+    second = served.add(shop, script(asking("git add other")), start="now")["id"]
     expect(page.locator(".exact")).to_have_text(["git add first", "git add other"])
     assert allow.bounding_box() == aimed
 

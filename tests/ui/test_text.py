@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from sparetime.context.scaffold import scaffold
 from sparetime.queue.drafts import Draft
-from tests.support.world import bash, report, say, script, write
+from tests.support.world import report, say, script, write
+from tests.ui.dashboard import asking
 
 # It has no slash and no comma, so that it can be a file's name and a tag too.
 MARKUP = "<img src=x class=planted onerror=alert(1)>"
@@ -14,7 +15,7 @@ def test_markup_stays_text_in_every_field_down_to_a_rule_that_is_revoked(world, 
     shop = world.repo(MARKUP)
     scaffold(shop)
     told = report(MARKUP, learned=[MARKUP], attention=[MARKUP])
-    prompt = script(write(MARKUP, MARKUP), bash(f"git add '{MARKUP}'"), told, say(MARKUP), about=MARKUP)
+    prompt = script(write(MARKUP, MARKUP), asking(f"git add '{MARKUP}'"), told, say(MARKUP), about=MARKUP)
     settings = {
         "tags": [MARKUP],
         "check": f"echo '{MARKUP}'",
@@ -82,7 +83,7 @@ def test_markdown_loads_nothing_and_links_only_to_the_web(world, served, dashboa
 
 def test_an_ask_shows_the_characters_that_a_reader_could_not_see(world, served, dashboard, page):
     command = "git add .\u200b # \u202eefas\u202c\n\ntrue\u00a0x  y"
-    id = served.add(world.repo(), script(bash(command)), start="now")["id"]
+    id = served.add(world.repo(), script(asking(command)), start="now")["id"]
     dashboard.open()
 
     expect(page.locator(".exact mark")).to_have_text(["U+200B", "U+202E", "U+202C", "U+00A0"])

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.world import bash, script
-from tests.ui.dashboard import finished
+from tests.support.world import script
+from tests.ui.dashboard import asking, finished
 
 
 def test_files_shows_a_finished_tasks_own_branch(world, served, dashboard, page):
@@ -23,7 +23,7 @@ def test_files_shows_a_finished_tasks_own_branch(world, served, dashboard, page)
 
 def test_tasks_and_logs_each_have_their_own_search_and_a_long_line_opens(world, served, dashboard, page):
     command = "git add " + "long/" * 100 + "end"
-    id = served.add(world.repo(), script(bash(command)), start="now")["id"]
+    id = served.add(world.repo(), script(asking(command)), start="now")["id"]
     served.add(world.folder(), f"Like #{id}, and like {id}0")
     dashboard.open()
     expect(page.locator(".exact")).to_be_visible()

@@ -78,10 +78,10 @@ ROUNDING = Sample(
 COUPONS = Sample(
     "Remove the old coupon module",
     "Check that nothing uses shop/coupons_old.py, then remove it.",
-    {"start": "now", "tags": ["cleanup"]},
+    {"start": "now", "tags": ["cleanup"], "remove_caps": ["delete_files"]},
     [
         _read("shop/checkout.py"),
-        _while("Checkout does not import it, so it can go.", bash("git rm shop/coupons_old.py")),
+        _while("Checkout does not import it, so it can go.", bash("rm shop/coupons_old.py")),
         *_finish("Nothing imports the old coupon module, so it is safe to remove."),
     ],
 )

@@ -15,7 +15,7 @@ import { endsOn, nameOf, spanning, useComments } from "./comments";
 
 export type File = Shapes["FileChange"];
 
-const FOLDED_FROM = 1000;
+const FOLDED_FROM = 2500;
 const CONTEXT_LINES = 7;
 
 interface Props {
