@@ -19,6 +19,7 @@ with atheris.instrument_imports(include=["sparetime"]):
     from sparetime.claude.transcripts.records import Reader
     from sparetime.claude.transcripts.summary import Summary
     from sparetime.errors import Invalid
+    from sparetime.sandbox import commands
     from sparetime.scheduling.due import parse_due, parse_past
     from sparetime.scheduling.repeats import in_words, next_after, parse_every
 
@@ -46,6 +47,10 @@ TASK_FILE = (
 YAML_WORDS = (
     "payload result history context_refs completed_at timestamp status ttl_days output << : - [ ] { } , &a *a"
     " ! !!int ~ ~/x '' null 0x_ 1e999 0001-01-01 2027-02-30 1:2:3 = | > ? ---"
+)
+SHELL_WORDS = (
+    "git -C -c push rm stash list find -delete ls cat env xargs if then do A=b /bin/ ; & && | ( ) { } ' \""
+    " \\ ` $ < > << <<- <<'E' E 2>&1 2>/dev/null --output= # \n \t"
 )
 SCRATCH = Path(tempfile.mkdtemp()) / "input"
 
@@ -110,7 +115,14 @@ def task_files(given):
         agent_files.checked(yaml_text.read(SCRATCH))
 
 
-PARSERS = {each.__name__: each for each in (times, repeats, transcripts, task_files)}
+def shell_lines(given):
+    line = phrase(given, SHELL_WORDS)
+    parts = commands.simple_commands(line)
+    changes = any(commands.deletes(words) or commands.writes_git(words) for words in parts)
+    assert not (changes and commands.only_reads(line)), line
+
+
+PARSERS = {each.__name__: each for each in (times, repeats, transcripts, task_files, shell_lines)}
 
 if __name__ == "__main__":
     parser = PARSERS[sys.argv.pop(1)]

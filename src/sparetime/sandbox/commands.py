@@ -3,10 +3,11 @@
 import os
 import re
 import shlex
+from collections.abc import Iterator
 
 Words = list[str]
 
-_HERE_DOCUMENT = r"""(?s)<<-?\s*(['"]?)(\w+)\1([^\n]*)\n.*?\n\s*\2\b"""
+_HERE_DOCUMENT = r"""<<-?\s*(['"]?)(\w+)\1"""
 _PREFIXES = {"command", "env", "exec", "time", "nohup", "xargs", "then", "do", "else", "if", "!", "{"}
 _GIT_WRITES = {
     *("add", "am", "checkout", "cherry-pick", "commit", "merge", "mv", "pull", "rebase", "reset", "restore"),
@@ -20,9 +21,8 @@ _WRITING_OPTION = r"-(exec|ok|delete|fprint|fls)|--(output|pre|hostname-bin|ext-
 
 
 def simple_commands(line: str) -> list[Words]:
-    lexer = shlex.shlex(
-        re.sub(_HERE_DOCUMENT, r"\3", line).replace("2>&1", " "), posix=True, punctuation_chars=";&|()\n"
-    )
+    script = "\n".join(_outside_here_documents(line.split("\n"))).replace("2>&1", " ")
+    lexer = shlex.shlex(script, posix=True, punctuation_chars=";&|()\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t", True, ""
     commands: list[Words] = [[]]
     try:
@@ -61,7 +61,7 @@ def only_reads(line: str) -> bool:
     """True only for plain uses of a few well-known programs."""
     if re.search(r"[<>`$={#\\]", re.sub(r"2>(&1|/dev/null)(?!\S)|(?<=\s)--[\w-]+=", "", line)):
         return False
-    if re.search(r"(^|[;&|(\n])\s*(\S*/|(env|xargs|exec|nohup|time)\b)", line):
+    if re.search(r"(^|[;&|(\n])[^\S\n]*([^\s;&|(]*/|(env|xargs|exec|nohup|time)\b)", line):
         return False
     try:
         shlex.split(line)
@@ -72,3 +72,16 @@ def only_reads(line: str) -> bool:
         and not any(re.match(_WRITING_OPTION, word) for word in words)
         for words in simple_commands(line)
     )
+
+
+def _outside_here_documents(lines: list[str]) -> Iterator[str]:
+    """In one pass. A `<<` that nothing ends is left as it is, since it may be quoted text."""
+    firsts = [found and found[1] for found in (re.match(r"\s*(\w+)", line) for line in lines)]
+    last_at, end = {word: number for number, word in enumerate(firsts)}, None
+    for number, line in enumerate(lines):
+        if end and firsts[number] != end:
+            continue
+        rest, end = line.lstrip().removeprefix(end) if end else line, None
+        if (opened := re.search(_HERE_DOCUMENT, rest)) and last_at.get(opened[2], 0) > number:
+            rest, end = rest.replace(opened[0], "", 1), opened[2]
+        yield rest
