@@ -5,6 +5,7 @@ import re
 from importlib.resources import files
 
 from tests.pages.tab import LATER
+from tests.pages.terminal import transcript_of
 from tests.support.world import bash, say, script, until, write
 
 DECLARED = (files("sparetime.pages") / "kit/fused.d.ts").read_text()
@@ -49,6 +50,7 @@ def test_a_task_is_created_read_followed_up_and_filed(tab):
     assert row["cost_usd"] == task.cost_usd > 0
     assert row["last_message"]["text"] == prompt
     assert str(tab.file) in tab.world.heard()
+    assert f'"customTitle":"Task {task.id}: Mine"' in transcript_of(tab.world, key).read_text()
     assert tab.call("list") == [row] == [tab.call("get", key)]
 
     tab.call("settings", key, {"effort": "high"})

@@ -49,7 +49,11 @@ class Index:
         self._store = store
         self._machine = machine
         self._files = Transcripts(store.db, machine.host)
+        self._memo = f"sessions_indexed:{machine.host}"
         self.root = transcripts_folder(self._machine.env)
+
+    def is_built(self) -> bool:
+        return bool(self._store.memos.get(self._memo))
 
     def catch_up(self) -> None:
         for _ in self.sweep():
@@ -58,10 +62,7 @@ class Index:
 
     def sweep(self) -> Iterator[None]:
         """Compares every file with the store. It yields between batches, where it may be left."""
-        host = self._machine.host
-        unmet = self._files.bytes_read()
-        memo = f"sessions_indexed:{host}"
-        first = not self._store.memos.get(memo)
+        unmet, first = self._files.bytes_read(), not self.is_built()
         changed = sorted(
             (status.st_mtime, path, read is None)
             for path, status in transcript_files(self.root)
@@ -75,7 +76,7 @@ class Index:
         if quietly:
             self._store.history.record(None, TERMINAL, "sessions", "Terminal sessions were indexed.")
         if first:
-            self._store.memos.set(memo, True)
+            self._store.memos.set(self._memo, True)
 
     def is_transcript(self, path: str) -> bool:
         folder, name = os.path.split(path)

@@ -34,10 +34,14 @@ class Tracker:
         self._machine = machine
         self._over = over
         self._index = Index(store, machine)
+        self._restarting = self._index.is_built()
 
     def follow(self) -> None:
         """Where file events fail, repeating this falls back on sweeps."""
-        self._sweep()
+        # Each watch begins with a sweep, a tick later. After a restart, that one is enough.
+        if not (self._restarting and self._folders()):
+            self._sweep()
+        self._restarting = False
         self._watch()
 
     def _folders(self) -> list[str]:
