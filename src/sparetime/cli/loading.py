@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from sparetime.cli.output import hint
 from sparetime.core import Queue
 
 if TYPE_CHECKING:
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
 
 
 def new_dispatcher(queue: Queue, **options: Any) -> "Dispatcher":
+    from sparetime.workspace.git.version import git_problem, git_version
+
+    if problem := git_problem(git_version(queue.machine.env)):
+        hint(f"Warning: {problem}")
     with models_built_on_use():
         from sparetime.runner.dispatcher import Dispatcher
     return Dispatcher(queue, **options)

@@ -2,9 +2,6 @@
 
 import asyncio
 import os
-import re
-import shutil
-import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -27,8 +24,7 @@ from sparetime.runner.context import runner_context
 from sparetime.runner.disk import disk_problem
 from sparetime.store import checkpoints
 from sparetime.store.migrate import version as version_of
-
-OLDEST_GIT = (2, 38)
+from sparetime.workspace.git.version import git_problem, git_version
 
 
 class Finding(NamedTuple):
@@ -113,14 +109,8 @@ def _billing(queue: Queue, account: Mapping[str, object]) -> Finding:
 
 
 def _git(env: Mapping[str, str]) -> Finding:
-    git = shutil.which("git", path=env.get("PATH"))
-    said = subprocess.run([git, "--version"], capture_output=True, text=True).stdout if git else ""
-    found = tuple(map(int, re.findall(r"\d+", said)[:3]))
-    if found >= OLDEST_GIT:
-        return Finding("git", True, f"git {_dotted(found)}.")
-    return Finding(
-        "git", False, f"Tasks with their own branch need git {_dotted(OLDEST_GIT)} or later. Install it."
-    )
+    problem = git_problem(found := git_version(env))
+    return Finding("git", not problem, problem or f"git {_dotted(found)}.")
 
 
 def _runner(queue: Queue) -> Finding:

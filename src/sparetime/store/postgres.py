@@ -10,6 +10,7 @@ from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.errors import DuplicatePreparedStatement, InvalidSqlStatementName
 
 from sparetime.errors import Invalid, SparetimeError, StoreDown
 from sparetime.store.database import Clock, Database
@@ -121,6 +122,11 @@ class Postgres(Database):
     def _explain(self, error: Exception) -> SparetimeError | None:
         if isinstance(error, UnicodeEncodeError | psycopg.DataError):
             return Invalid("That value cannot be stored: it is not valid text, or too large a number.")
+        if isinstance(error, DuplicatePreparedStatement | InvalidSqlStatementName):
+            return StoreDown(
+                f"{self.location} is behind a pooler that shares each connection between clients. "
+                "Put the pooler in session mode, or connect to the server itself."
+            )
         lost = (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout)
         if isinstance(error, (*lost, psycopg.errors.InsufficientPrivilege)):
             cause = str(error).partition("\n")[0]
