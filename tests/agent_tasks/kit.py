@@ -42,9 +42,10 @@ class Tools:
     def __getattr__(self, name):
         def call(**arguments):
             result = self._portal.call(self._client.call_tool, name, arguments)
-            assert not result.is_error, result
+            self.marked_as_error = result.is_error
             value = json.loads(result.content[0].text)
             assert result.structured_content == ({"result": value} if isinstance(value, list) else value)
+            assert not result.is_error or value["ok"] is False
             return value
 
         return call

@@ -69,12 +69,12 @@ def test_no_awkward_text_in_any_one_field_is_a_server_error(api, notes, world, m
         operation = spec["paths"][path][method.lower()]
         query = [each for each in operation.get("parameters", ()) if each["in"] == "query"]
         usual = {
-            each["name"]: sound[each["name"]]
+            each["name"]: sound.get(each["name"], 1)
             for each in query
             if each["required"] or each["name"] == "project"
         }
         fields, required = body_fields(spec, operation)
-        body = {name: sound[name] for name in required}
+        body = {name: sound.get(name, 1) for name in required}
         requests = [
             (usual | {each["name"]: text}, body) for each in query for text in AWKWARD if text != "\ud800"
         ]

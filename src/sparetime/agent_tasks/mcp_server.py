@@ -6,18 +6,19 @@ from functools import cache
 from typing import Any
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from sparetime import __version__
 from sparetime.agent_tasks.actions import TaskActions
 from sparetime.agent_tasks.callers import Caller
-from sparetime.agent_tasks.mcp_tools import TOOLS, GetTask, ListTasks, QueueTask, SubmitTask, Tool
+from sparetime.agent_tasks.mcp_tools import TOOLS, GetTask, ListTasks, QueueTask, Report, SubmitTask, Tool
 from sparetime.agent_tasks.projection import as_json
 from sparetime.agent_tasks.rules import roster
+from sparetime.agent_tasks.shape import Malformed
 from sparetime.core import Queue
-from sparetime.errors import Invalid, SparetimeError
+from sparetime.errors import Invalid, SparetimeError, Unavailable
 from sparetime.machine import Machine
 
 NAME = "task-queue"
@@ -37,7 +38,10 @@ def build(
 
     async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
         actions = TaskActions(queue, identify(context))
-        return await anyio.to_thread.run_sync(_answer, actions, tools, call)
+        if not (tool := tools.get(call.name)):
+            unknown = f"There is no tool {call.name[:40]!r}. The tools are: {', '.join(tools)}."
+            raise MCPError(types.INVALID_PARAMS, unknown)
+        return await anyio.to_thread.run_sync(_answer, actions, tool, call.arguments or {})
 
     return Server(
         name, version=__version__, instructions=PURPOSE, on_list_tools=list_tools, on_call_tool=call_tool
@@ -54,27 +58,27 @@ def serve_stdio(queue: Queue, caller: Caller) -> None:
     anyio.run(serve)
 
 
-def _answer(
-    actions: TaskActions, tools: Mapping[str, type[Tool]], call: types.CallToolRequestParams
-) -> types.CallToolResult:
-    """A refusal is an ordinary result, so that the model reads why."""
-    tool = tools.get(call.name)
+def _answer(actions: TaskActions, tool: type[Tool], arguments: Mapping[str, Any]) -> types.CallToolResult:
+    failed = False
     try:
-        if not tool:
-            raise Invalid(f"There is no tool {call.name[:40]!r}. The tools are: {', '.join(tools)}.")
         if actions.caller.task_id:
             actions.queue.store.runs.own(actions.caller.run_id)
         else:
             _reload_config(actions.queue.machine, tool)
-        result = tool.read(call.arguments or {}).call(actions)
+        result = tool.read(arguments).call(actions)
     except SparetimeError as error:
-        result = {"ok": False, "error": str(error)}
+        result, failed = {"ok": False, "error": str(error)}, _is_tool_error(tool, error)
     text = as_json(result)
     return types.CallToolResult(
         content=[types.TextContent(type="text", text=text)],
         structured_content={"result": json.loads(text)} if isinstance(result, list) else json.loads(text),
-        is_error=not tool,
+        is_error=failed,
     )
+
+
+def _is_tool_error(tool: type[Tool], error: SparetimeError) -> bool:
+    """MCP marks every failure. But task-queue-mcp's clients expect its refusals as ordinary results."""
+    return tool in (QueueTask, Report) or isinstance(error, Malformed | Unavailable)
 
 
 def _reload_config(machine: Machine, tool: type[Tool]) -> None:

@@ -3,7 +3,8 @@
 import os
 import re
 from abc import abstractmethod
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -13,8 +14,9 @@ from sparetime.agent_tasks.shape import PRIORITIES, Folded, Name, NoNul, Note, P
 from sparetime.agent_tasks.submissions import receipt, submit
 from sparetime.errors import Forbidden, Invalid
 from sparetime.model.handoff import Document
+from sparetime.model.input_limits import check_fields
 from sparetime.model.task import UUID, Task, names
-from sparetime.queue.drafts import MAX_TEXT_BYTES, existing_folder
+from sparetime.queue.drafts import existing_folder
 from sparetime.store.tables.agent_lists import AgentLists, Selection
 
 MAX_LISTED = 200
@@ -24,6 +26,11 @@ Lines = Annotated[list[Annotated[str, Field(max_length=4000), NoNul]], Field(max
 
 
 class Tool(Shape):
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> Self:
+        check_fields([("arguments", given)])
+        return super().read(given)
+
     @abstractmethod
     def call(self, actions: TaskActions) -> Any: ...
 
@@ -35,9 +42,7 @@ class SubmitTask(Tool):
     target_agent: Name = Field(description='The agent that should do it, or "auto" for your own project.')
     task_type: shape.TaskType
     summary: Summary = Field(description="One line.")
-    description: str = Field(
-        max_length=MAX_TEXT_BYTES, description="Everything that the agent needs to know."
-    )
+    description: str = Field(description="Everything that the agent needs to know.")
     risk_level: shape.Risk = "low"
     requires_approval: bool = False
     priority: Priority = "normal"

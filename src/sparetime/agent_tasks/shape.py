@@ -83,6 +83,10 @@ TaskType = Annotated[
 ]  # fmt: skip
 
 
+class Malformed(Invalid):
+    """A key is missing, or has a value of the wrong type."""
+
+
 class Shape(BaseModel):
     """A key that is null, or left empty in a file, has its default."""
 
@@ -101,7 +105,9 @@ class Shape(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            raise Invalid(_in_words(error.errors())) from None
+            faults = error.errors()
+            misshapen = any(each["type"].endswith(("missing", "_type", "_parsing")) for each in faults)
+            raise (Malformed if misshapen else Invalid)(_in_words(faults)) from None
 
 
 def _in_words(errors: Sequence[Mapping[str, Any]]) -> str:

@@ -1,4 +1,4 @@
-"""A router whose routes authenticate before they read a byte of the body."""
+"""A router whose routes authenticate before they read a byte of the body, and then check its limits."""
 
 import json
 from collections.abc import Callable, Coroutine
@@ -8,7 +8,10 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect
 
+from sparetime.errors import Invalid
+from sparetime.model.input_limits import check_fields
 from sparetime.times import READER_IS_REMOTE
 from sparetime.web.api.shapes import Problem
 
@@ -27,6 +30,9 @@ class Guarded(APIRoute):
         async def guarded(request: Request) -> Response:
             READER_IS_REMOTE.set(True)
             request.state.caller = request.app.state.authenticate(request)
+            check_fields([*request.path_params.items(), *request.query_params.multi_items()])
+            if self.body_field:
+                check_fields([("body", await _body(request))])
             return await handle(request)
 
         return guarded
@@ -43,6 +49,18 @@ def api_router() -> APIRouter:
 def encode(value: Any) -> str:
     """As ASCII, since file names and tool output can hold lone surrogates, which UTF-8 cannot."""
     return json.dumps(value, separators=(",", ":"), check_circular=False)
+
+
+async def _body(request: Request) -> Any:
+    """The request keeps it for FastAPI, which also says what is wrong with one that is not JSON."""
+    try:
+        return await request.json()
+    except RecursionError:
+        raise Invalid("The body is nested too deep. Send plain values.") from None
+    except UnicodeDecodeError:
+        raise Invalid("The body is not UTF-8 text. Send it as UTF-8.") from None
+    except (ValueError, ClientDisconnect):
+        return None
 
 
 def _rendering(endpoint: Callable[..., Any], status: int) -> Callable[..., Response]:
