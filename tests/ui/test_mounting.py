@@ -6,6 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 UI = Path(__file__).parents[2] / "ui"
+STATIC = UI.parent / "src/sparetime/web/static"
 HOST_PAGE = """<!doctype html><link rel="icon" href="data:,">
 <style>body { color: red; font-size: 40px } button { display: none }</style>
 <input id="theirs"><div id="slot" style="height: 600px"></div>"""
@@ -23,6 +24,13 @@ MOUNT = """async ([css, project]) => {
     };
     const offered = { views: ["list", "board"], actions: ["cancel"] };
     window.handle = mount(shadow, { transport, project, theme: "light", ...offered });
+}"""
+PROXY = "/api/plugins/task-queue/rpc"
+PLUG_IN = """async ([token, path]) => {
+    localStorage.setItem("auth-token", token);
+    const onContextChange = (listener) => { window.changed = listener };
+    const { mount } = await import("/plugin.js");
+    mount(slot, { context: { theme: "dark", project: { path } }, onContextChange });
 }"""
 
 
@@ -65,3 +73,22 @@ def test_the_views_work_in_a_shadow_root_over_another_transport(world, served, p
     assert page.url == host
     page.evaluate("handle.unmount()")
     assert page.evaluate("[window.listener, slot.shadowRoot.querySelector('.sparetime')]") == [None, None]
+
+
+def test_in_cloudcli_a_new_task_starts_in_the_project_that_is_chosen_there(world, served, page):
+    host = f"{served.url}/host"
+    page.route(host, lambda route: route.fulfill(body=HOST_PAGE, content_type="text/html"))
+    page.route("**/plugin.js", lambda route: route.fulfill(path=STATIC / "plugin.js"))
+    page.route(f"**{PROXY}/**", lambda route: route.continue_(url=route.request.url.replace(PROXY, "")))
+    page.goto(host)
+    page.evaluate(PLUG_IN, [served.token, str(world.folder("shop"))])
+    folder = page.get_by_role("dialog").get_by_label("Folder")
+
+    page.get_by_role("button", name="New task").first.click()
+    expect(folder).to_have_value(str(world.folder("shop")))
+    page.keyboard.type("Half a thought")
+    page.keyboard.press("Escape")
+    page.evaluate("(path) => changed({ theme: 'dark', project: { path } })", str(world.folder("blog")))
+    page.get_by_role("button", name="New task").first.click()
+    expect(folder).to_have_value(str(world.folder("blog")))
+    page.goto("about:blank")

@@ -1,5 +1,7 @@
 """What is shown is true."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -97,3 +99,19 @@ def test_tasks_are_selected_by_touch(world, served, dashboard, page):
     dashboard.button("Cancel", dashboard.region("Selected tasks")).tap()
     dashboard.button("Cancel", page.get_by_role("dialog")).tap()
     world.reaches(id, "cancelled")
+
+
+def test_edit_says_what_is_wrong_in_the_forms_own_words(world, served, dashboard, page):
+    page.expected_errors.append("422")
+    id = served.add(world.folder())["id"]
+    dashboard.open(task=id)
+    dashboard.act(id, "Edit")
+    for field, typed, said in (
+        ("After tasks", "999999", "no such task"),
+        ("Base branch", "x", "git repository"),
+    ):
+        dashboard.field(field).fill(typed)
+        dashboard.button("Save").click()
+        expect(page.get_by_role("alert")).to_contain_text(said)
+        expect(page.get_by_role("alert")).not_to_contain_text(re.compile("--|sparetime"))
+        dashboard.field(field).fill("")

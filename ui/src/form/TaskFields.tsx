@@ -65,10 +65,10 @@ export function TaskFields({ settings, change, task }: Props) {
         {select("level", "Level", labelled(choices?.levels.map(({ name }) => name) ?? []))}
         {select("mode", "Mode", Object.entries(MODES))}
         {select("priority", "Priority", PRIORITIES)}
-        {input("due", "Not before", "tomorrow 9am")}
-        {input("every", "Repeat", "weekdays at 9")}
         {input("check", "Check command", "The project's")}
         {input("tags", "Tags", "bug, docs")}
+        {input("due", "Not before", "tomorrow 9am")}
+        {input("every", "Repeat", "weekdays at 9")}
       </div>
       <Understood {...timesToEcho(settings, task)} />
       <Fold summary="More settings" open={FOLDED.some((name) => settings[name] !== usual[name])}>

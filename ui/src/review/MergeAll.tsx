@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { Shapes, TaskRow } from "../api/types";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { Select } from "../components/Fields";
+import { Field, Select } from "../components/Fields";
 import { Banner } from "../components/Notices";
 import { Sentence } from "../components/Sentence";
 import { useApp } from "../state/app";
@@ -30,12 +30,11 @@ export function MergeAll({ line }: { line: TaskRow[] }) {
     const how = (style || null) as Shapes["Merges"]["style"];
     app.merging.set((await app.api.post("/api/merges", {}, { ids: inOrder, style: how })).ids);
   };
-  const beside = <Select aria-label="How to merge" options={STYLES} value={style} onPick={setStyle} />;
   return (
     <Dialog
       title="Merge all that pass"
       onClose={app.closeDialog}
-      submit={{ label: `Merge ${plural(ids.length, "task")}`, run: () => app.commit(merge()), beside }}
+      submit={{ label: `Merge ${plural(ids.length, "task")}`, run: () => app.commit(merge()) }}
     >
       <p class="note">
         They land in this order, each checked on the result. One that fails is left as it is.
@@ -55,6 +54,9 @@ export function MergeAll({ line }: { line: TaskRow[] }) {
           </span>
         </label>
       ))}
+      <Field name="How to merge">
+        <Select options={STYLES} value={style} onPick={setStyle} />
+      </Field>
     </Dialog>
   );
 }
