@@ -2,7 +2,7 @@
 
 import pytest
 
-from sparetime.sandbox.commands import only_reads, simple_commands
+from sparetime.sandbox.commands import deletes, only_reads, simple_commands
 
 
 @pytest.mark.parametrize(
@@ -23,3 +23,8 @@ def test_lines_on_which_a_backtracking_pattern_would_take_minutes():
     assert simple_commands("cat <<a" + "\n" * 200_000) == [["cat", "<<a"]]
     assert only_reads("ls" + "\n" * 200_000)
     assert not only_reads("ls;" * 50_000 + " ./ls")
+
+
+def test_looking_for_rm_deletes_nothing():
+    lines = ("find . -name rm", "find . -exec rm {} +", "find . -delete")
+    assert [deletes(line.split()) for line in lines] == [False, True, True]

@@ -50,11 +50,9 @@ def writes_git(words: Words) -> bool:
 
 
 def deletes(words: Words) -> bool:
-    return (
-        words[0] in ("rm", "rmdir", "unlink", "shred")
-        or git_call(words)[:1] in (["rm"], ["clean"])
-        or (words[0] == "find" and ("-delete" in words or "rm" in words))
-    )
+    if words[0] == "find":
+        return "-delete" in words or ("rm" in words and any(w.startswith(("-exec", "-ok")) for w in words))
+    return words[0] in ("rm", "rmdir", "unlink", "shred") or git_call(words)[:1] in (["rm"], ["clean"])
 
 
 def only_reads(line: str) -> bool:
