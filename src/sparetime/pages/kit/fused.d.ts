@@ -127,7 +127,7 @@ export interface Spec extends Tuning {
   title?: string;
   /** `default` asks a person before each change, `auto` never asks, `plan` changes nothing until approved. */
   permissionMode?: "default" | "auto" | "plan";
-  /** A number is epoch milliseconds. */
+  /** A number is epoch milliseconds. ISO text with no offset is on the browser's clock. */
   due?: Date | string | number;
   /** With `false`, it and its follow-ups do not wait for their folder. */
   queue?: boolean;
