@@ -1,94 +1,120 @@
 """The capacity policy in the simulator: `python -m benchmarks.harvest --help`."""
 
-from __future__ import annotations
-
 import argparse
-import json
-import time
+from pathlib import Path
 from statistics import mean
 
-from benchmarks.personas import HELD_OUT, TUNING
-from benchmarks.simulator import STEP, PingAndBurn, RunUntilLimit, View, live, score
+from benchmarks.personas import HELD_OUT, TUNED_ON, recorded
+from benchmarks.simulator import HOUR, LOADS, PLANS, STEP, AtOnce, Score, Thresholds, everyone, score
+from sparetime.capacity.estimates import FIRST_GUESS
 from sparetime.capacity.last_hour import LastHour
-from sparetime.capacity.policy import Forecasting, Policy
-from sparetime.capacity.windows import Reading, Window
+from sparetime.capacity.meter import Meter
+from sparetime.capacity.policy import Forecasting, Work
+from sparetime.capacity.windows import Reading, five_hour, week
 
 
 class Simulated:
-    """A production policy behind the simulator's interface."""
+    """The production meter and a production policy, behind the simulator's interface.
 
-    def __init__(self, production: Policy) -> None:
-        self.production = production
+    The simulator does not say what each task has cost, so every task gets the first guess. While nothing
+    moves, usage is read every 15 minutes, as a runner reads it.
+    """
 
-    def slots(self, view: View) -> int:
-        five_hour = Window(view.five_hour, view.five_hour_reset)
-        reading = Reading(view.now, five_hour, Window(view.seven_day, view.seven_day_reset))
-        self.production.observe(reading, agent_seconds=view.agents_ran * STEP, user_active=view.user_active)
-        return self.production.decide(view.now, view.max_slots, running=view.agents_ran).slots
+    def __init__(self, decide, history):
+        self.meter, self._decide = Meter(), decide
+        self.meter.user_spent(history)
+        self._spent, self._hours = FIRST_GUESS.usd, FIRST_GUESS.seconds / HOUR
+        self._begun, self._last_ran_at = False, 0.0
+        self._sight, self._next_reading = None, 0.0
+
+    def slots(self, view):
+        sight = view.five_hour, view.five_hour_reset, view.seven_day, view.seven_day_reset, view.waiting
+        if sight == self._sight and not (view.user_usd or view.agents_ran) and view.now < self._next_reading:
+            return 0
+        self._sight, self._next_reading = sight, view.now + (HOUR / 4 if view.waiting else HOUR)
+        self._observe(view)
+        if not view.waiting:
+            return 0
+        each, speed = FIRST_GUESS.usd, self._spent / self._hours
+        work = Work(
+            view.waiting * each, each, speed, view.max_slots, view.agents_ran, self._begun, self._last_ran_at
+        )
+        return self._decide(self.meter.knowledge(view.now), work, view.now).slots
+
+    def _observe(self, view):
+        midway = view.now - STEP / 2
+        if view.user_usd:
+            self.meter.user_spent([(midway, view.user_usd)])
+        self._begun = bool(view.waiting and (view.agents_ran or self._begun))
+        if view.agents_ran:
+            self.meter.agents_spent(midway, view.agent_usd)
+            self._spent += view.agent_usd
+            self._hours += view.agents_ran * STEP / HOUR
+            self._last_ran_at = midway
+        short = () if view.five_hour is None else (five_hour(view.five_hour, view.five_hour_reset),)
+        reading = Reading(view.now, (*short, week(view.seven_day, view.seven_day_reset)))
+        self.meter.record(reading, agents_busy=view.agents_ran > 0)
 
 
-def policy() -> Simulated:
-    return Simulated(Forecasting())
+def policy(history):
+    return Simulated(Forecasting(), history)
 
 
-def last_hour() -> Simulated:
-    return Simulated(LastHour())
+def without_transcripts(history):
+    return policy([])
+
+
+def last_hour(history):
+    return Simulated(LastHour(), history)
 
 
 POLICIES = {
-    "until-limit": RunUntilLimit,
-    "ping-and-burn": PingAndBurn,
-    "last-hour": last_hour,
     "forecast": policy,
+    "no-transcripts": without_transcripts,
+    "last-hour": last_hour,
+    "thresholds": Thresholds,
+    "at-once": AtOnce,
 }
 
 
-def print_scores(name: str, seeds: range) -> None:
-    for group, personas in (("tuning", TUNING), ("held-out", HELD_OUT)):
-        scores = []
-        for who, persona in personas.items():
-            scores.append(score(POLICIES[name], persona, seeds))
-            print_row(name, who, *scores[-1])
-        print_row(name, f"MEAN {group}", *map(mean, zip(*scores, strict=True)))
+def print_table(factory, people, seeds):
+    print("| Plan | Load | By morning | First night | Harm, evenings | Harvest | Harm, endless |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    by_load = {load: [] for load in LOADS}
+    for title, plan in PLANS.items():
+        for load, scores in by_load.items():
+            scores.append(score(factory, everyone(people, plan, load, seeds)))
+            print_row(title, f"{load:.0%}", scores[-1:])
+    for load, scores in by_load.items():
+        print_row("Mean", f"{load:.0%}", scores)
+    print_row("Mean", "all", [each for scores in by_load.values() for each in scores])
 
 
-def print_row(name: str, who: str, harvest: float, harm: float, early: float) -> None:
-    print(f"{name:15}{who:15}{harvest:7.1%}{harm:8.2%}{early:7.0%}", flush=True)
+def print_row(plan, load, scores):
+    morning, first, evening_harm, harvest, endless_harm = Score(*map(mean, zip(*scores, strict=True)))
+    cells = f"{morning:.0%}", f"{first:.0%}", f"{evening_harm:.2%}", f"{harvest:.0%}", f"{endless_harm:.2%}"
+    print(f"| {plan} | {load} | {' | '.join(cells)} |", flush=True)
 
 
-def print_costs() -> None:
-    views: list[View] = []
-
-    class Recorded(Simulated):
-        def slots(self, view: View) -> int:
-            views.append(view)
-            return super().slots(view)
-
-    live(Recorded(Forecasting()), TUNING["office"], seed=0)
-    replay, started = policy(), time.process_time()
-    for view in views:
-        replay.slots(view)
-    print(f"\nobserve and decide  {(time.process_time() - started) / len(views) * 1000:.3f} ms")
-
-    stored, repeats, started = json.dumps(replay.production.state()), 500, time.process_time()
-    for _ in range(repeats):
-        restored = Forecasting()
-        restored.restore(json.loads(stored))
-        restored.decide(views[-1].now, 2)
-    print(f"restore and decide  {(time.process_time() - started) / repeats * 1000:.3f} ms")
-    print(f"stored state        {len(stored)} bytes")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Print harvest, harm and early for each simulated user.")
-    parser.add_argument("--policy", action="append", choices=POLICIES, help="default: all of them")
-    parser.add_argument("--seeds", type=int, default=8, help="users of each persona")
-    parser.add_argument("--first-seed", type=int, default=5000, help="seeds under 5000 were used for tuning")
+def main():
+    personas = TUNED_ON | HELD_OUT
+    parser = argparse.ArgumentParser(description="Score a capacity policy on each plan and load.")
+    parser.add_argument("--policy", choices=POLICIES, default="forecast")
+    parser.add_argument(
+        "--persona", action="append", choices=personas, default=[], help="default: the held-out"
+    )
+    parser.add_argument(
+        "--trace", action="append", type=Path, default=[], help="replay a CSV file of start,end,amount rows"
+    )
+    parser.add_argument("--seeds", type=int, default=2, help="users of each persona, plan and load")
+    parser.add_argument("--first-seed", type=int, default=100, help="seeds under 100 were used for tuning")
     options = parser.parse_args()
-    print(f"{'policy':15}{'persona':15}harvest    harm  early")
-    for name in options.policy or POLICIES:
-        print_scores(name, range(options.first_seed, options.first_seed + options.seeds))
-    print_costs()
+    try:
+        people = [*(personas[name] for name in options.persona), *map(recorded, options.trace)]
+    except (OSError, LookupError, ValueError) as error:
+        parser.error(f"a trace needs the columns start, end (ISO times) and amount, and some rows: {error!r}")
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
+    print_table(POLICIES[options.policy], people or list(HELD_OUT.values()), seeds)
 
 
 if __name__ == "__main__":

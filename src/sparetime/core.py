@@ -89,7 +89,7 @@ class Queue:
     def listing(self) -> "Listing":
         from sparetime.queue.listing import Listing
 
-        return Listing(self.store, self.machine, self.admission, self.capacity)
+        return Listing(self.store, self.machine, self.admission)
 
     @cached_property
     def views(self) -> "Views":

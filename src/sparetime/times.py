@@ -18,6 +18,14 @@ def describe(at: float, now: float) -> str:
     return f"{moment:%a} {moment.day} {moment:%b}{year} {moment:%H:%M} ({distance})"
 
 
+def briefly(at: float, now: float) -> str:
+    """For the week ahead: "07:00" or "Thursday". A remote reader gets the same as from `describe`."""
+    if READER_IS_REMOTE.get():
+        return describe(at, now)
+    days = (at - now) / 86400
+    return f"{local(at):%H:%M}" if days <= 1 else f"{'next ' * (days > 6)}{local(at):%A}"
+
+
 def span(seconds: float) -> str:
     """The two largest units, such as "5h 10m"."""
     minutes, rest = divmod(max(0, round(seconds)), 60)

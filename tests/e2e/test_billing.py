@@ -72,7 +72,7 @@ def test_paid_overage_stops_the_run_at_once_and_holds_until_the_reset(world):
 
 def test_api_billing_needs_a_daily_budget_which_then_gates_the_queue(world):
     world.configure('billing = "api"')
-    assert "daily_budget_usd" in world.cli("ls", code=2).stderr
+    assert "daily_budget_usd" in world.cli("add", world.folder(), "work", code=2).stderr
     world.configure(API.format(0.01) + "\nslots = 1")
     world.env["ANTHROPIC_API_KEY"] = "dummy"
     world.runner()

@@ -1,11 +1,12 @@
 """Spare capacity and limits, with the real binary against the scripted plan."""
 
 import json
+import re
 import time
 
 import pytest
 
-from sparetime.capacity.windows import Window
+from sparetime.capacity.windows import five_hour, week
 from sparetime.queue.drafts import Draft
 from tests.support.world import bash, say, script, until
 
@@ -36,7 +37,7 @@ def test_a_spare_task_waits_on_a_nearly_spent_week_but_a_now_task_runs(world):
     set_plan(world, seven_day=0.95, seven_day_reset=3 * DAY)
     world.runner()
     spare = world.add(world.folder(), "work")
-    until(lambda: world.core.capacity.readings().latest().seven_day)
+    until(lambda: world.core.capacity.readings().latest().at)
 
     assert world.do(world.folder(), "urgent")["state"] == "done"
 
@@ -66,7 +67,11 @@ def test_a_run_that_crosses_the_reserve_pauses_and_finishes_after_the_reset(any_
 
     world.reaches(newer, "done")
     task = world.task(id)
-    assert (task.state, task.conversation.session_id, task.attempts) == ("done", paused.session_id, 0)
+    assert (task.state, task.conversation.session_id, task.attempts) == (
+        "done",
+        paused.conversation.session_id,
+        0,
+    )
     assert (notes / "log").read_text().split() == ["1", "2", "3", "newer"]
     assert task.finished_at > world.model.plan.five_hour_reset - 5 * HOUR
     assert task.seconds_used < task.finished_at - task.started_at - 3
@@ -198,13 +203,13 @@ def test_the_free_usage_request_is_used_in_place_of_a_probe(world):
             reset = time.strftime("%FT%TZ", time.gmtime(time.time() + hours * 3600))
             return {"utilization": used, "resets_at": reset}
         usage = {"five_hour": window(5, 2), "seven_day": window(10, 3), "seven_day_opus": window(60, 3)}
-        prompt(get_usage={"rate_limits": usage})
+        prompt(get_usage={"rate_limits": usage | {"model_scoped": []}})
         assert not PROBING
         init(); reply(); result()
     """)
     long_ago = time.time() - 8 * DAY
     world.queue(lambda: long_ago).capacity.readings().record(
-        "run", Window(0.95, long_ago + HOUR), Window(0.95, long_ago + DAY)
+        "run", [five_hour(0.95, long_ago + HOUR), week(0.95, long_ago + DAY)]
     )
     assert world.json("usage")["seven_day"] is None
     world.runner()
@@ -227,7 +232,7 @@ def test_a_failing_usage_request_reads_as_unknown_and_is_not_repeated(world):
     world.cli("wait", id, "--timeout", 3, code=124)
     assert len(world.stub_starts()) == 1
     assert "unknown" in world.json("show", id)["waiting_for"]
-    assert "Week:       unknown" in world.cli("status").stdout
+    assert re.search(r"Week: +unknown", world.cli("status").stdout)
 
 
 def test_nothing_starts_at_the_reset_after_a_cancel_or_a_pause(world):
@@ -283,13 +288,14 @@ def test_the_status_line_records_usage_wraps_another_and_ignores_old_values(worl
     assert [reading["five_hour"] for reading in world.json("usage")["history"]] == [0.87]
     assert holds(world) == []
 
-    world.core.capacity.readings().record("usage", Window(0.5, soon + HOUR), None)
+    world.core.capacity.readings().record("usage", [five_hour(0.5, soon + HOUR)])
     assert world.json("usage")["five_hour"]["used"] == 0.5
     for nonsense in ("", "not json", "[1]", '{"rate_limits": {"five_hour": {"used_percentage": "x"}}}'):
         assert world.cli("statusline", stdin=nonsense).stdout == "sparetime: 1 pending\n"
 
 
 def test_run_once_on_a_terminal_asks_before_spending_the_reserve(world):
+    set_plan(world, seven_day=0.9)
     spare, now = world.add(world.folder(), "work"), world.add(world.folder(), "work", "--now")
     assert "[y/N]" in world.terminal("run", "--once", typed="n\n")
     assert (world.task(spare).state, world.task(now).state) == ("pending", "done")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sparetime.capacity.windows import Window
+from sparetime.capacity.windows import five_hour, week
 from tests.long.fleet import Relay, hosts, weather_the_storm
 from tests.support.postgres import Cluster
 from tests.support.served import Served
@@ -52,7 +52,7 @@ def test_hosts_with_one_login_share_its_limits_and_others_do_not(tmp_path, clust
     with hosts(tmp_path, cluster, Relay) as (laptop, ash, birch, _):
         birch.configure('login = "work"')
         now = laptop.core.now()
-        laptop.core.capacity.readings().record("run", Window(1.0, now + 3600), Window(0.4, now + 86400))
+        laptop.core.capacity.readings().record("run", [five_hour(1.0, now + 3600), week(0.4, now + 86400)])
         assert (ash.json("status")["state"], ash.json("usage")["seven_day"]["used"]) == ("held", 0.4)
         assert (birch.json("status")["state"], birch.json("usage")["seven_day"]) == ("chilling", None)
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from sparetime.capacity.windows import Window
+from sparetime.capacity.windows import five_hour, week
 from sparetime.errors import Conflict, Forbidden, Invalid, NotFound, Unavailable
 from sparetime.model.actor import RUNNER, Actor
 from sparetime.model.transitions import Transition
@@ -225,8 +225,8 @@ def test_allowed_hours_keep_spare_work_to_the_night(world, clock, monkeypatch):
     queue = world.queue(clock)
     clock.now = 1_800_000_000 // 86400 * 86400 + 21.5 * 3600
     queue.intake.add(Draft(str(world.folder()), "work"))
-    outlook = queue.capacity.outlook(queue.machine.site, estimate=True)
-    assert (outlook.state, outlook.next_start) == ("chilling", clock.now + 1800)
+    status = queue.overview.status()
+    assert (status["state"], status["next_start"]) == ("chilling", clock.now + 1800)
     assert queue.admission.admit(Offer("test")) is None
 
     clock.now += 9 * 3600
@@ -240,8 +240,10 @@ def test_the_last_hour_policy_can_be_chosen(world, clock):
     world.configure('policy = "last-hour"\nlast_hour_minutes = 30')
     queue = world.queue(clock)
     queue.intake.add(Draft(str(world.folder()), "work"))
-    queue.capacity.readings().record("usage", Window(0.5, clock.now + 2400), Window(0.5, clock.now + 86400))
-    assert queue.capacity.outlook(queue.machine.site, estimate=True).next_start == clock.now + 600
+    queue.capacity.readings().record(
+        "usage", [five_hour(0.5, clock.now + 2400), week(0.5, clock.now + 86400)]
+    )
+    assert queue.overview.status()["next_start"] == clock.now + 600
     assert queue.admission.admit(Offer("test")) is None
     clock.now += 600
     assert queue.admission.admit(Offer("test"))

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 from benchmarks.fill import fill, project
-from sparetime.capacity.windows import DAY, Window
+from sparetime.capacity.windows import DAY, five_hour, week
 from sparetime.store.tables.task_lists import STATES
 
 
@@ -110,7 +110,9 @@ def test_the_calendar_has_due_tasks_their_repeats_and_the_resets(api, notes, clo
     api.add(notes, "Once", due=clock.now + 60)
     api.add(notes, "Far off", due=clock.now + 30 * DAY)
     api.add(notes, "Daily", every="daily at 9", tags=["chore"])
-    api.queue.capacity.readings().record("test", Window(0.2, clock.now + 900), Window(0.4, clock.now + DAY))
+    api.queue.capacity.readings().record(
+        "test", [five_hour(0.2, clock.now + 900), week(0.4, clock.now + DAY)]
+    )
     span = {"start": clock.now, "end": clock.now + 10 * DAY}
 
     found = api.get("/api/calendar", **span)["occurrences"]

@@ -82,7 +82,7 @@ def test_the_logs_day_and_a_holds_end_are_the_readers(api, notes, clock):
     def texts(**query):
         return [line["text"] for line in api.get("/api/logs", **query)["lines"]]
 
-    held = "hold: Spent. Work resumes 2027-01-18T07:00:00Z."
+    held = "hold: Spent. The hold ends 2027-01-18T07:00:00Z."
     assert texts() == texts(date="2027-01-18") == [held]
     assert texts(zone=ZONE) == texts(zone=ZONE, date="2027-01-17") == ["add: Sunday in both zones", held]
     assert not re.search(r"Jan \d\d:\d\d", str(api.get("/api/status")))

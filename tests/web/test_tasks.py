@@ -2,7 +2,7 @@
 
 import time
 
-from sparetime.capacity.windows import Window
+from sparetime.capacity.windows import five_hour, week
 from sparetime.queue.drafts import MAX_TEXT_BYTES, Draft
 from sparetime.web.api.bodies import NewTask
 from tests.support.world import bash, say, script, write
@@ -74,7 +74,7 @@ def test_queue_workers_body_is_accepted(api, notes, clock):
     assert due("this_session") is None
     assert time.localtime(due("tonight"))[3:5] == (2, 0)
     assert due("next_session") == clock.now + 300 * 60
-    api.queue.capacity.readings().record("test", Window(0.2, clock.now + 900), None)
+    api.queue.capacity.readings().record("test", [five_hour(0.2, clock.now + 900)])
     assert due("next_session") == clock.now + 960
 
 
@@ -181,7 +181,9 @@ def test_a_transcript_pages_from_its_tail_and_forwards(api, notes):
 
 def test_the_queue_as_a_whole_is_paused_read_and_summed_up(api, notes, clock):
     task = api.add(notes, "Sweep")
-    api.queue.capacity.readings().record("test", Window(0.2, clock.now + 900), Window(0.4, clock.now + 9000))
+    api.queue.capacity.readings().record(
+        "test", [five_hour(0.2, clock.now + 900), week(0.4, clock.now + 9000)]
+    )
     assert [hold["kind"] for hold in api.post("/api/pause")["holds"]] == ["operator"]
     assert api.get("/api/status")["state"] == "held"
     assert api.post("/api/resume")["holds"] == []

@@ -1,55 +1,93 @@
-"""How much of each window is kept for the user. Amounts are in five-hour windows."""
+"""How much of a window is kept for the user, as a share of it."""
 
-from sparetime.capacity.forecast import Habits
-from sparetime.capacity.windows import DAY, FIVE_HOURS, HOUR, WEEK
+from math import inf, sqrt
+from typing import NamedTuple
 
-# A reserve is never less than the user's expected use plus this many standard deviations.
-WEEK_DEVIATIONS = 1.2
-WINDOW_DEVIATIONS = 1.5
+from sparetime.capacity.knowledge import Knowledge
+from sparetime.capacity.windows import DAY, HOUR, ROUNDING, Window
 
-# History does not foresee a crunch, and its size owes nothing to the user's habits or plan. This much
-# covers three very long days.
-CRUNCH = 5.2
-# With over half a week to go a crunch has time to run longer, so each further day adds about the most
-# that a person uses in one.
-CRUNCH_PER_DAY = 2.0
-# Recent use that is further ahead of habit than one session may be a crunch beginning. This share of
-# the rest is kept for each of the next few days.
-ORDINARY_EXCESS, EXCESS_PER_DAY, EXCESS_DAYS = 0.3, 0.6, 3
-# Agents are counted on for this share of their top speed in the hours that the user leaves free.
-CATCH_UP = 0.55
+# The week keeps the user's expected use and this many standard deviations,
+CAUTION = 1.65
+# and this many times the cost of the waiting work, so that a little is let in more readily than a lot,
+BACKLOG_WEIGHT = 1.4
+# but never more deviations than this.
+MOST_CAUTION = 10
+# Near its reset it keeps this many times the expected use, and this share of what agents could still burn.
+LAST_DAYS_MARGIN, CATCH_UP = 1.65, 0.67
+# A short window keeps the expected use and this many standard deviations.
+SESSION_CAUTION = 2.3
 
-# A five-hour window keeps enough for a session that starts now, at this multiple of the user's pace,
-# and lasts to its reset. The cap leaves room to open a window, since only an open one runs down.
-SESSION_PACE = 3.0
-SESSION_CAP = 0.94
-# In a hurry it keeps no more than this many hours at the user's pace, and only part of that in hours
-# when they are at work less than this share of the time.
-HURRIED_SESSION_HOURS = 3.2
-RARELY, OFF_HOURS_SHARE = 0.03, 0.25
+# A session under way is expected to last this many more hours,
+SESSION_HOURS = 2.0
+# and this share of the last day's use beyond habit is expected again.
+EXCESS_CARRY = 0.5
 
-
-def burnable(habits: Habits, now: float, end: float, speed: float, uptime: float) -> float:
-    """What agents that use `speed` windows an hour can count on burning by `end`."""
-    free_hours = (end - now) / HOUR - habits.expected(now, end) / habits.pace
-    # However fast they are, they get one window in five hours.
-    return CATCH_UP * min(speed, HOUR / FIVE_HOURS) * uptime * max(0.0, free_hours)
+# On the first night, and while habits are a guess, agents may take this share of the week in a day,
+FIRST_NIGHT, FIRST_NIGHT_LASTS = 0.1, 20 * HOUR
+# if the user is left this share of an even pace, and this share of a short window.
+EVEN_PACE, FIRST_NIGHT_SESSION = 0.8, 0.5
 
 
-def for_the_week(habits: Habits, now: float, end: float, burnable_later: float) -> float:
-    """The user's need, topped up to a crunch for as long as agents could still burn the difference."""
-    need = habits.need(now, end, WEEK_DEVIATIONS)
-    crunch = CRUNCH + CRUNCH_PER_DAY * max(0.0, end - now - WEEK / 2) / DAY
-    begun = EXCESS_PER_DAY * max(0.0, habits.excess - ORDINARY_EXCESS) * min(EXCESS_DAYS, (end - now) / DAY)
-    return max(need, min(crunch, need + burnable_later)) + begun
+class Reserve(NamedTuple):
+    share: float
+    usual: float  # what the user is expected to use before the reset
+    for_backlog: float = 0.0  # the part that is kept only because so much work waits
 
 
-def for_the_window(habits: Habits, now: float, end: float, hurried: bool) -> float:
-    """`hurried` means that more of the week is spare than agents can burn before it resets."""
-    if_working = habits.pace * (end - now) / HOUR
-    session = min(SESSION_CAP, SESSION_PACE * if_working)
-    if hurried:
-        session = min(session, HURRIED_SESSION_HOURS * habits.pace)
-        presence = min(1.0, habits.expected(now, end) / if_working / RARELY)
-        session *= OFF_HOURS_SHARE + (1 - OFF_HOURS_SHARE) * presence
-    return max(session, habits.need(now, end, WINDOW_DEVIATIONS))
+def floor(known: Knowledge, window: Window) -> float:
+    """What no spare work touches: room to stop in, the reply that no reading shows yet, and one more."""
+    return max(0.05 if window.short else ROUNDING, 2 * known.in_flight.get(window.name, 0.0))
+
+
+def for_a_session(known: Knowledge, window: Window, now: float) -> Reserve:
+    habits, rate, end = known.habits, known.rates[window.name].user, window.ends_at(now)
+    hours = max(0.0, end - now) / HOUR
+    usual = max(0.0, habits.expected(now, end)) + _under_way(known, now, hours)
+    share = rate * (usual + SESSION_CAUTION * sqrt(usual * habits.pace * hours))
+    return Reserve(min(share, FIRST_NIGHT_SESSION) if habits.guess else share, rate * usual)
+
+
+def for_days(
+    known: Knowledge, window: Window, now: float, waiting_usd: float, agents_speed: float
+) -> Reserve:
+    """`agents_speed` is what all the slots together spend in an hour.
+
+    Against infinite waiting work, all is kept but what would otherwise expire.
+    """
+    habits, rate, end = known.habits, known.rates[window.name], window.ends_at(now)
+    hours = max(0.0, end - now) / HOUR
+    excess = max(0.0, known.user_last_day - habits.expected(now - DAY, now))
+    usual = max(0.0, habits.expected(now, end)) + _under_way(known, now, hours)
+    usual += EXCESS_CARRY * excess * hours / (hours + 24)
+    mean, deviation = rate.user * usual, rate.user * sqrt(usual * habits.burst)
+
+    most = min(
+        mean + MOST_CAUTION * deviation,
+        LAST_DAYS_MARGIN * mean + CATCH_UP * rate.agents * _burnable(known, hours, usual, agents_speed),
+    )
+    if waiting_usd < inf and (habits.guess or now < known.first_read_at + FIRST_NIGHT_LASTS):
+        ration = FIRST_NIGHT - rate.agents * known.agents_last_day
+        most = min(
+            most, max(1 - window.used - ration, mean + deviation, EVEN_PACE * (end - now) / window.length)
+        )
+    need = min(most, mean + CAUTION * deviation)
+    share = min(most, need + BACKLOG_WEIGHT * rate.agents * waiting_usd)
+    return Reserve(share, mean, share - need)
+
+
+def _under_way(known: Knowledge, now: float, hours: float) -> float:
+    """The dollars still to come from a session that the user is in."""
+    pace = max(known.user_last_hour, known.habits.pace if now < known.user_until else 0.0)
+    return pace * SESSION_HOURS * hours / (hours + SESSION_HOURS)
+
+
+def _burnable(known: Knowledge, hours: float, users_usd: float, agents_speed: float) -> float:
+    """The dollars that agents could spend in the hours left, in the short windows that the user leaves."""
+    dollars = agents_speed * hours if hours else 0.0
+    for window in known.windows:
+        if window.short and not window.model:
+            rate = known.rates[window.name]
+            dollars = min(
+                dollars, max(0.0, hours * HOUR / window.length - rate.user * users_usd) / rate.agents
+            )
+    return known.uptime * dollars

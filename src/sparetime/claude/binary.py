@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from sparetime.errors import Unavailable
 
@@ -18,6 +19,8 @@ OLDEST_VERSION = (2, 1, 358)
 PAID_ACCESS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR")
 CREDENTIALS = frozenset({"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"})
 PROVIDERS = ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "GATEWAY")
+# Fast mode always bills credits, and extra fields in a request's body can ask for it too.
+NO_PAID_EXTRAS = {"CLAUDE_CODE_DISABLE_FAST_MODE": "1", "CLAUDE_CODE_EXTRA_BODY": ""}
 # What a Claude Code that started us says of itself, which is not true of the one we start.
 OF_A_PARENT = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_CHILD_SESSION")
 
@@ -66,6 +69,11 @@ def billing_env(billing: str) -> dict[str, str]:
     """Overrides that leave only the plan login, unless the user chose to pay by the token."""
     paid = (*PAID_ACCESS, *(f"CLAUDE_CODE_USE_{provider}" for provider in PROVIDERS))
     return {} if billing == "api" else dict.fromkeys(paid, "")
+
+
+def billing_settings(billing: str) -> dict[str, Any]:
+    """Settings that override the user's and the project's, so that none of theirs costs money."""
+    return {"fastMode": False, "env": billing_env(billing) | NO_PAID_EXTRAS}
 
 
 def child_env(env: Mapping[str, str], billing: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from sparetime.claude.binary import billing_env, billing_problem, find_claude
+from sparetime.claude.binary import billing_problem, billing_settings, find_claude
 from sparetime.claude.endings import Ending, judge
 from sparetime.claude.limits import Limits
 from sparetime.claude.process import ClaudeProcess, Frame
@@ -17,7 +17,8 @@ from sparetime.store.store import Store
 
 # Generous, because a check that is killed while it refreshes the login can break the login.
 PATIENCE_SECONDS = 90
-SMALLEST = ("--model", "haiku", "--tools=", "--system-prompt", "Answer in one word.", "--max-turns", "1")
+PROBE_MODEL = "haiku"
+SMALLEST = ("--model", PROBE_MODEL, "--tools=", "--system-prompt", "Answer in one word.", "--max-turns", "1")
 APART = (
     "--no-session-persistence",
     "--strict-mcp-config",
@@ -40,7 +41,7 @@ async def probe(
     If that gives nothing and `request` is set, one minimal model request follows. It opens a five-hour
     window if none is open.
     """
-    settings = json.dumps({"disableAllHooks": True, "env": billing_env(machine.config.billing)})
+    settings = json.dumps({"disableAllHooks": True, **billing_settings(machine.config.billing)})
     command = [str(find_claude(env)), *SMALLEST, *APART, "--settings", settings]
     process = ClaudeProcess(command, machine.home.run, env, lambda _: None)
     stream, probed = process.read_messages(), ProbeResult()
@@ -55,7 +56,9 @@ async def probe(
                 probed = probed._replace(read=readings.record("usage", *from_request(limits or {})))
                 if request and not probed.read:
                     probed = probed._replace(
-                        ending=await _request(Limits(store, machine, readings, "probe"), process, stream)
+                        ending=await _request(
+                            Limits(store, machine, readings, "probe", PROBE_MODEL), process, stream
+                        )
                     )
         return probed
     finally:

@@ -17,14 +17,13 @@ from sparetime.queue.drafts import Draft
 from sparetime.sandbox.probe import sandbox_problem
 from sparetime.workspace.git.command import execute
 
-PLAN = ("five_hour", "five_hour_reset", "seven_day", "seven_day_reset")
-
 
 def seed(queue: Queue, folder: Path) -> None:
     """The queue's environment must name a running scripted model, which learns the tasks' scripts here."""
     _tell_model(queue, "/scripts", {sample.prompt: sample.steps for sample in SAMPLES})
-    latest = add_history(queue)
-    _tell_model(queue, "/plan", {name: getattr(latest, name) for name in PLAN} | {"cost_per_reply": 0.004})
+    for window in add_history(queue):
+        _tell_model(queue, "/plan", {window.name: window.used, f"{window.name}_reset": window.resets_at})
+    _tell_model(queue, "/plan", {"cost_per_reply": 0.004})
     _make_project(queue, folder)
     # Without a sandbox a check has to ask, and no diff would be ready to merge.
     no_check = {"check": ""} if sandbox_problem(queue.machine.env) else {}

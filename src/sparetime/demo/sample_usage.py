@@ -4,27 +4,26 @@ import random
 import time
 from collections.abc import Iterator
 
-from sparetime.capacity.windows import DAY, FIVE_HOURS, HOUR, WEEK, Reading, Window
+from sparetime.capacity.windows import DAY, FIVE_HOURS, HOUR, WEEK, Reading, Window, five_hour, week
 from sparetime.core import Queue
 from sparetime.store.tables.readings import ReadingTable, StoredReading
 
 SOURCE = "sample"
 DAYS = 30
-WINDOWS_A_WEEK = 9
+WINDOWS_A_WEEK, WEEK_USD = 9, 540
 
 
-def add_history(queue: Queue) -> StoredReading:
-    """Stores a month of readings, lets the policy learn from them, and returns the last."""
-    policy, login = queue.capacity.readings().policy(), queue.machine.config.login
-    history = list(_history(queue.now()))
-    with queue.store.write():
-        for stored in history:
-            windows = Window._make(stored[2:4]), Window._make(stored[4:6])
-            busy = HOUR if stored.by_agents else 0
-            policy.observe(Reading(stored.at, *windows), agent_seconds=busy, user_active=bool(stored.by_user))
-            ReadingTable(queue.store.db, login).add(stored)
-        queue.store.memos.set(f"policy:{login}", policy.state())
-    return history[-1]
+def add_history(queue: Queue) -> tuple[Window, ...]:
+    """Stores a month of readings, lets the policy learn from them, and returns the last one's windows."""
+    table = ReadingTable(queue.store.db, queue.machine.config.login)
+    with queue.capacity.readings().learning() as meter:
+        for stored in _history(queue.now()):
+            midway = stored.at - HOUR / 2
+            meter.user_spent([(midway, stored.by_user * WEEK_USD)] if stored.by_user else [])
+            meter.agents_spent(midway, stored.by_agents * WEEK_USD)
+            meter.record(Reading(stored.at, tuple(map(Window._make, stored.windows))))
+            table.add(stored)
+    return meter.windows
 
 
 def _history(now: float) -> Iterator[StoredReading]:
@@ -42,5 +41,5 @@ def _history(now: float) -> Iterator[StoredReading]:
             if at >= resets[length]:
                 used[length], resets[length] = 0, at + (anchors[length] - at) % length
             used[length] += (by_user + by_agents) / size
-        windows = used[FIVE_HOURS], resets[FIVE_HOURS], used[WEEK], resets[WEEK]
-        yield StoredReading(at, SOURCE, *windows, by_user / WINDOWS_A_WEEK, by_agents / WINDOWS_A_WEEK)
+        windows = five_hour(used[FIVE_HOURS], resets[FIVE_HOURS]), week(used[WEEK], resets[WEEK])
+        yield StoredReading(at, SOURCE, by_user / WINDOWS_A_WEEK, by_agents / WINDOWS_A_WEEK, windows)

@@ -44,7 +44,7 @@ class Plan:
         windows = self._windows(model)
         spent = [claim for claim, (_, used, _) in windows.items() if used >= 1]
         claim = spent[-1] if spent else next(iter(windows))
-        limits = {
+        limits: dict[str, Any] = {
             "status": "rejected" if spent else "allowed",
             "representative-claim": claim,
             "reset": int(windows[claim][2]),

@@ -53,4 +53,4 @@ class Hold(NamedTuple):
 
 def resumption(until: float | None, now: float) -> str:
     """It is added as a hold is shown, and never stored, since each reader has a clock of their own."""
-    return f" Work resumes {describe(until, now)}." if until else ""
+    return f" The hold ends {describe(until, now)}." if until else ""

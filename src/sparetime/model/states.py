@@ -35,6 +35,7 @@ class StopReason(StrEnum):
     BUDGET = "budget"  # it used up its dollars; or, in a pause, its share of the day's
     CONFLICT = "conflict"  # its workspace cannot be made, as when its parents' results conflict
     SETUP_FAILED = "setup_failed"  # the project's setup command failed
+    CREDITS = "credits"  # its model needs paid credits
     UNSAVED = "unsaved"  # its work could not be saved, and is still in its workspace
     DRY_RUN_COMPLETE = "dry_run_complete"  # a dry run has finished, and its diff is ready
     MANUAL = "manual"  # someone parked it

@@ -119,6 +119,7 @@ class Task(NamedTuple):
     position: float  # its place among the tasks of one rank
     paused: int  # a run of it was cut short, and only a runner may take it up again
     due_at: float | None
+    finish_by: float | None  # it stops waiting for spare capacity when it would otherwise miss this
     every: str | None  # the rule of a repeat; only the next occurrence of a series carries it
     zone: str | None  # on whose wall clock the rule is read
     skips: str  # the times of the series that were moved or skipped

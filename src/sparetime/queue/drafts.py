@@ -28,6 +28,7 @@ class Draft(NamedTuple):
     priority: int = 3
     start: str = "spare"
     due: str | float | None = None
+    by: str | float | None = None
     every: str | None = None
     zone: str | None = None  # in which `due` and `every` were typed; None is this machine's
     tags: Sequence[str] = ()

@@ -7,18 +7,16 @@ from sparetime.machine import Machine
 from sparetime.model.states import State
 from sparetime.model.task import Task
 from sparetime.scheduling.admission import Admission
-from sparetime.scheduling.outlook import Capacity
 from sparetime.scheduling.waiting import Waiting, silence
 from sparetime.store.store import Store
 from sparetime.store.tables.task_lists import STATES, Filter, Row, TaskLists
 
 
 class Listing:
-    def __init__(self, store: Store, machine: Machine, admission: Admission, capacity: Capacity) -> None:
+    def __init__(self, store: Store, machine: Machine, admission: Admission) -> None:
         self._store = store
         self._machine = machine
         self._admission = admission
-        self._capacity = capacity
         self._lists = lists = TaskLists(store.db)
         self.counts, self.choices = lists.counts, lists.choices
         self.folders, self.knows_folder = lists.folders, lists.knows_folder
@@ -45,7 +43,7 @@ class Listing:
     ) -> list[Any]:
         """As `TaskLists.select`, with `waiting_for` in words."""
         self._store.line.release_due()
-        explain = Waiting(self._store, self._machine, self._admission, self._capacity, assume_runner).explain
+        explain = Waiting(self._store, self._machine, self._admission, assume_runner).explain
         state, end = Row._fields.index("state"), len(Row._fields)
         return [
             (*row[: end - 1], explain(Row._make(row[:end])), *row[end:]) if row[state] == "pending" else row

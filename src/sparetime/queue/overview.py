@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from sparetime.capacity.windows import DAY, FRESH_FOR, Window
 from sparetime.machine import Machine
 from sparetime.model.task import Start
 from sparetime.queue.listing import Listing
+from sparetime.queue.usage import plan_json, usage_json
 from sparetime.queue.views import Views
 from sparetime.sandbox.probe import sandbox_problem
 from sparetime.scheduling.admission import Admission
@@ -34,7 +34,8 @@ class Overview:
         self._capacity = capacity
 
     def status(self, project: str | None = None) -> dict[str, Any]:
-        outlook = self._capacity.outlook(self._machine.site, estimate=True)
+        planner = self._capacity.planner()
+        outlook, start = self._capacity.outlook(self._machine.site, planner), planner.next_start()
         live = self._store.runs.live()
         hosts: dict[str, dict[str, Any]] = {}
         for runner in sorted(self._store.runners.all(), key=lambda runner: runner.seen_at):
@@ -50,29 +51,18 @@ class Overview:
             "counts": self._listing.counts(Filter(project=project)),
             "state": outlook.state,
             "reason": outlook.reason,
-            "next_start": outlook.next_start,
+            "next_start": start if start and start > planner.now and not outlook.spare_slots else None,
             "spare_slots": outlook.spare_slots,
             "spare_waiting": bool(self._admission.peek(Start.SPARE)),
-            "holds": [hold._asdict() for hold in self._store.holds.on(self._machine.site)],
             "host": self._machine.host,
             "runner_up": hosts.get(self._machine.host, {}).get("up", False),
             "hosts": list(hosts.values()),
             "sandbox_problem": sandbox_problem(self._machine.env),
-            **self._windows(outlook.reserve_five_hour, outlook.reserve_seven_day),
+            **plan_json(self._store, self._machine, self._capacity, planner),
         }
 
     def usage(self, days: float = 7) -> dict[str, Any]:
-        outlook, readings, now = (
-            self._capacity.outlook(self._machine.site),
-            self._capacity.readings(),
-            self._store.now(),
-        )
-        return {
-            **self._windows(outlook.reserve_five_hour, outlook.reserve_seven_day),
-            "models": {family: window._asdict() for family, window in readings.models().items()},
-            "history": [reading._asdict() for reading in readings.since(now - days * DAY)],
-            "forecast": [hour._asdict() for hour in readings.policy().forecast(now)],
-        }
+        return usage_json(self._store, self._machine, self._capacity, days)
 
     def digest(self, since: float | None = None, mark_seen: bool = True) -> dict[str, Any]:
         """What happened since the operator last looked, and all that waits for them."""
@@ -101,19 +91,3 @@ class Overview:
         if mark_seen:
             self._store.memos.set("digest", now)
         return told
-
-    def _windows(self, *reserves: float | None) -> dict[str, Any]:
-        """A window is null while its usage is unknown."""
-        latest, config = self._capacity.readings().latest(), self._machine.config
-        fresh = self._store.now() - latest.at <= FRESH_FOR
-
-        def shown(window: Window | None, reserve: float | None) -> dict[str, Any] | None:
-            return {**window._asdict(), "reserve": reserve} if window and fresh else None
-
-        return {
-            "billing": config.billing,
-            "budget_left_usd": max(0, self._capacity.budget_left()) if config.billing == "api" else None,
-            "read_at": latest.at or None,
-            "five_hour": shown(latest.five_hour, reserves[0]),
-            "seven_day": shown(latest.seven_day, reserves[1]),
-        }

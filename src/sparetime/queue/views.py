@@ -34,6 +34,7 @@ PLAIN = (
     *SUMMARY,
     *(
         "zone",
+        "finish_by",
         "effort",
         "max_minutes",
         "max_usd",

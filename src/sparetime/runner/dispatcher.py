@@ -106,6 +106,7 @@ class Dispatcher:
         if self._stopping.is_set():
             return 0.1 if self._mine() else None
         self._usage.review_holds()
+        self._usage.keep_deadlines()
         if not self._on_reserve and queue.admission.peek(Start.SPARE):
             self._usage.look_for_user()
         while run := queue.admission.admit(self._offer):
@@ -174,7 +175,7 @@ class Dispatcher:
             return True
         starts = [queue.store.line.next_release()]
         if queue.admission.peek():
-            starts.append(queue.capacity.outlook(queue.machine.site, estimate=True).next_start)
+            starts.append(queue.capacity.planner().next_start())
         return any(start and start - queue.now() < STAY_AWAKE_FOR_SECONDS for start in starts) and on_mains()
 
     def _mine(self) -> list[Run]:

@@ -3,28 +3,31 @@
 import asyncio
 from contextlib import suppress
 
-from sparetime.capacity.windows import FRESH_FOR, MINUTE
+from sparetime.capacity.knowledge import Knowledge
+from sparetime.capacity.windows import DAY, FRESH_FOR, HOUR, MINUTE
 from sparetime.claude.binary import NoBinary, billing_problem, find_claude
-from sparetime.claude.probe import ProbeResult, probe
+from sparetime.claude.probe import PROBE_MODEL, ProbeResult, probe
 from sparetime.claude.session.live_run import RunnerContext
 from sparetime.model.actor import RUNNER
-from sparetime.model.hold import HoldKind
+from sparetime.model.hold import Hold, HoldKind
 from sparetime.model.states import StopReason
 from sparetime.model.task import Start
-from sparetime.runner.activity import note_user_activity
+from sparetime.runner.activity import Activity
 from sparetime.runner.disk import disk_problem
 from sparetime.scheduling.hours import next_allowed
-from sparetime.scheduling.outlook import queue_wide
-from sparetime.scheduling.readings import RESET_MARGIN_SECONDS
+from sparetime.scheduling.limit_holds import RESET_MARGIN_SECONDS
 from sparetime.times import midnight
 
 # Asking more often than this gets the usage request itself throttled.
 ASK_EVERY = 15 * MINUTE
 FIRST_RETRY, LONGEST_RETRY = 5 * MINUTE, 60 * MINUTE
 FIRST_LOGIN_RETRY, LONGEST_LOGIN_RETRY = 5, 2 * MINUTE
-LOOK_FOR_USER_EVERY = 20
+LOOK_FOR_USER_EVERY, KEEP_DEADLINES_EVERY = 20, 1
 # A forecast that sees no start for days is still checked against a reading now and then.
-LONGEST_WITHOUT_PROBE = 6 * 60 * MINUTE
+LONGEST_WITHOUT_PROBE = 6 * HOUR
+# At a limit, a request that will be refused is the way to learn of an early reset.
+PROBE_AT_A_LIMIT_EVERY = HOUR
+AT_A_LIMIT = (HoldKind.LIMIT, HoldKind.OVERAGE)
 
 
 class UsageMonitor:
@@ -34,7 +37,8 @@ class UsageMonitor:
         self._machine = runner.machine
         self._admission = runner.admission
         self._capacity = runner.capacity
-        self._looked_for_user = 0.0
+        self._activity = Activity(runner.store, runner.machine, runner.capacity.readings())
+        self._thinned_at = self._deadlines_kept_at = 0.0
         self._login_due = 0.0
         self._login_pause = FIRST_LOGIN_RETRY
 
@@ -55,10 +59,14 @@ class UsageMonitor:
         elif HoldKind.BUDGET in kinds:
             self._store.holds.lift(HoldKind.BUDGET, site)
 
+    def keep_deadlines(self) -> None:
+        if abs(self._store.now() - self._deadlines_kept_at) > KEEP_DEADLINES_EVERY:
+            self._deadlines_kept_at = self._store.now()
+            self._capacity.keep_deadlines()
+
     def look_for_user(self) -> None:
-        if abs(self._store.now() - self._looked_for_user) > LOOK_FOR_USER_EVERY:
-            self._looked_for_user = self._store.now()
-            note_user_activity(self._store, self._machine.env, self._capacity.readings())
+        if self._machine.config.billing == "plan":
+            self._activity.look(LOOK_FOR_USER_EVERY)
 
     def review_login(self) -> None:
         """Tries the login again, ever more slowly, while work waits for it."""
@@ -76,53 +84,88 @@ class UsageMonitor:
                 self._store.holds.lift(kind, self._machine.site)
 
     def refresh_reading(self) -> None:
-        """Only while spare work waits: first the free request, and a probe only if nothing fresh is known."""
-        now = self._store.now()
-        if self._capacity.readings().take_request():
+        """First the free request, and a model request only if nothing fresh is known."""
+        readings = self._capacity.readings()
+        if self._machine.config.billing == "plan":
+            self._activity.look(ASK_EVERY)
+        if readings.take_request():
             self._read_on_request()
-        if self._machine.config.billing != "plan" or next_allowed(self._machine.config.hours, now) > now:
-            return
-        if queue_wide(self._store.holds.on(self._machine.site)) or not self._admission.peek(Start.SPARE):
-            return
-        latest = self._capacity.readings().latest()
-        now = self._store.now()  # after it, or a window that has just reset would slip past the margin below
-        age = now - latest.at if latest.five_hour and latest.seven_day else float("inf")
-        memo = f"gauge:{self._machine.config.login}"
-        due, pause = self._store.memos.get(memo, (0, FIRST_RETRY))
-        if age < ASK_EVERY or now < due:
-            return
-        resets = self._capacity.readings().resets()
-        if any(0 <= now - reset < RESET_MARGIN_SECONDS for reset in resets):
-            return  # the server may still show the old window
+        holds = self._store.holds.on(self._machine.site)
+        if self._is_wanted(holds) and self._is_due(known := readings.known()):
+            self._read(known, holds)
+        if abs(self._store.now() - self._thinned_at) > DAY:
+            self._thinned_at = self._store.now()
+            readings.thin()
+
+    def _is_wanted(self, holds: list[Hold]) -> bool:
+        """While spare work waits, and while a limit holds any."""
+        config, now = self._machine.config, self._store.now()
+        if config.billing != "plan" or any(hold.kind not in AT_A_LIMIT for hold in holds):
+            return False
+        if holds or next_allowed(config.hours, now) > now:
+            return bool(holds)
+        return bool(self._admission.peek(Start.SPARE)) or self._capacity.readings().watched()
+
+    def _is_due(self, known: Knowledge) -> bool:
+        now = self._store.now()
+        if now - known.read_at < ASK_EVERY and not known.unknown(now):
+            return False
+        # Just after a reset, the server may still show the old window.
+        resets = (window.resets_at or 0 for window in known.windows)
+        return now >= self._retry()[0] and not any(0 <= now - at < RESET_MARGIN_SECONDS for at in resets)
+
+    def _read(self, known: Knowledge, holds: list[Hold]) -> None:
+        now, site, (_, pause) = self._store.now(), self._machine.site, self._retry()
+        start = self._capacity.planner().next_start()
         # However long the pause has grown, a reset or an expected start is a reason to ask again.
-        start = self._capacity.readings().expected_start(self._capacity.slots_of(self._machine.config.login))
-        due = min(moment for moment in (now + pause, start or 0, *resets) if moment > now)
-        self._store.memos.set(memo, (due, min(2 * pause, LONGEST_RETRY)))
-        probed = self._probe(request=age > FRESH_FOR and self._worth_a_probe(latest.at, start))
-        if all(latest := self._capacity.readings().latest()) and latest.at >= now:
-            self._store.memos.set(memo, (0, FIRST_RETRY))
+        moments = (now + pause, start or 0, *(window.resets_at or 0 for window in known.windows))
+        self._retry_at(min(moment for moment in moments if moment > now + 1), min(2 * pause, LONGEST_RETRY))
+        probed = self._probe(request=self._worth_a_request(known, holds, start))
+        if self._capacity.readings().known().read_at >= now:
+            self._retry_at(0, FIRST_RETRY)
         elif problem := billing_problem(probed.account or {}, self._machine.config.billing):
-            self._store.holds.place(HoldKind.BILLING, self._machine.site, problem)
+            self._store.holds.place(HoldKind.BILLING, site, problem)
         elif probed.ending and probed.ending.reason == StopReason.LOGIN:
-            self._store.holds.place(HoldKind.LOGIN, self._machine.site, probed.ending.detail or "")
-            self._store.memos.set(memo, (0, FIRST_RETRY))
+            self._store.holds.place(HoldKind.LOGIN, site, probed.ending.detail or "")
+            self._retry_at(0, FIRST_RETRY)
+
+    def _worth_a_request(self, known: Knowledge, holds: list[Hold], start: float | None) -> bool:
+        """Not before a start is possible, and never if it could be billed."""
+        now = self._store.now()
+        if not known.unknown(now) or not self._is_free(holds):
+            return False
+        if holds and now - known.read_at >= PROBE_AT_A_LIMIT_EVERY:
+            return bool(self._admission.peek())
+        # That rule waits for the end of a window, and only the user opens one.
+        unforeseen = FRESH_FOR if self._machine.config.policy == "last-hour" else LONGEST_WITHOUT_PROBE
+        return now >= min(start or known.read_at + unforeseen, known.read_at + LONGEST_WITHOUT_PROBE)
+
+    def _is_free(self, holds: list[Hold]) -> bool:
+        """Whether a minimal request would be served by the plan, or refused."""
+        kinds = {hold.kind for hold in holds if hold.stops(PROBE_MODEL)}
+        return not kinds or (kinds == {HoldKind.LIMIT} and self._capacity.readings().credits_are_off())
 
     def _read_on_request(self) -> None:
-        readings = self._capacity.readings()
-        if self._machine.config.billing == "plan" and self._store.now() - readings.latest().at > MINUTE:
-            self._probe(request=not queue_wide(self._store.holds.on(self._machine.site)))
-        read = self._store.now() - readings.latest().at < 2 * MINUTE
-        self._store.history.record(
-            None, RUNNER, "usage", "Usage was read." if read else "Usage could not be read."
-        )
+        readings, now = self._capacity.readings(), self._store.now()
+        before = readings.known()
+        if self._machine.config.billing != "plan":
+            note = "With API billing there is no plan usage to read."
+        elif now - before.read_at < MINUTE and not before.unknown(now):
+            note = "Usage was not read again: the last reading is under a minute old."
+        else:
+            self._probe(request=self._is_free(self._store.holds.on(self._machine.site)))
+            note = (
+                "Usage was read." if readings.known().read_at > before.read_at else "Usage could not be read."
+            )
+        self._store.history.record(None, RUNNER, "usage", note)
 
-    def _worth_a_probe(self, read_at: float, start: float | None) -> bool:
-        """Not before a start is possible, and not while the user is at work."""
-        unforeseen = read_at + (
-            FRESH_FOR if self._machine.config.policy == "last-hour" else LONGEST_WITHOUT_PROBE
-        )
-        week = self._capacity.readings().latest().seven_day
-        return not week or self._store.now() >= min(start or unforeseen, read_at + LONGEST_WITHOUT_PROBE)
+    def _retry(self) -> tuple[float, float]:
+        """When to ask next, and the pause after that. It is stored, so that a restart does not ask again."""
+        due, pause = self._store.memos.get(f"gauge:{self._machine.config.login}", (0, FIRST_RETRY))
+        return due, pause
+
+    def _retry_at(self, due: float, pause: float) -> None:
+        self._store.memos.set(f"gauge:{self._machine.config.login}", (due, pause))
 
     def _probe(self, request: bool) -> ProbeResult:
         started = self._runner.start_lock.enter()

@@ -6,13 +6,16 @@ Admission, the pausing of runs, `waiting_for` and the positions that pages show 
 from collections.abc import Callable, Collection
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sparetime.machine import Machine
 from sparetime.model.hold import Hold, Site
 from sparetime.model.run import Run
 from sparetime.scheduling.outlook import Capacity, Outlook
 from sparetime.store.store import Store
+
+if TYPE_CHECKING:
+    from sparetime.scheduling.planner import Planner
 
 OpenSessions = Callable[[], Collection[str]]
 """Gives the ids of the conversations that are open in a terminal on this machine."""
@@ -60,7 +63,11 @@ class Conditions:
 
     @cached_property
     def outlook(self) -> Outlook:
-        return self._capacity.outlook(self.site)
+        return self._capacity.outlook(self.site, self.planner)
+
+    @cached_property
+    def planner(self) -> "Planner":
+        return self._capacity.planner(self.site)
 
     @cached_property
     def usual_model(self) -> str:

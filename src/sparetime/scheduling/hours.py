@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from sparetime.config import Hours
 from sparetime.times import wall_time
 
+MORNING = 7 * 60
+
 
 def next_allowed(hours: Sequence[Hours], at: float) -> float:
     """The first moment from `at` on that lies in the allowed hours."""
@@ -16,3 +18,7 @@ def next_allowed(hours: Sequence[Hours], at: float) -> float:
     ):
         return at
     return min(wall_time(at, int(opens <= minute), opens) for opens, _ in hours)
+
+
+def next_morning(at: float) -> float:
+    return min(morning for days_on in (0, 1) if (morning := wall_time(at, days_on, MORNING)) > at)

@@ -1,31 +1,31 @@
-"""Whether work may run now, and if not, why and until when: holds, hours, money and the policy together."""
+"""Whether work may run now, and if not, why and until when: holds, hours, money and the policy together.
 
-from collections.abc import Sequence
+The policy is imported when it is first asked, so that a light command with no spare work never loads it.
+"""
+
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sparetime.machine import Machine
+from sparetime.model.actor import OPERATOR, RUNNER, Actor
 from sparetime.model.hold import Hold, Site
+from sparetime.model.states import State
+from sparetime.model.task import Start
 from sparetime.scheduling.hours import next_allowed
 from sparetime.store.store import Store
-from sparetime.times import describe, midnight
+from sparetime.times import midnight
 
 if TYPE_CHECKING:
+    from sparetime.scheduling.planner import Planner
     from sparetime.scheduling.readings import Readings
+    from sparetime.scheduling.tonight import Estimate, Tonight
 
 
 class Outlook(NamedTuple):
     state: str  # burning, chilling or held
     reason: str
     spare_slots: int  # for all the hosts of this login together
-    next_start: float | None = None
-    reserve_five_hour: float | None = None
-    reserve_seven_day: float | None = None
     models_kept: tuple[str, ...] = ()  # families of models whose own window is down to the reserve
-
-    def explain(self, now: float) -> str:
-        return self.reason + (
-            f" Expected to start {describe(self.next_start, now)}." if self.next_start else ""
-        )
 
 
 class Capacity:
@@ -33,19 +33,52 @@ class Capacity:
         self._store = store
         self._machine = machine
 
-    def outlook(self, site: Site, estimate: bool = False) -> Outlook:
-        """With `estimate`, also works out when spare work should start."""
-        outlook = self._by_billing(site, estimate)
+    def planner(self, site: Site | None = None) -> "Planner":
+        from sparetime.scheduling.planner import Planner
+
+        budget = self.budget_left() if self._machine.config.billing == "api" else None
+        return Planner(self._store, self._machine, site or self._machine.site, self.usual_model(), budget)
+
+    def outlook(self, site: Site, planner: "Planner | None" = None) -> Outlook:
         if hold := queue_wide(self._store.holds.on(site)):
-            return outlook._replace(state="held", reason=hold.detail, spare_slots=0, next_start=hold.until)
-        now, hours = self._store.now(), self._machine.config.hours
-        if (opens := next_allowed(hours, now)) > now and outlook.spare_slots:
-            reason = "Spare work waits for the hours that you allow."
-            return outlook._replace(state="chilling", reason=reason, spare_slots=0, next_start=opens)
-        return outlook._replace(next_start=outlook.next_start and next_allowed(hours, outlook.next_start))
+            return Outlook("held", hold.detail, 0)
+        planner = planner or self.planner(site)
+        slots, reason, _, models_kept, limited_by, _ = planner.decision
+        if slots and next_allowed(self._machine.config.hours, planner.now) > planner.now:
+            return Outlook("chilling", "Spare work waits for the hours that you allow.", 0)
+        if limited_by and limited_by == planner.known.main:
+            reason = planner.why or reason
+        return Outlook("burning" if slots else "chilling", reason, slots, models_kept)
+
+    def tonight(self) -> "Tonight":
+        return self.planner().tonight()
+
+    def estimate(self, tasks: Iterable[tuple[str, str | None]]) -> "Estimate":
+        """For new tasks, each given by its folder and its model."""
+        return self.planner().estimate(tasks)
+
+    def would_expire(self, dir: str, model: str | None = None) -> bool:
+        """Whether a new task could start now on capacity that the reset would otherwise take."""
+        return self.planner().would_expire(dir, model or self.usual_model())
+
+    def spend(self, percent: float, until: float | None = None, actor: Actor = OPERATOR) -> None:
+        from sparetime.scheduling.allowance import allow
+
+        allow(self._store, self._machine, percent, until, actor)
+
+    def keep_deadlines(self) -> None:
+        """Spare tasks that would otherwise be late become `now` tasks."""
+        planner, tasks = self.planner(), self._store.tasks
+        for task_id, start in planner.latest_starts.items():
+            if start > self._store.now():
+                continue
+            with self._store.write():
+                if (task := tasks.find(task_id)) and (task.state, task.start) == (State.PENDING, Start.SPARE):
+                    note = "It waits for spare capacity no longer, or a deadline would be missed."
+                    tasks.change(task_id, RUNNER, "start", note, start=Start.NOW)
 
     def readings(self, login: str | None = None) -> "Readings":
-        from sparetime.scheduling.readings import Readings  # with the policy
+        from sparetime.scheduling.readings import Readings
 
         return Readings(self._store, self._machine, login or self._machine.config.login)
 
@@ -57,12 +90,6 @@ class Capacity:
         if model != self.usual_model():
             self._store.memos.set(f"model:{self._machine.host}", model)
 
-    def slots_of(self, login: str) -> int:
-        hosts = {
-            runner.host: runner.slots for runner in self._store.runners.serving() if runner.login == login
-        }
-        return sum(hosts.values()) or self._machine.config.slots
-
     def budget_left(self) -> float:
         """What may still be spent today, with API billing."""
         spent = sum(
@@ -71,33 +98,6 @@ class Capacity:
             if run.login == self._machine.site.login
         )
         return (self._machine.config.daily_budget_usd or 0) - spent
-
-    def _by_billing(self, site: Site, estimate: bool) -> Outlook:
-        now = self._store.now()
-        slots = self.slots_of(site.login)
-        if self._machine.config.billing == "api":
-            left = self.budget_left()
-            if left <= 0:
-                return Outlook("chilling", "Today's budget is spent.", 0, midnight(now, 1))
-            return Outlook("burning", f"${left:.2f} of today's budget is left.", slots)
-        readings = self.readings(site.login)
-        policy, seen = readings.policy(), readings.user_seen_at()
-        running = sum(run.spare for run in self._store.runs.live() if run.login == site.login)
-        decision = policy.decide(now, slots, running=running, last_user_activity=seen)
-        reason, keep, start = decision.reason, decision.reserve_seven_day, None
-        if estimate and not decision.slots:
-            start, week = readings.expected_start(slots), readings.latest().seven_day
-            if not start and week and week.resets_at and self._machine.config.policy == "forecast":
-                reason += f" No start is expected before the week resets, {describe(week.resets_at, now)}."
-        return Outlook(
-            "burning" if decision.slots else "chilling",
-            reason,
-            decision.slots,
-            start if start and start > now else None,
-            decision.reserve_five_hour,
-            keep,
-            tuple(family for family, window in readings.models().items() if window.used >= 1 - keep),
-        )
 
 
 def queue_wide(holds: Sequence[Hold]) -> Hold | None:

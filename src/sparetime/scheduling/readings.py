@@ -1,22 +1,30 @@
-"""The stored history of plan usage, and the policy that learns from it."""
+"""One login's plan usage: the stored readings, and the meter that learns from them.
 
-from collections.abc import Mapping
+The meter is kept in two memos, a large one that only writers load and a small one for decisions. Both can
+be rebuilt from the readings and the runs, so a store that lacks them has lost nothing.
+"""
 
-from sparetime.capacity.last_hour import LastHour
-from sparetime.capacity.policy import Forecasting, Policy
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from sparetime.capacity.knowledge import Knowledge
+from sparetime.capacity.ledger import hour_of
+from sparetime.capacity.meter import Meter
 from sparetime.capacity.uptime import SHORTEST_SLEEP
-from sparetime.capacity.windows import RESET_JITTER, Reading, Window
+from sparetime.capacity.windows import HOUR, RESET_JITTER, Reading, Window, main_window
 from sparetime.machine import Machine
-from sparetime.model.hold import HoldKind
 from sparetime.model.task import Start
+from sparetime.scheduling.history import ALL_KEPT, HOURLY_KEPT, replayed, thinned, windows_of
+from sparetime.scheduling.limit_holds import follow_windows
 from sparetime.store.store import Store
 from sparetime.store.tables.readings import ReadingTable, StoredReading
 
-# The server's clock and ours differ, and a request right at the reset is often still refused.
-RESET_MARGIN_SECONDS = 5
 # An idle terminal repeats old values, so only a rise in its status line is news.
 SECOND_HAND = "statusline"
 WITH_A_REPLY = "run"
+# After an early reset, a larger rise in a status line is taken for a value from before it.
+LARGEST_RISE_AFTER_A_FALL = 0.1
+WATCH_SECONDS = HOUR
 
 
 class Readings:
@@ -26,136 +34,138 @@ class Readings:
         self._login = login
         self._table = ReadingTable(store.db, login)
 
-    def policy(self) -> Policy:
-        config = self._machine.config
-        policy: Policy = Forecasting(config.reserve / 100)
-        if config.policy == "last-hour":
-            policy = LastHour(config.last_hour_min_left / 100, config.last_hour_minutes, config.reserve / 100)
-        policy.restore(self._store.memos.get(f"policy:{self._login}", {}))
-        return policy
-
-    def record(
-        self,
-        source: str,
-        five_hour: Window | None,
-        seven_day: Window | None,
-        models: Mapping[str, Window] | None = None,
-    ) -> bool:
-        """Stores what is news in a reading, and holds the queue at a spent limit. False if nothing was."""
-        with self._store.write():
-            now, before = self._store.now(), self.latest()
-            windows = [None if window and window.ended(now) else window for window in (five_hour, seven_day)]
-            if source == SECOND_HAND:
-                windows = _risen(windows, before)
-            if not any(windows) and not models:
-                return False
-            self._learn(Reading(now, *windows), before, source, models)
-            self._hold_if_spent("five-hour", windows[0])
-            self._hold_if_spent("weekly", windows[1])
-            for family, window in (models or {}).items():
-                self._hold_if_spent(f"weekly {family.title()}", window, family)
-            return True
+    def known(self) -> Knowledge:
+        if state := self._store.memos.get(self._memo("known")):
+            return Knowledge.restored(state)
+        if not self._table.between(self._store.now() - HOURLY_KEPT):
+            return Knowledge()
+        with self.learning():
+            pass
+        return self.known()
 
     def latest(self) -> Reading:
         """The newest sight of each window, unless it has reset since. `at` is 0 if there was none."""
+        known, now = self.known(), self._store.now()
+        return Reading(known.read_at, tuple(window for window in known.windows if not window.ended(now)))
+
+    def meter(self) -> Meter:
+        if state := self._store.memos.get(self._memo("meter")):
+            return Meter.restored(state)
+        start = self._store.now() - HOURLY_KEPT
+        runs = (run for run in self._store.runs.since(start) if run.login == self._login)
+        return replayed(self._table.between(start), runs)
+
+    @contextmanager
+    def learning(self) -> Iterator[Meter]:
+        """A transaction that stores what the meter is told."""
+        with self._store.write():
+            yield (meter := self.meter())
+            self._store.memos.set(self._memo("known"), meter.knowledge(self._store.now())._asdict())
+            self._store.memos.set(self._memo("meter"), meter.state())
+
+    def record(
+        self, source: str, windows: Iterable[Window], complete: bool = True, agents_usd: float = 0.0
+    ) -> bool:
+        """Stores what is news in a reading, and keeps the holds in step. False if nothing was."""
         now = self._store.now()
-        sights = [self._table.newest(name) for name in ("five_hour", "seven_day")]
-        windows = [Window(*sight[1:]) if sight else None for sight in sights]
-        at = max((sight[0] for sight in sights if sight), default=0.0)
-        return Reading(at, *(window if window and not window.ended(now) else None for window in windows))
-
-    def resets(self) -> list[float]:
-        """When the newest sight of each window ends, even if that has passed."""
-        sights = [self._table.newest(name) for name in ("five_hour", "seven_day")]
-        return [sight[2] for sight in sights if sight and sight[2]]
-
-    def models(self) -> dict[str, Window]:
-        """The weekly windows of single families of models, such as opus, that have not reset."""
-        stored = self._store.memos.get(f"models:{self._login}", {})
-        windows = {family: Window(*window) for family, window in stored.items()}
-        return {family: window for family, window in windows.items() if not window.ended(self._store.now())}
+        seen = tuple(window for window in windows if not window.ended(now))
+        if source == SECOND_HAND:
+            seen, complete = self._news(seen, complete)
+        if not seen and not agents_usd:
+            return False
+        with self.learning() as meter:
+            now, before, since = self._store.now(), meter.windows, meter.read_at
+            meter.agents_spent(now, agents_usd)
+            if not seen:
+                return False
+            split = meter.record(
+                Reading(now, seen, complete),
+                agents_busy=any(run.login == self._login for run in self._store.runs.since(since or now)),
+                with_reply=source == WITH_A_REPLY,
+                work_waited=now - since < SHORTEST_SLEEP or self._work_waited(since),
+            )
+            self._table.add(StoredReading(now, source, *split, seen))
+            if self._machine.config.billing == "plan":
+                asked = seen if source not in (SECOND_HAND, WITH_A_REPLY) else ()
+                site = self._machine.site._replace(login=self._login)
+                follow_windows(self._store, site, before, meter.windows, seen, asked)
+        return True
 
     def since(self, start: float) -> list[StoredReading]:
-        return self._table.since(start)
+        return self._table.between(start)
 
-    def expected_start(self, slots: int) -> float | None:
-        """As the last reading had it: usage only rises until a reset, so no start can come sooner.
+    def expired_since(self, start: float) -> float:
+        """The shares of a week that were unused at the resets since then, as far as this machine knows."""
+        now, last_sights = self._store.now(), {}
+        for stored in self._table.between(start - HOURLY_KEPT):
+            main = main_window(windows_of(stored))
+            if main and not main.short and start < main.ends_at(now) <= now:
+                last_sights[round(main.ends_at(now) / HOUR)] = stored.at, main
+        if not last_sights:
+            return 0.0
+        later, rates = self.meter().ledger.user, self.known().rates
+        unused = 0.0
+        for at, week in last_sights.values():
+            usd = sum(later.get(hour, 0.0) for hour in range(hour_of(at) + 1, hour_of(week.ends_at(now))))
+            unused += max(0.0, 1 - week.used - (usd and usd * rates[week.name].user))
+        return unused
 
-        It is kept until its grounds change, because it takes as long as a whole `sparetime ls` may.
-        """
-        read_at, seen, config = self.latest().at, self.user_seen_at(), self._machine.config
-        grounds = [
-            read_at,
-            seen,
-            slots,
-            config.policy,
-            config.reserve,
-            config.last_hour_min_left,
-            config.last_hour_minutes,
-        ]
-        known, start = self._store.memos.get(f"start:{self._login}", (None, None))
-        if read_at and known != grounds:
-            start = self.policy().expected_start(read_at, slots, last_user_activity=seen)
-            self._store.memos.set(f"start:{self._login}", (grounds, start))
-        return float(start) if start else None
+    def thin(self) -> None:
+        now = self._store.now()
+        with self._store.write():
+            old = self._table.between(0, now - ALL_KEPT)
+            if len(fewer := thinned(old, now)) < len(old):
+                self._table.replace_before(now - ALL_KEPT, fewer)
 
     def request(self) -> None:
         """Asks a runner for a reading, although no work may be waiting for one."""
-        self._store.memos.set(f"wanted:{self._login}", True)
+        self._store.memos.set(self._memo("wanted"), True)
 
     def take_request(self) -> bool:
-        if wanted := bool(self._store.memos.get(f"wanted:{self._login}")):
-            self._store.memos.set(f"wanted:{self._login}", False)
+        if wanted := bool(self._store.memos.get(self._memo("wanted"))):
+            self._store.memos.set(self._memo("wanted"), False)
         return wanted
 
-    def user_seen_at(self) -> float | None:
-        seen: float | None = self._store.memos.get(f"user:{self._login}")
-        return seen
+    def watch(self) -> None:
+        """Keeps readings coming for the next half hour at least, as if spare work were waiting."""
+        if self._store.memos.get(self._memo("watched"), 0) < self._store.now() + WATCH_SECONDS / 2:
+            self._store.memos.set(self._memo("watched"), self._store.now() + WATCH_SECONDS)
 
-    def saw_user(self, at: float) -> None:
-        if at > (self.user_seen_at() or 0):
-            self._store.memos.set(f"user:{self._login}", at)
+    def watched(self) -> bool:
+        return bool(self._store.memos.get(self._memo("watched"), 0) > self._store.now())
 
-    def _learn(
-        self, reading: Reading, before: Reading, source: str, models: Mapping[str, Window] | None
-    ) -> None:
-        policy, since = self.policy(), before.at or reading.at
-        ours = [run for run in self._store.runs.since(since) if run.login == self._login]
-        seconds = sum((run.ended_at or reading.at) - max(run.started_at, since) for run in ours)
-        active, replies = (self.user_seen_at() or 0) > since, len(ours) if source == WITH_A_REPLY else 0
-        waited = reading.at - since < SHORTEST_SLEEP or self._work_waited(since)
-        split = policy.observe(
-            reading, agent_seconds=seconds, user_active=active, replies=replies, work_waited=waited
-        )
-        self._store.memos.set(f"policy:{self._login}", policy.state())
-        if models:
-            self._store.memos.set(f"models:{self._login}", self.models() | dict(models))
-        shares = split.user / policy.windows_per_week, split.agents / policy.windows_per_week
-        windows = (*(reading.five_hour or (None, None)), *(reading.seven_day or (None, None)))
-        self._table.add(StoredReading._make((reading.at, source, *windows, *shares)), models)
+    def credits_are_off(self) -> bool:
+        """Whether a request at a limit is refused rather than billed, as the last reply had it."""
+        return bool(self._store.memos.get(self._memo("credits_off")))
+
+    def note_credits(self, off: bool) -> None:
+        if off != self.credits_are_off():
+            self._store.memos.set(self._memo("credits_off"), off)
+
+    def _news(self, seen: Sequence[Window], complete: bool) -> tuple[tuple[Window, ...], bool]:
+        """Nothing, unless one window is ahead of what is known. The others then count, but cannot fall."""
+        known, now = self.known(), self._store.now()
+        before = {window.name: window for window in known.windows if not window.ended(now)}
+        pairs = [(new, before.get(new.name)) for new in seen]
+        if now < known.fell_until and any(
+            old and not old.short and new.used > old.used + LARGEST_RISE_AFTER_A_FALL for new, old in pairs
+        ):
+            return (), False
+        if not any(not old or _ahead(new, old) for new, old in pairs):
+            return (), False
+        names = {window.name for window in seen}
+        whole = all(old.model or not old.resets_at or name in names for name, old in before.items())
+        return tuple(old if old and _ahead(old, new) else new for new, old in pairs), complete and whole
 
     def _work_waited(self, since: float) -> bool:
         first = self._store.line.first_ready(self._machine.host, Start.SPARE)
         return first is not None and self._store.tasks.get(first).created_at <= since
 
-    def _hold_if_spent(self, name: str, window: Window | None, model: str = "") -> None:
-        if self._machine.config.billing == "plan" and window and window.used >= 1 and window.resets_at:
-            until = window.resets_at + RESET_MARGIN_SECONDS
-            if until > self._store.now():
-                self._store.holds.place(
-                    HoldKind.LIMIT, self._machine.site, f"The {name} limit is spent.", until, model
-                )
+    def _memo(self, name: str) -> str:
+        return f"{name}:{self._login}"
 
 
-def _risen(windows: list[Window | None], before: Reading) -> list[Window | None]:
-    """Nothing, unless one window is ahead of what is known. The other then counts too, but cannot fall."""
-    pairs = list(zip(windows, before[1:], strict=True))
-    if not any(new and _ahead(new, old) for new, old in pairs):
-        return [None, None]
-    return [old if new and old and _ahead(old, new) else new for new, old in pairs]
-
-
-def _ahead(window: Window, other: Window | None) -> bool:
-    if other is None or window.continues(other):
-        return other is None or window.used > other.used
+def _ahead(window: Window, other: Window) -> bool:
+    if window.continues(other):
+        return window.used > other.used
     return (window.resets_at or 0) > (other.resets_at or 0) + RESET_JITTER

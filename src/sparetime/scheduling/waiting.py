@@ -10,26 +10,23 @@ from sparetime.model.states import State
 from sparetime.model.task import ANY_HOST, Start
 from sparetime.scheduling.admission import MODEL_KEPT, Admission
 from sparetime.scheduling.conditions import Lack
-from sparetime.scheduling.outlook import Capacity
 from sparetime.store.store import Store
 from sparetime.store.tables.line import Obstacle
 from sparetime.store.tables.task_lists import Row
 from sparetime.times import describe
 
 A_FREE_SLOT = "A free slot."
+A_SHORT_WAIT = 900
 
 
 class Waiting:
     """Make one for each list: it remembers what the rows share."""
 
-    def __init__(
-        self, store: Store, machine: Machine, admission: Admission, capacity: Capacity, assume_runner: bool
-    ) -> None:
+    def __init__(self, store: Store, machine: Machine, admission: Admission, assume_runner: bool) -> None:
         self._store = store
         self._machine = machine
         self._assume_runner = assume_runner
         self._conditions = cache(admission.conditions)
-        self._outlook = cache(capacity.outlook)
         self._for_a_run = cache(self._explain_conditions)
         self._is_folder = cache(os.path.isdir)
 
@@ -45,8 +42,7 @@ class Waiting:
             case Obstacle.MANUAL:
                 return f"Your start: `sparetime start {row.id}`."
             case Obstacle.TIME:
-                when = describe(row.not_before or 0, self._store.now())
-                return f"Its due time, {when}." if row.not_before == row.due_at else f"Its next try, {when}."
+                return self._for_its_time(row)
             case Obstacle.LOCK:
                 return "A command that is busy with its work."
             case Obstacle.FOLDER:
@@ -54,7 +50,20 @@ class Waiting:
                 return f"Its folder, which task {owner} is using." if owner else "Its folder."
             case Obstacle.CONVERSATION:
                 return "Its conversation, which another task is using."
-        return self._for_a_run(row.host, row.start == Start.SPARE, row.model, row.session_id)
+        why, plan_decides = self._for_a_run(row.host, row.start == Start.SPARE, row.model, row.session_id)
+        return why + self._expectation(row, self._store.now()) if plan_decides else why
+
+    def _for_its_time(self, row: Row) -> str:
+        at = row.not_before or 0
+        why = f"Its {'due time' if at == row.due_at else 'next try'}, {describe(at, self._store.now())}."
+        later = self._expectation(row, at + A_SHORT_WAIT) if row.start == Start.SPARE else ""
+        return why + (f" Then spare capacity.{later}" if later else "")
+
+    def _expectation(self, row: Row, unless_before: float) -> str:
+        planner = self._conditions(self._site_of(row.host)).planner
+        if (expected := planner.expected.get(row.id)) and expected.start > max(unless_before, planner.now):
+            return f" Expected to start {describe(expected.start, planner.now)}."
+        return " No start is expected within a week." * planner.expects_nothing_of(row.id, unless_before)
 
     def _for_parents(self, task_id: int) -> str:
         unmet = [parent for parent in self._store.dependencies.parents(task_id) if not parent.met]
@@ -63,23 +72,39 @@ class Waiting:
         more = f" and {len(unmet) - 5} more" if len(unmet) > 5 else ""
         return f"Task{'s' * (len(unmet) > 1)} {', '.join(named)}{more}."
 
-    def _explain_conditions(self, host: str, spare: bool, model: str | None, session_id: str | None) -> str:
-        runner = next((runner for runner in self._runners if host in (runner.host, ANY_HOST)), None)
-        site, now = Site(runner.host, runner.login) if runner else self._machine.site, self._store.now()
+    def _explain_conditions(
+        self, host: str, spare: bool, model: str | None, session_id: str | None
+    ) -> tuple[str, bool]:
+        """Also whether the plan decides when the task starts."""
         here = host in (self._machine.host, ANY_HOST)
-        served = bool(runner) or (here and self._assume_runner)
-        unmet = self._conditions(site).to_start(spare and served, model, session_id)
+        served = bool(self._runner_of(host)) or (here and self._assume_runner)
+        conditions = self._conditions(self._site_of(host))
+        unmet = conditions.to_start(spare and served, model, session_id)
         if unmet and unmet.lack == Lack.TERMINAL:
-            return "Its conversation, which is open in a terminal. It goes on when you leave that session."
+            return (
+                "Its conversation, which is open in a terminal. It goes on when you leave that session.",
+                False,
+            )
         if unmet and unmet.hold:
-            return f"The queue is held. {unmet.hold.explain(now)}"
+            held = "Its model" if unmet.hold.model else "The queue"
+            return f"{held} is held. {unmet.hold.explain(self._store.now())}", spare
         if not served and here:
-            return "A runner: start one with `sparetime run`."
+            return "A runner: start one with `sparetime run`.", False
         if not served:
-            return f"A runner on host {host}, where none is up."
-        if unmet and unmet.lack == Lack.CAPACITY:
-            return f"Spare capacity. {self._outlook(site, estimate=True).explain(now)}"
-        return f"Spare capacity. {MODEL_KEPT}" if unmet and unmet.lack == Lack.MODEL else A_FREE_SLOT
+            return f"A runner on host {host}, where none is up.", False
+        if not unmet or unmet.lack == Lack.SLOT:
+            return A_FREE_SLOT, False
+        return (
+            f"Spare capacity. {MODEL_KEPT if unmet.lack == Lack.MODEL else conditions.outlook.reason}",
+            True,
+        )
+
+    def _runner_of(self, host: str) -> Runner | None:
+        return next((runner for runner in self._runners if host in (runner.host, ANY_HOST)), None)
+
+    def _site_of(self, host: str) -> Site:
+        runner = self._runner_of(host)
+        return Site(runner.host, runner.login) if runner else self._machine.site
 
     @cached_property
     def _runners(self) -> list[Runner]:

@@ -1057,6 +1057,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/spend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Spend
+         * @description Lets spare work take that much more of the week, whatever the reserve.
+         */
+        post: operations["spend"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/usage/check": {
         parameters: {
             query?: never;
@@ -1397,11 +1417,13 @@ export interface components {
              * @description `every` in words, such as "At 09:00 on Monday through Friday".
              */
             repeat: string | null;
+            /** Zone */
+            zone: string | null;
             /**
-             * Zone
+             * Finish By
              * @description The zone on whose wall clock it repeats.
              */
-            zone: string | null;
+            finish_by: number | null;
             /** Effort */
             effort: ("low" | "medium" | "high" | "xhigh" | "max") | null;
             /** Check */
@@ -1435,6 +1457,15 @@ export interface components {
              * @description The checkout has uncommitted edits, which the task will not see.
              */
             edits_left_out: boolean;
+        };
+        /** Allowance */
+        Allowance: {
+            /** Share */
+            share: number;
+            /** Left */
+            left: number;
+            /** Until */
+            until: number;
         };
         /** Amending */
         Amending: {
@@ -1604,6 +1635,11 @@ export interface components {
              * @description Unix seconds, an ISO time, or words such as "tomorrow 9am".
              */
             due?: string | number | null;
+            /**
+             * By
+             * @description A deadline, given in the same ways. The task takes from the reserve only if it would be late.
+             */
+            by?: string | number | null;
             /**
              * Every
              * @description A cron expression, or words such as "weekdays at 9".
@@ -1940,6 +1976,17 @@ export interface components {
              */
             confirm: true;
         };
+        /** Estimate */
+        Estimate: {
+            /** Usd */
+            usd: number;
+            /** Seconds */
+            seconds: number;
+            /** Share */
+            share: number | null;
+            /** Guess */
+            guess: boolean;
+        };
         /** Event */
         Event: {
             /** Id */
@@ -2152,15 +2199,6 @@ export interface components {
             running: number;
             /** Seen At */
             seen_at: number;
-        };
-        /** KeptWindow */
-        KeptWindow: {
-            /** Used */
-            used: number;
-            /** Resets At */
-            resets_at: number | null;
-            /** Reserve */
-            reserve: number | null;
         };
         /** Landing */
         Landing: {
@@ -2403,11 +2441,13 @@ export interface components {
              * @description `every` in words, such as "At 09:00 on Monday through Friday".
              */
             repeat: string | null;
+            /** Zone */
+            zone: string | null;
             /**
-             * Zone
+             * Finish By
              * @description The zone on whose wall clock it repeats.
              */
-            zone: string | null;
+            finish_by: number | null;
             /** Effort */
             effort: ("low" | "medium" | "high" | "xhigh" | "max") | null;
             /** Check */
@@ -2566,6 +2606,11 @@ export interface components {
              */
             due?: string | number | null;
             /**
+             * By
+             * @description A deadline, given in the same ways. The task takes from the reserve only if it would be late.
+             */
+            by?: string | number | null;
+            /**
              * Every
              * @description A cron expression, or words such as "weekdays at 9".
              */
@@ -2713,6 +2758,17 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** PastHour */
+        PastHour: {
+            /** Start */
+            start: number;
+            /** You */
+            you: number;
+            /** Agents */
+            agents: number;
+            /** Expected */
+            expected: number;
+        };
         /** Place */
         Place: {
             /**
@@ -2770,6 +2826,10 @@ export interface components {
             at: number;
             /** Source */
             source: string;
+            /** Windows */
+            windows: {
+                [key: string]: number;
+            };
             /** Five Hour */
             five_hour: number | null;
             /** Five Hour Reset */
@@ -2916,6 +2976,24 @@ export interface components {
              */
             next: number[];
         };
+        /** Spending */
+        Spending: {
+            /**
+             * Percent
+             * @description Of the week, from 1 to 100. With 0, an earlier allowance is taken back.
+             */
+            percent: number;
+            /**
+             * Until
+             * @description As a task's `due`. Null is the next 07:00.
+             */
+            until?: string | number | null;
+            /**
+             * Zone
+             * @description The caller's zone, such as Europe/Paris. Default: the server's.
+             */
+            zone?: string | null;
+        };
         /** Stall */
         Stall: {
             /**
@@ -2945,9 +3023,23 @@ export interface components {
             budget_left_usd: number | null;
             /** Read At */
             read_at: number | null;
-            /** @description Null while its usage is unknown. */
-            five_hour: components["schemas"]["KeptWindow"] | null;
-            seven_day: components["schemas"]["KeptWindow"] | null;
+            /**
+             * Windows
+             * @description Those that the plan has.
+             */
+            windows: components["schemas"]["Window"][];
+            /** @description Null while its usage is unknown, or if the plan has none. */
+            five_hour: components["schemas"]["Window"] | null;
+            seven_day: components["schemas"]["Window"] | null;
+            /**
+             * Week Usd
+             * @description What agents could do with a whole week, at API prices.
+             */
+            week_usd: number | null;
+            /** Holds */
+            holds: components["schemas"]["Hold"][];
+            tonight: components["schemas"]["Tonight"];
+            allowance: components["schemas"]["Allowance"] | null;
             counts: components["schemas"]["Counts"];
             /**
              * State
@@ -2965,8 +3057,6 @@ export interface components {
              * @description Some task waits for nothing but spare capacity.
              */
             spare_waiting: boolean;
-            /** Holds */
-            holds: components["schemas"]["Hold"][];
             /** Host */
             host: string;
             /** Runner Up */
@@ -3090,11 +3180,13 @@ export interface components {
              * @description `every` in words, such as "At 09:00 on Monday through Friday".
              */
             repeat: string | null;
+            /** Zone */
+            zone: string | null;
             /**
-             * Zone
+             * Finish By
              * @description The zone on whose wall clock it repeats.
              */
-            zone: string | null;
+            finish_by: number | null;
             /** Effort */
             effort: ("low" | "medium" | "high" | "xhigh" | "max") | null;
             /** Check */
@@ -3249,6 +3341,23 @@ export interface components {
             ask: components["schemas"]["AskSummary"] | null;
             landing: components["schemas"]["LandingSummary"];
         };
+        /** Tonight */
+        Tonight: {
+            /**
+             * Done
+             * @description Null until the plan has been read.
+             */
+            done: number | null;
+            /** Tasks */
+            tasks: number;
+            /** Until */
+            until: number;
+            cost: components["schemas"]["Estimate"];
+            /** Summary */
+            summary: string;
+            /** Why */
+            why: string;
+        };
         /** Transcript */
         Transcript: {
             /**
@@ -3283,24 +3392,63 @@ export interface components {
             budget_left_usd: number | null;
             /** Read At */
             read_at: number | null;
-            /** @description Null while its usage is unknown. */
-            five_hour: components["schemas"]["KeptWindow"] | null;
-            seven_day: components["schemas"]["KeptWindow"] | null;
+            /**
+             * Windows
+             * @description Those that the plan has.
+             */
+            windows: components["schemas"]["Window"][];
+            /** @description Null while its usage is unknown, or if the plan has none. */
+            five_hour: components["schemas"]["Window"] | null;
+            seven_day: components["schemas"]["Window"] | null;
+            /**
+             * Week Usd
+             * @description What agents could do with a whole week, at API prices.
+             */
+            week_usd: number | null;
+            /** Holds */
+            holds: components["schemas"]["Hold"][];
+            tonight: components["schemas"]["Tonight"];
+            allowance: components["schemas"]["Allowance"] | null;
             /** Models */
             models: {
                 [key: string]: components["schemas"]["Window"];
             };
             /** History */
             history: components["schemas"]["Reading"][];
+            /** Past */
+            past: components["schemas"]["PastHour"][];
             /** Forecast */
             forecast: components["schemas"]["ExpectedUse"][];
         };
         /** Window */
         Window: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Length */
+            length: number;
+            /**
+             * Model
+             * @description The family of models that it limits, or empty for all.
+             */
+            model: string;
             /** Used */
             used: number;
             /** Resets At */
             resets_at: number | null;
+            /**
+             * Current
+             * @description False once the reading is stale, or the window has reset since.
+             */
+            current: boolean;
+            /** Reserve */
+            reserve: number | null;
+            /**
+             * Usual
+             * @description What the user is expected to use of it before the reset.
+             */
+            usual: number | null;
         };
     };
     responses: never;
@@ -5786,6 +5934,48 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Status"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    spend: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Spending"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {

@@ -7,6 +7,7 @@ import { useApp } from "../state/app";
 import { useGet } from "../state/get";
 import { moment } from "../text/time";
 import { Meters } from "./Meters";
+import { Spend, Tonight } from "./Tonight";
 
 const OUTLOOKS = {
   burning: ["green", "There is spare capacity"],
@@ -19,7 +20,7 @@ const OUTLOOKS = {
 export function Capacity() {
   const { data: status, error } = useGet("/api/status", {});
   if (!status) return <Problem error={error} />;
-  const unread = status.billing !== "api" && !status.five_hour && !status.seven_day;
+  const unread = status.billing !== "api" && !status.windows.some(({ current }) => current);
   const [tone, heading] = OUTLOOKS[unread && status.state === "chilling" ? "unknown" : status.state];
   return (
     <aside class="section stack tight" aria-label="Capacity">
@@ -37,7 +38,9 @@ export function Capacity() {
           </p>
           {status.next_start && <p>Next start expected {moment(status.next_start)}.</p>}
         </div>
+        <Tonight status={status} />
         <Meters plan={status} />
+        <Spend status={status} />
         {status.state === "chilling" && status.spare_waiting && <StartAll />}
         {status.hosts.length > 1 && <Hosts hosts={status.hosts} />}
       </div>

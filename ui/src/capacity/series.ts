@@ -1,5 +1,6 @@
 import type { Shapes } from "../api/types";
 import { DAY, HOUR, now, seconds } from "../text/time";
+import { nameOf } from "./Meters";
 
 type Usage = Shapes["Usage"];
 
@@ -30,12 +31,8 @@ export function sharesOf(usage: Usage, range: Range) {
   return {
     times: Array.from({ length }, (_, index) => midnight + (first + index) * step),
     series: [
-      { name: "You", tone: "yours", values: summed(usage.history.map((each) => [each.at, each.by_user])) },
-      {
-        name: "Agents",
-        tone: "theirs",
-        values: summed(usage.history.map((each) => [each.at, each.by_agents])),
-      },
+      { name: "You", tone: "yours", values: summed(usage.past.map((hour) => [hour.start, hour.you])) },
+      { name: "Agents", tone: "theirs", values: summed(usage.past.map((hour) => [hour.start, hour.agents])) },
       {
         name: "You, expected",
         tone: "expected",
@@ -45,23 +42,47 @@ export function sharesOf(usage: Usage, range: Range) {
   };
 }
 
-export function windowsOf(usage: Usage, range: Range) {
-  const { history, seven_day } = usage;
-  const forecast = seven_day ? ahead(usage, range) : [];
-  let expected = seven_day?.used ?? 0;
-  const projected = forecast.map(({ share }) => {
-    expected += share;
-    return expected;
+function runningTotals(shares: number[], start = 0): number[] {
+  let total = start;
+  return shares.map((share) => {
+    total += share;
+    return total;
   });
-  const past = (name: "five_hour" | "seven_day") => [
-    ...history.map((each) => each[name]),
-    ...forecast.map(() => null),
-  ];
+}
+
+/** The user's own use so far, against what had been forecast for the same hours. */
+export function forecastOf({ past }: Usage) {
+  return {
+    times: past.map(({ start }) => start + HOUR),
+    series: [
+      { name: "You", tone: "yours", values: runningTotals(past.map(({ you }) => you)) },
+      {
+        name: "Forecast",
+        tone: "expected",
+        dashed: true,
+        values: runningTotals(past.map(({ expected }) => expected)),
+      },
+    ],
+  };
+}
+
+const TONES: Record<string, string> = { seven_day: "yours", five_hour: "theirs" };
+
+export function windowsOf(usage: Usage, range: Range) {
+  const { history, windows, seven_day } = usage;
+  const forecast = seven_day ? ahead(usage, range) : [];
+  const projected = runningTotals(
+    forecast.map(({ share }) => share),
+    seven_day?.used,
+  );
   return {
     times: [...history.map(({ at }) => at), ...forecast.map(({ end }) => end)],
     series: [
-      { name: "Week", tone: "yours", values: past("seven_day") },
-      { name: "Five hours", tone: "theirs", values: past("five_hour") },
+      ...windows.map((window) => ({
+        name: nameOf(window),
+        tone: TONES[window.name] ?? "other",
+        values: [...history.map((each) => each.windows[window.name] ?? null), ...forecast.map(() => null)],
+      })),
       {
         name: "Week, with your expected use",
         tone: "expected",

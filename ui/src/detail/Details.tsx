@@ -43,6 +43,7 @@ export function Details({ task }: { task: Task }) {
           Start: STARTS[task.start],
           Priority: task.priority,
           Due: due_at && moment(due_at),
+          Deadline: task.finish_by && moment(task.finish_by),
           Repeats: repeatInWords(task),
           Model: [task.model, task.effort].filter(Boolean).join(", "),
           Host: (

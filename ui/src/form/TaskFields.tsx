@@ -12,7 +12,7 @@ import { Understood } from "./Understood";
 const PRIORITIES = Object.entries({ 1: "1, first", 2: "2", 3: "3, normal", 4: "4", 5: "5, last" });
 const EFFORTS: Options = [["", "Default"], ...labelled(["low", "medium", "high", "xhigh", "max"])];
 /** Their fold starts open if one of them is set, so that no setting takes effect unseen. */
-const FOLDED = ["depends_on", "model", "effort", "max_usd", "retries", "in_place", "dry_run"] as const;
+const FOLDED = ["by", "depends_on", "model", "effort", "max_usd", "retries", "in_place", "dry_run"] as const;
 
 interface Props {
   settings: Settings;
@@ -74,6 +74,7 @@ export function TaskFields({ settings, change, task }: Props) {
       <Fold summary="More settings" open={FOLDED.some((name) => settings[name] !== usual[name])}>
         <div class="stack tight">
           <div class="fields">
+            {input("by", "Deadline", "friday 9am")}
             {input("depends_on", "After tasks", "12, 15")}
             {input("model", "Model", "Default")}
             {select("effort", "Effort", EFFORTS)}

@@ -20,6 +20,7 @@ const FIELDS = {
   mode: [String, "auto"],
   priority: [Number, "3"],
   due: [String, ""],
+  by: [String, ""],
   every: [text, ""],
   check: [String, ""],
   tags: [list, ""],
@@ -44,7 +45,8 @@ export type Edits = Partial<Settings>;
 const NAMES = Object.keys(FIELDS) as Setting[];
 
 export function settingsOf(task?: Task): Settings {
-  const given = task && { ...task, due: task.due_at && `${dayOf(task.due_at)} ${exactClock(task.due_at)}` };
+  const typed = (at: number | null) => at && `${dayOf(at)} ${exactClock(at)}`;
+  const given = task && { ...task, due: typed(task.due_at), by: typed(task.finish_by) };
   return Object.fromEntries(
     NAMES.map((name) => [name, String(given?.[name] ?? FIELDS[name][1])]),
   ) as Settings;

@@ -1,18 +1,20 @@
 import { useMemo } from "preact/hooks";
 import type { Shapes } from "../api/types";
-import { Meter, Meters } from "../capacity/Meters";
-import { RANGES, type Range, sharesOf, windowsOf } from "../capacity/series";
+import { Meters } from "../capacity/Meters";
+import { forecastOf, RANGES, type Range, sharesOf, windowsOf } from "../capacity/series";
 import { Button } from "../components/Button";
 import { Chart } from "../components/Chart";
 import { Banner, Empty, Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
+import { Sentence } from "../components/Sentence";
 import { Tabs } from "../components/Tabs";
 import { Time } from "../components/Time";
 import { ViewBar } from "../shell/ViewBar";
 import { useApp, useRoute } from "../state/app";
 import { useGet } from "../state/get";
 import { QUEUE } from "../state/live";
-import { label, percent } from "../text/words";
+import { moment } from "../text/time";
+import { percent } from "../text/words";
 
 type Usage = Shapes["Usage"];
 
@@ -67,21 +69,33 @@ function NoReadings() {
 }
 
 function Windows({ usage }: { usage: Usage }) {
+  const { holds, tonight, week_usd } = usage;
   return (
-    <div class="figures">
-      <Meters plan={usage} />
-      {Object.entries(usage.models).map(([family, window]) => (
-        <Meter key={family} name={`${label(family)} week`} window={{ ...window, reserve: null }} />
+    <>
+      {holds.map(({ kind, model, detail, until }) => (
+        <Banner
+          key={`${kind} ${model}`}
+          tone="amber"
+          text={`${detail}${until ? ` The hold ends ${moment(until)}.` : ""}`}
+        />
       ))}
-    </div>
+      <div class="figures">
+        <Meters plan={usage} />
+      </div>
+      <p class="faint">
+        <Sentence text={tonight.why} />{" "}
+        {week_usd &&
+          `A whole week is taken to be worth about $${Number(week_usd.toPrecision(2))} at API prices.`}
+      </p>
+    </>
   );
 }
 
 function Shares({ usage, name }: { usage: Usage; name: string }) {
-  const sum = (who: "by_user" | "by_agents") => usage.history.reduce((total, each) => total + each[who], 0);
+  const sum = (who: "you" | "agents") => usage.past.reduce((total, each) => total + each[who], 0);
   const shares = {
-    [`You, this past ${name}`]: sum("by_user"),
-    [`Agents, this past ${name}`]: sum("by_agents"),
+    [`You, this past ${name}`]: sum("you"),
+    [`Agents, this past ${name}`]: sum("agents"),
     "You, expected until the reset": usage.forecast.reduce((total, { share }) => total + share, 0),
   };
   return (
@@ -101,9 +115,11 @@ function Shares({ usage, name }: { usage: Usage; name: string }) {
 function Charts({ usage, range }: { usage: Usage; range: Range }) {
   const shares = useMemo(() => sharesOf(usage, range), [usage, range]);
   const windows = useMemo(() => windowsOf(usage, range), [usage, range]);
+  const forecast = useMemo(() => forecastOf(usage), [usage]);
   return (
     <>
       <Chart bars title={`Share of the week used every ${range.each}`} {...shares} />
+      <Chart title="Your use against the forecast" {...forecast} />
       <Chart title="How full the windows were" {...windows} />
     </>
   );

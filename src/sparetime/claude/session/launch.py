@@ -2,7 +2,7 @@
 
 import json
 
-from sparetime.claude.binary import billing_env, find_claude
+from sparetime.claude.binary import billing_settings, find_claude
 from sparetime.claude.confinement.session import Confinement
 from sparetime.claude.confinement.settings_files import merged
 from sparetime.claude.session.live_run import LiveRun
@@ -15,7 +15,7 @@ MCP_CONFIG = {"mcpServers": {OUR_SERVER: {"type": "sdk", "name": OUR_SERVER}}}
 def command(live: LiveRun, bounds: Bounds, confinement: Confinement) -> list[str]:
     task = live.task
     # Claude Code applies the `env` of the user's settings over its own, and a key may be in there too.
-    settings = merged(confinement.settings, {"env": billing_env(live.machine.config.billing)})
+    settings = merged(confinement.settings, billing_settings(live.machine.config.billing))
     settings_file = bounds.scratch / "launch.json"
     settings_file.write_text(json.dumps(settings))
     allowance = dollars_allowed(live)

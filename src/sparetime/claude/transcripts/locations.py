@@ -18,6 +18,11 @@ def transcripts_folder(env: Mapping[str, str]) -> Path:
     return claude_folder(env).resolve() / "projects"
 
 
+def project_name(folder: Path) -> str:
+    """The name of the folder that holds the transcripts of the sessions in `folder`."""
+    return re.sub(r"[^A-Za-z0-9]", "-", str(folder))
+
+
 def transcript_files(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
     for project in folder.glob("*/"):
         with suppress(OSError), os.scandir(project) as files:

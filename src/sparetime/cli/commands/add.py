@@ -9,7 +9,7 @@ from sparetime.cli.output import hint, say
 from sparetime.cli.stdin import given
 from sparetime.core import Queue
 from sparetime.errors import Invalid
-from sparetime.model.task import Task, names
+from sparetime.model.task import Start, Task, names
 from sparetime.queue.drafts import Draft
 from sparetime.queue.views import repeat_in_words
 from sparetime.scheduling.due import parse_due
@@ -40,6 +40,7 @@ SETTINGS = (
     _start("manual", "wait for `sparetime start`"),
     _start("spare", "wait for spare capacity (default)"),
     _setting("--due", 'not before this: "tonight", "in 2h", "friday 9am", or ISO 8601', metavar="WHEN"),
+    _setting("--by", "a deadline: takes from the reserve only if it would otherwise be late", metavar="WHEN"),
     _setting("--every", 'repeat: a cron expression, or a phrase such as "weekday at 9"', metavar="WHEN"),
     _list("--depends-on", "tasks that must be done first; this one starts from their results", "depends_on"),
     _list("--tag", "labels", "tags"),
@@ -88,6 +89,7 @@ def add(prompt: str, wait: bool, as_json: bool, **settings: Any) -> int:
     if not as_json:
         say(f"Added task {task.id}")
         _echo(queue, task)
+        echo_tonight(queue, task)
     if edits_left_out:
         repo, base = task.workspace.repo, task.workspace.base
         hint(f"Uncommitted edits in {repo} are left out: it starts from the tip of {base}.")
@@ -140,11 +142,26 @@ def reschedule(id: str, occurrence: str, to: str | None, skip: bool, as_json: bo
     return conclude(queue, task, False, as_json)
 
 
+def echo_tonight(queue: Queue, task: Task) -> None:
+    if task.start != Start.SPARE or not (tonight := queue.capacity.tonight()).tasks:
+        return
+    if tonight.done is None:
+        hint(f"Queued: {tonight.summary}")
+    else:
+        say(f"  tonight: {tonight.summary}")
+    if tonight.why:
+        say(f"  reserve: {tonight.why}")
+    if tonight.why and tonight.done != tonight.tasks:
+        say("  `sparetime spend PERCENT` lets spare work take more of the week.")
+
+
 def _echo(queue: Queue, task: Task) -> None:
     say(f"  level: {task.level}  |  priority: {task.priority}  |  dir: {task.dir}")
     if task.workspace.branch and not task.dry_run:
         say(f"  branch: {task.workspace.branch}, from {task.workspace.base}")
     if task.due_at:
         say(f"  due: {describe(task.due_at, queue.now())}")
+    if task.finish_by:
+        say(f"  by: {describe(task.finish_by, queue.now())}")
     if task.every:
         say(f"  repeats: {repeat_in_words(task)}, in {task.zone} (`{task.every}`)")

@@ -3,16 +3,14 @@
 import json
 import subprocess
 import sys
-import time
-from collections import defaultdict
 from contextlib import suppress
-from typing import Any
 
 from sparetime.claude.usage import from_status_line
 from sparetime.cli.command import JSON, argument, command, flag
+from sparetime.cli.commands.usage import plan_fields, tonight_fields
 from sparetime.cli.opening import open_queue
 from sparetime.cli.outcome import changes, in_its_way
-from sparetime.cli.output import fields, fit, paint, print_json, report, say, table
+from sparetime.cli.output import fields, fit, paint, print_json, report, say
 from sparetime.core import Queue
 from sparetime.errors import SparetimeError
 from sparetime.scheduling.due import parse_past
@@ -51,68 +49,13 @@ def status(as_json: bool) -> None:
             ("Queue", f"{seen['state']}. {seen['reason']}"),
             ("Next start", seen["next_start"] and describe(seen["next_start"], now)),
             *(("Also held", hold["detail"]) for hold in seen["holds"] if hold["detail"] != seen["reason"]),
-            *_plan(seen, now),
+            *tonight_fields(seen),
+            *plan_fields(seen, now),
             ("Runner", "\n".join(hosts)),
             ("Sandbox", seen["sandbox_problem"]),
         ]
     )
     return None
-
-
-def _plan(seen: dict[str, Any], now: float) -> list[tuple[str, object]]:
-    if seen["billing"] == "api":
-        return [("Budget", f"${seen['budget_left_usd']:.2f} left today")]
-    return [("Five hours", _window(seen["five_hour"], now)), ("Week", _window(seen["seven_day"], now))]
-
-
-def _window(window: dict[str, Any] | None, now: float) -> str:
-    if not window:
-        return "unknown"
-    kept = (
-        f", {min(window['reserve'], max(0, 1 - window['used'])):.0%} kept for you"
-        if window.get("reserve")
-        else ""
-    )
-    reset = f"resets {describe(window['resets_at'], now)}" if window["resets_at"] else "no window is open"
-    return f"{window['used']:.0%} used{kept}; {reset}"
-
-
-@command(argument("--days", "how much history; default 7", type=float, default=7, metavar="N"), JSON)
-def usage(days: float, as_json: bool) -> None:
-    """Show both plan windows, the reserve, and who used what."""
-    queue = open_queue()
-    seen, now = queue.overview.usage(days), queue.now()
-    if as_json:
-        return print_json(seen)
-    fields(
-        [
-            *_plan(seen, now),
-            *((f"Week, {family}", _window(window, now)) for family, window in seen["models"].items()),
-            ("Last reading", describe(seen["read_at"], now) if seen["read_at"] else "none yet"),
-        ]
-    )
-    by_day = defaultdict(list)
-    for reading in seen["history"]:
-        by_day[time.strftime("%a %d %b", time.localtime(reading["at"]))].append(reading)
-    if by_day:
-        print()
-        table(
-            ["DAY", "YOU", "AGENTS", "WEEK AT", "FIVE-HOUR PEAK"],
-            [[day, *_day(each)] for day, each in by_day.items()],
-        )
-    return None
-
-
-def _day(readings: list[dict[str, Any]]) -> list[str]:
-    weekly, short = (
-        [each[name] for each in readings if each[name] is not None] for name in ("seven_day", "five_hour")
-    )
-    shares = [f"{sum(each[name] for each in readings):.1%}" for name in ("by_user", "by_agents")]
-    return [
-        *shares,
-        f"{weekly[-1]:.0%}" if weekly else "unknown",
-        f"{max(short):.0%}" if short else "unknown",
-    ]
 
 
 @command(

@@ -29,6 +29,7 @@ CREATE TABLE tasks (
     position        DOUBLE PRECISION NOT NULL,
     paused          INTEGER NOT NULL DEFAULT 0,
     due_at          DOUBLE PRECISION,
+    finish_by       DOUBLE PRECISION,
     every           TEXT,
     zone            TEXT,
     skips           TEXT NOT NULL DEFAULT '',
@@ -92,6 +93,7 @@ CREATE INDEX tasks_by_dir ON tasks (dir, state, terminal, archived, id, started_
 CREATE INDEX tasks_by_agent ON tasks (agent, state, terminal, archived, id) WHERE agent IS NOT NULL;
 CREATE INDEX tasks_by_type ON tasks (type, state, terminal, archived, id) WHERE type IS NOT NULL;
 CREATE INDEX tasks_by_due ON tasks (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX tasks_by_deadline ON tasks (finish_by) WHERE finish_by IS NOT NULL;
 CREATE INDEX tasks_repeating ON tasks (due_at) WHERE every IS NOT NULL;
 CREATE INDEX tasks_quarantined ON tasks (id) WHERE quarantined = 1;
 CREATE INDEX tasks_by_source ON tasks (source, archived) WHERE source IS NOT NULL;

@@ -54,12 +54,18 @@ class Holds:
             with self._db.write():
                 self._db.rows(f"DELETE {placed}", time=time)
 
-    def lift(self, kind: HoldKind, site: Site, actor: Actor = RUNNER) -> bool:
-        if not any(hold.kind == kind for hold in self.on(site)):
+    def lift(self, kind: HoldKind, site: Site, actor: Actor = RUNNER, model: str | None = None) -> bool:
+        """For every model, unless one is named. The empty name is the hold on them all."""
+        models = [hold.model for hold in self.on(site) if hold.kind == kind and model in (None, hold.model)]
+        if not models:
             return False
         with self._db.write():
-            self._db.rows(
-                "DELETE FROM holds WHERE kind = :kind AND scope = :scope", kind=kind, scope=site.scope(kind)
-            )
+            for each in models:
+                self._db.rows(
+                    "DELETE FROM holds WHERE kind = :kind AND scope = :scope AND model = :model",
+                    kind=kind,
+                    scope=site.scope(kind),
+                    model=each,
+                )
             self._history.record(None, actor, "resume", f"The {kind} hold is lifted.")
         return True

@@ -1,7 +1,7 @@
 """The `readings` table: the plan's usage over time, for one login."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sparetime.store.database import Database
@@ -10,12 +10,9 @@ from sparetime.store.database import Database
 class StoredReading(NamedTuple):
     at: float
     source: str
-    five_hour: float | None
-    five_hour_reset: float | None
-    seven_day: float | None
-    seven_day_reset: float | None
     by_user: float  # the share of the week that the user used since the reading before
     by_agents: float
+    windows: Sequence[Sequence[Any]]  # the fields of each `Window`
 
 
 class ReadingTable:
@@ -23,20 +20,21 @@ class ReadingTable:
         self._db = db
         self._login = login
 
-    def add(self, reading: StoredReading, models: Mapping[str, Any] | None = None) -> None:
-        by_model = json.dumps(models) if models else None
-        self._db.insert("readings", login=self._login, models=by_model, **reading._asdict())
+    def add(self, reading: StoredReading) -> None:
+        fields = reading._asdict() | {"windows": json.dumps(reading.windows, separators=(",", ":"))}
+        self._db.insert("readings", login=self._login, **fields)
 
-    def since(self, start: float) -> list[StoredReading]:
-        select = f"SELECT {', '.join(StoredReading._fields)} FROM readings WHERE login = :login"
-        rows = self._db.rows(f"{select} AND at >= :start ORDER BY at", login=self._login, start=start)
-        return list(map(StoredReading._make, rows))
-
-    def newest(self, window: str) -> tuple[float, float, float | None] | None:
-        """The time, the used share and the reset of the last reading that had this window."""
-        row = self._db.row(
-            f"SELECT at, {window}, {window}_reset FROM readings"
-            f" WHERE login = :login AND {window} IS NOT NULL ORDER BY at DESC, id DESC LIMIT 1",
+    def between(self, start: float, end: float = 1e11) -> list[StoredReading]:
+        rows = self._db.rows(
+            f"SELECT {', '.join(StoredReading._fields)} FROM readings"
+            " WHERE login = :login AND at >= :start AND at < :end ORDER BY at, id",
             login=self._login,
+            start=start,
+            end=end,
         )
-        return tuple(row) if row else None
+        return [StoredReading._make((*row[:-1], json.loads(row[-1]))) for row in rows]
+
+    def replace_before(self, end: float, readings: Sequence[StoredReading]) -> None:
+        self._db.rows("DELETE FROM readings WHERE login = :login AND at < :end", login=self._login, end=end)
+        for reading in readings:
+            self.add(reading)

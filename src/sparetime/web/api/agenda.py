@@ -68,7 +68,7 @@ def _first_of_each_day(series: Dated, after: float, zone: str | None) -> Iterato
 
 def _resets(queue: Queue, end: float) -> Iterator[Occurrence]:
     """A five-hour window opens on first use, so only its next reset is known."""
-    _, five_hour, seven_day = queue.capacity.readings().latest()
+    five_hour, seven_day = map(queue.capacity.readings().latest().window, ("five_hour", "seven_day"))
     if five_hour and five_hour.resets_at:
         yield Occurrence(five_hour.resets_at, "five_hour_reset", "The five-hour window resets")
     if seven_day and (first := seven_day.resets_at):

@@ -33,6 +33,8 @@ class Settings(Body):
     start: Start = "spare"
     due: str | float | None = None
     """Unix seconds, an ISO time, or words such as "tomorrow 9am"."""
+    by: str | float | None = None
+    """A deadline, given in the same ways. The task takes from the reserve only if it would be late."""
     every: str | None = None
     """A cron expression, or words such as "weekdays at 9"."""
     zone: Zone = None
@@ -138,6 +140,14 @@ class Stall(Failure):
 class Destination(Body):
     host: str
     """A host's name, or `any`."""
+
+
+class Spending(Body):
+    percent: float
+    """Of the week, from 1 to 100. With 0, an earlier allowance is taken back."""
+    until: str | float | None = None
+    """As a task's `due`. Null is the next 07:00."""
+    zone: Zone = None
 
 
 class Resuming(Body):

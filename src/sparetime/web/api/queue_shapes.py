@@ -6,21 +6,41 @@ from sparetime.web.api.shapes import Counts, Shape, State, Task
 
 
 class Window(Shape):
+    name: str
+    title: str
+    length: float
+    model: str
+    """The family of models that it limits, or empty for all."""
     used: float
     resets_at: float | None
-
-
-class KeptWindow(Window):
+    current: bool
+    """False once the reading is stale, or the window has reset since."""
     reserve: float | None
+    usual: float | None
+    """What the user is expected to use of it before the reset."""
 
 
-class Plan(Shape):
-    billing: Literal["plan", "api"]
-    budget_left_usd: float | None
-    read_at: float | None
-    five_hour: KeptWindow | None
-    """Null while its usage is unknown."""
-    seven_day: KeptWindow | None
+class Estimate(Shape):
+    usd: float
+    seconds: float
+    share: float | None
+    guess: bool
+
+
+class Tonight(Shape):
+    done: int | None
+    """Null until the plan has been read."""
+    tasks: int
+    until: float
+    cost: Estimate
+    summary: str
+    why: str
+
+
+class Allowance(Shape):
+    share: float
+    left: float
+    until: float
 
 
 class Hold(Shape):
@@ -30,6 +50,22 @@ class Hold(Shape):
     detail: str
     since: float
     until: float | None
+
+
+class Plan(Shape):
+    billing: Literal["plan", "api"]
+    budget_left_usd: float | None
+    read_at: float | None
+    windows: list[Window]
+    """Those that the plan has."""
+    five_hour: Window | None
+    """Null while its usage is unknown, or if the plan has none."""
+    seven_day: Window | None
+    week_usd: float | None
+    """What agents could do with a whole week, at API prices."""
+    holds: list[Hold]
+    tonight: Tonight
+    allowance: Allowance | None
 
 
 class Host(Shape):
@@ -48,7 +84,6 @@ class Status(Plan):
     spare_slots: int
     spare_waiting: bool
     """Some task waits for nothing but spare capacity."""
-    holds: list[Hold]
     host: str
     runner_up: bool
     hosts: list[Host]
@@ -58,6 +93,7 @@ class Status(Plan):
 class Reading(Shape):
     at: float
     source: str
+    windows: dict[str, float]
     five_hour: float | None
     five_hour_reset: float | None
     seven_day: float | None
@@ -73,9 +109,17 @@ class ExpectedUse(Shape):
     share: float
 
 
+class PastHour(Shape):
+    start: float
+    you: float
+    agents: float
+    expected: float
+
+
 class Usage(Plan):
     models: dict[str, Window]
     history: list[Reading]
+    past: list[PastHour]
     forecast: list[ExpectedUse]
 
 

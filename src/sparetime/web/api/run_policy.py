@@ -9,6 +9,6 @@ def due_of(queue: Queue, policy: str) -> str | float | None:
         case "tonight":
             return policy
         case "next_session":
-            window = queue.capacity.readings().latest().five_hour
+            window = queue.capacity.readings().latest().window("five_hour")
             return window.resets_at + MINUTE if window and window.resets_at else queue.now() + FIVE_HOURS
     return None

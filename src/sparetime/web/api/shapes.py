@@ -148,6 +148,7 @@ class Task(Common):
     repeat: str | None
     """`every` in words, such as "At 09:00 on Monday through Friday"."""
     zone: str | None
+    finish_by: float | None
     """The zone on whose wall clock it repeats."""
     effort: Effort | None
     check: str | None

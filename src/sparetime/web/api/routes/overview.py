@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Path, Query
 
+from sparetime.queue.schedules import due_time
 from sparetime.queue.views import record_json
 from sparetime.web.api import bodies, queue_shapes, shapes
 from sparetime.web.api.caller import Unlimited
@@ -46,6 +47,14 @@ def resume(caller: Unlimited, body: bodies.Resuming | None = None) -> Json:
 def start_all(caller: Unlimited) -> Json:
     """Runs every spare task that is ready now, even on the capacity kept for the user."""
     caller.queue.steering.start_all(caller.actor)
+    return caller.queue.overview.status()
+
+
+@router.post("/spend", response_model=queue_shapes.Status)
+def spend(caller: Unlimited, body: bodies.Spending) -> Json:
+    """Lets spare work take that much more of the week, whatever the reserve."""
+    until = due_time(body.until, caller.queue.now(), body.zone, "until")
+    caller.queue.capacity.spend(body.percent, until, caller.actor)
     return caller.queue.overview.status()
 
 

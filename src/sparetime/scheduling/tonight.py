@@ -1,0 +1,57 @@
+"""What tonight holds, and why so much is kept, as the user is told."""
+
+from typing import NamedTuple
+
+from sparetime.capacity.reserves import Reserve
+from sparetime.capacity.windows import ROUNDING, Window
+from sparetime.times import briefly
+
+
+class Estimate(NamedTuple):
+    usd: float  # at API prices
+    seconds: float  # of one agent
+    share: float | None  # of the week, once the plan has been read
+    guess: bool  # no task has finished yet
+
+    def __str__(self) -> str:
+        return f"about {self.dollars}" + ("" if self.share is None else f", {self.of_the_week}")
+
+    @property
+    def dollars(self) -> str:
+        return f"${self.usd:.{0 if self.usd >= 10 else 2}f} at API prices"
+
+    @property
+    def of_the_week(self) -> str:
+        return f"{self.share or 0:.{0 if (self.share or 0) >= ROUNDING else 1}%} of your week"
+
+
+class Tonight(NamedTuple):
+    done: int | None  # None until the plan has been read
+    tasks: int
+    until: float
+    cost: Estimate  # of those that are done by then
+    why: str
+
+    @property
+    def summary(self) -> str:
+        tasks, cost = f"{self.tasks} task{'s' * (self.tasks != 1)}", self.cost
+        if not self.tasks:
+            return "Nothing is queued."
+        if self.done is None:
+            return f"{tasks}, {cost}. How many fit is known once a runner has read the plan's usage."
+        by = f"{self.done} of {tasks} by {briefly(self.until, self.until)}"
+        if not self.done:
+            return f"{by}."
+        size = cost.dollars if cost.share is None else cost.of_the_week
+        return f"{by}, about {size}{' (a guess, until a task has finished)' * cost.guess}."
+
+
+def why_kept(window: Window, reserve: Reserve, guess: bool, now: float) -> str:
+    kept, by = min(reserve.share, max(0.0, 1 - window.used)), briefly(window.ends_at(now), now)
+    if guess:
+        usual = "that is a guess, until your habits have been seen for a week"
+    else:
+        usual = f"you usually use {reserve.usual:.0%} more by {by}, and some weeks are busier"
+    for_backlog = kept - (reserve.share - reserve.for_backlog)
+    backlog = f" With less work waiting, {for_backlog:.0%} of that would be spare." * (for_backlog >= 0.05)
+    return f"{kept:.0%} of the week is kept for you: {usual}.{backlog}"
