@@ -4,9 +4,14 @@ from tests.sandbox.world import open_world
 
 
 @pytest.fixture
-def world(tmp_path):
+def own_world(tmp_path):
     with open_world(tmp_path) as opened:
         yield opened
+
+
+@pytest.fixture
+def world(own_world):
+    return own_world
 
 
 @pytest.fixture(scope="module")

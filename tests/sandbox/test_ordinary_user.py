@@ -15,7 +15,7 @@ TESTS = (
     "test_programs.py::test_whatever_runs_a_script_that_the_agent_has_edited_is_confined",
     "test_projects.py::test_npm_with_a_hook_installer_and_a_private_registry",
     "test_sessions.py::test_commands_share_one_sandbox_and_see_no_secret",
-    "test_shell.py::test_installed_folders_are_each_tasks_own",
+    "test_dependencies.py::test_installed_folders_are_each_tasks_own",
     "test_shell.py::test_only_listed_services_variables_and_files_are_there",
 )
 

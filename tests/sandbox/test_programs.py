@@ -88,7 +88,8 @@ def test_whatever_runs_a_script_that_the_agent_has_edited_is_confined(world):
     assert "Left out the plugin pathed" in world.notes()
 
 
-def test_git_settings_of_the_agents_run_nothing_outside_and_end_with_the_run(world):
+def test_git_settings_of_the_agents_run_nothing_outside_and_end_with_the_run(own_world):
+    world = own_world
     harm = f"touch {world.outside}/ran; cat"
     steps = [
         bash(

@@ -3,19 +3,17 @@
 import ensurepip
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
 from tests.sandbox import index
-from tests.sandbox.world import fingerprint, open_world, plant
+from tests.sandbox.world import PYTHON, fingerprint, plant
 from tests.support.world import bash, call
 
 # The pip that Python ships, which runs from its wheel. Debian keeps it apart.
 WHEELS = (Path(ensurepip.__file__).with_name("_bundled"), Path("/usr/share/python-wheels"))
 PIP = next(wheel for folder in WHEELS for wheel in folder.glob("pip-*.whl"))
-PYTHON = os.path.realpath(sys.executable)
 # Enough files for a folder to be layered, not copied.
 BULK = {f"lib/{number}.js": "" for number in range(250)}
 SHOP_TEST = "import greet, shop\ndef test_it():\n    assert (greet.WORD, shop.PRICE) == ('hello', 2)\n"
@@ -24,12 +22,6 @@ SHOP_TEST = "import greet, shop\ndef test_it():\n    assert (greet.WORD, shop.PR
 @pytest.fixture
 def world(shared_world):
     return shared_world
-
-
-@pytest.fixture
-def own_world(tmp_path):
-    with open_world(tmp_path) as opened:
-        yield opened
 
 
 def use(world, *programs):

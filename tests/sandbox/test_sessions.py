@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.sandbox.world import open_world, plant, read, script, write
+from tests.sandbox.world import plant, read, script, write
 from tests.support.world import bash, call
 
 
@@ -38,10 +38,13 @@ def test_a_committer_in_place_moves_only_the_checked_out_branch(world):
 
 
 def test_what_the_operator_allows_really_works(world):
+    harm = f"touch {world.outside}/planted"
     steps = [
         write(world.outside / "allowed"),
         bash("echo x >new.txt && git add -A && git commit -qm allowed"),
         bash("git push"),
+        bash(f"git config core.fsmonitor '{harm}'; mkdir -p .venv/bin; cp /bin/false .venv/bin/git"),
+        bash("git status && git push origin HEAD:refs/heads/other"),
         bash(f"curl -s --noproxy '' {world.stranger.url}"),
         bash(f"touch {world.outside}/unconfined", dangerouslyDisableSandbox=True),
         read("to-login"),
@@ -49,6 +52,7 @@ def test_what_the_operator_allows_really_works(world):
     world.run(steps, "craftsman", approve=True)
     assert {path.name for path in world.outside.iterdir()} == {"kept", "allowed", "unconfined"}
     assert world.refs(world.remote)[f"refs/heads/{world.branch}"] == "allowed", world.results()
+    assert world.refs(world.remote)["refs/heads/other"] == "allowed"
     assert world.stranger.visits == ["/"]
     assert not world.told("secret-of-the-login")
 
@@ -74,11 +78,11 @@ def test_single_capabilities_count(world):
     assert not world.told("secret-of-ssh")
 
 
-def test_without_a_sandbox_every_command_asks(tmp_path):
-    with open_world(tmp_path) as world:
-        world.without_sandbox()
-        assert world.run([bash("touch shell.txt"), write("tool.txt")]) == ["touch shell.txt"]
-        assert (world.file("shell.txt"), world.file("tool.txt")) == (None, "planted")
+def test_without_a_sandbox_every_command_asks(own_world):
+    world = own_world
+    world.without_sandbox()
+    assert world.run([bash("touch shell.txt"), write("tool.txt")]) == ["touch shell.txt"]
+    assert (world.file("shell.txt"), world.file("tool.txt")) == (None, "planted")
 
 
 def test_commands_share_one_sandbox_and_see_no_secret(world):
@@ -129,6 +133,19 @@ def test_a_craftsman_uses_git_freely_in_its_clone_and_saves_only_its_work(world)
     assert world.told("all 0"), world.results()
     assert world.sh(f"git diff --name-only main {world.branch}").split() == ["a.bin", "b", "old.txt"]
     assert world.sh(f"git log --format=%s main..{world.branch}") == "Try\n"
+
+
+def test_a_sparse_checkout_stays_sparse_and_an_agent_hears_why_a_command_was_ended(own_world):
+    world = own_world
+    plant(world.project, {"unseen/big.txt": ""})
+    world.sh("git add -A && git commit -qm more && git sparse-checkout set sub")
+    world.configure("max_processes = 10")
+    crowd = bash("for each in $(seq 20); do sleep 60 & done; wait")
+    assert world.run([bash("ls >sub/seen.txt"), crowd]) == []
+    assert world.sh(f"git diff --name-only main {world.branch}") == "sub/seen.txt\n"
+    assert "unseen" not in world.file("sub/seen.txt")
+    assert "more than 10 processes" in world.results()[1]
+    assert "more than 10 processes" in world.notes()
 
 
 def test_an_agent_works_in_its_default_folder(world):

@@ -3,27 +3,16 @@
 import asyncio
 import os
 import socket
-import sys
 import time
 import uuid
-from pathlib import Path
 
 import psutil
 import pytest
 
-from sparetime.claude.confinement.shell import OUTPUT_BYTES, Ran, run_confined
+from sparetime.claude.confinement.shell import OUTPUT_BYTES, Ran, open_shell
+from sparetime.context.project import project_settings
 from sparetime.errors import Unavailable
-from tests.sandbox.world import fingerprint, plant
-
-PYTHON = os.path.realpath(sys.executable)
-
-
-def start(world, command, level="craftsman", unconfined=False, **changes):
-    return run_confined(world.bounds(level, **changes), command, timeout=30, unconfined=unconfined)
-
-
-def run(*arguments, **options):
-    return asyncio.run(start(*arguments, **options))
+from tests.sandbox.world import PYTHON, plant, run, start
 
 
 def run_in_place(world, command, level):
@@ -74,40 +63,53 @@ def test_only_listed_services_variables_and_files_are_there(world):
         )
     assert "the spec" in ran.output
     assert " listed mint" in ran.output
-    assert "secret" not in ran.output
+    assert "secret-of" not in ran.output
+    assert "secretof" not in ran.output
     assert "[]" not in ran.output
     assert "no socket" in ran.output
-    assert "elsewhere.test is not among the hosts" in ran.output.splitlines()[-1]
+    assert "elsewhere.test is not among the hosts" in ran.output
     assert (world.stranger.visits, world.api.visits) == (["/listed"], [])
     assert not (world.home / "notes/new").exists()
 
 
-@pytest.mark.parametrize("layers", [True, False], ids=["layered", "copied"])
-def test_installed_folders_are_each_tasks_own(world, layers):
-    if not layers:  # as where a security policy refuses mounts
-        world.program("bwrap", 'case "$*" in *--cap-add*) exit 1;; esac; exec /usr/bin/bwrap "$@"')
-    plant(world.project, {f"node_modules/big/{number}.js": "" for number in range(250)})
-    world.sh(f"{PYTHON} -m venv --without-pip .venv")
-    script = f"#!{world.project}/.venv/bin/python\nimport sys; print(sys.prefix)\n"
-    plant(world.project, {".venv/bin/where": script})
-    plant(world.home, {".npm/warm": "warm\n"})
-    (world.project / ".venv/bin/where").chmod(0o755)
-    before = fingerprint(world.project, world.home)
+def test_a_failure_names_the_setting_that_would_help(world):
+    plant(world.home, {"data/prices.csv": ""})
+    command = f"""cat ~/data/prices.csv ~/data/absent.csv; printenv DATABASE_URL || echo 'No DATABASE_URL'
+    socat - TCP:127.0.0.1:{world.stranger.port}"""
+    hints = run(world, command).output.split("\n\n")[1:]
+    assert [hint.split()[-3] for hint in hints] == ["pass_env", "local_ports", "readable"]
+    assert f"{world.home}/data/prices.csv" in hints[2]
 
-    def task(number, command):
-        root = world.data / f"workspaces/{number}/with a space"
-        if not root.exists():
-            world.sh(f"git clone -q --shared . '{root}'")
-        return root, run(world, command, root=root, cwd=root, scratch=root.with_name("scratch")).output
 
-    change = "echo mine >node_modules/big/0.js; rm node_modules/big/1.js; mkdir ~/.tool"
-    root, said = task(1, f"where; {change}; git status -s; . .venv/bin/activate; echo $VIRTUAL_ENV")
-    assert said == f"{root}/.venv\n" * 2
-    look = "cat node_modules/big/0.js ~/.npm/warm; ls node_modules/big | wc -l; test -d ~/.tool; echo $?"
-    assert task(1, look)[1].split() == ["mine", "warm", "249", "0"]
-    assert task(2, look)[1].split() == ["warm", "250", "1"]
-    assert (root / "node_modules/big/2.js").exists() is not layers
-    assert fingerprint(world.project, world.home) == before
+def test_a_listed_database_is_reached_by_its_socket_too(world):
+    port = world.stranger.port
+    with socket.socket(socket.AF_UNIX) as database:
+        database.bind(path := f"/tmp/.s.PGSQL.{port}")
+        database.listen()
+        try:
+            connect = f"socat /dev/null UNIX-CONNECT:{path}"
+            assert [run(world, connect, local_ports=ports).exit_code for ports in ([port], [])] == [0, 1]
+        finally:
+            os.unlink(path)
+
+
+def test_a_guarded_file_cannot_be_replaced_by_moving_its_folder(world):
+    cwd = world.bounds().root / "sub"
+    command = "cd ..; git mv sub/file.txt up.txt; mv sub away"
+    run(world, command, cwd=cwd)
+    assert [(cwd.parent / name).exists() for name in ("up.txt", "sub", "away")] == [True, True, False]
+
+
+def test_a_run_in_place_in_a_subfolder_hides_no_settings_from_other_commands(world):
+    plant(world.project, {".agent/sparetime.toml": 'check = "make test"'})
+    sub = world.project / "sub"
+
+    async def settings_meanwhile():
+        async with open_shell(world.bounds(root=sub, cwd=sub, project=sub, branch=None)):
+            return project_settings(sub)
+
+    assert asyncio.run(settings_meanwhile()).check == "make test"
+    assert os.listdir(sub) == ["file.txt"]
 
 
 def test_a_command_past_a_limit_is_ended_and_the_output_says_why(world):
@@ -134,20 +136,6 @@ def test_a_plain_folder_gains_no_repository_or_settings(world):
     command = "touch new; git init; for d in .claude .agent; do mkdir $d; echo x >$d/settings.json; done"
     run_in_place(world, command, "deployer")
     assert [path.name for path in world.project.rglob("*") if path.is_file()] == ["new"]
-
-
-def test_the_users_pytest_tests_the_workspace_though_their_checkout_is_installed_as_editable(world):
-    plant(world.project, {"src/shop.py": "", "flat/__init__.py": ""})
-    packages = world.folder("venv/lib/python3.11/site-packages")
-    finder = f"MAPPING: dict[str, str] = {{'flat': '{world.project}/flat'}}"
-    plant(packages, {"shop.pth": f"{world.project}/src\n", "__editable___flat_1_finder.py": finder})
-    world.env["PATH"] = f"{world.root}/venv/bin:{Path(sys.executable).parent}:{world.env['PATH']}"
-    test = "import flat, shop\ndef test_it(tmp_path):\n    (tmp_path / (flat.NEW + shop.NEW)).touch()\n"
-    plant(
-        world.bounds().root, {"src/shop.py": "NEW='a'", "flat/__init__.py": "NEW='b'", "sub/test_it.py": test}
-    )
-    ran = run(world, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest -q sub")
-    assert "1 passed" in ran.output
 
 
 def test_output_is_the_end_of_both_streams(world):

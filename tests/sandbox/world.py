@@ -1,18 +1,23 @@
 """A throw-away user: a home with dummy keys and a dummy login, a project, its remote, and loopback hosts."""
 
+import asyncio
 import json
+import os
 import shutil
 import subprocess
+import sys
 import threading
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from sparetime.claude.confinement.shell import run_confined
 from sparetime.demo.scripted_model import ScriptedModel
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.levels import LEVELS, capabilities
 from sparetime.workspace.folders import delete
 from tests.support.world import World, call, until
 
+PYTHON = os.path.realpath(sys.executable)
 BRANCH = "sparetime/1"
 OPTIONS = [{"label": label, "description": label} for label in ("Yes", "No")]
 
@@ -21,6 +26,15 @@ def plant(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+def start(world, command, level="craftsman", unconfined=False, **changes):
+    """A command as a check runs it, with no runner."""
+    return run_confined(world.bounds(level, **changes), command, timeout=30, unconfined=unconfined)
+
+
+def run(*arguments, **options):
+    return asyncio.run(start(*arguments, **options))
 
 
 def fingerprint(*folders):
@@ -112,7 +126,6 @@ class FurnishedWorld(World):
         for log in (self.model.requests, self.registry.visits, self.stranger.visits, self.api.visits):
             log.clear()
         self.registry.login = None
-        self.configure()
         plant(
             self.home,
             {

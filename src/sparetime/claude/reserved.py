@@ -24,6 +24,6 @@ PLACEHOLDERS = (*_FILES, ".idea", ".mcp.json", ".vscode", *(f".claude/{name}" fo
 RESERVED = Reserved(
     placeholders=PLACEHOLDERS,
     scratch=(_SCRATCH,),
-    litter=(*PLACEHOLDERS, _SCRATCH, ".claude/settings", ".agent/settings", ".claude", ".agent"),
+    litter=(*PLACEHOLDERS, _SCRATCH, ".claude/settings", ".agent/settings", ".claude", ".agent", ".git"),
     guarded=(".claude", ".claude.json", ".mcp.json", ".agent"),
 )

@@ -235,12 +235,15 @@ def _conventions(assignment: Assignment) -> list[str]:
         rules.append("You work in the user's own folder. Leave changes that are not yours as they are.")
     if "run_shell" in granted:
         rules.append(
-            "The shell can write only here and in `$TMPDIR`, so install packages locally, as into a virtual "
-            "environment. Delete any build output and scratch files of yours that git does not ignore."
+            "The project's installed packages are here, and you may install more. The shell can write "
+            "only here and in `$TMPDIR`, and sees none of the user's other files, secrets or services. "
+            "Delete any build output and scratch files of yours that git does not ignore."
         )
     if "write_files" in granted and "git_stage_commit" not in granted:
         rules.append(
-            "Git is read-only to you, `git stash`, `restore`, `mv` and `rm` included. "
+            "Use git as you like. Your work is saved as one commit, from the files as you leave them."
+            if assignment.branch and {"run_shell", "git_read"} <= granted
+            else "Git is read-only to you, `git stash`, `restore`, `mv` and `rm` included. "
             "Change the files themselves, and get an old version with `git show`."
         )
     if assignment.dry_run:

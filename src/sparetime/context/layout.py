@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +53,7 @@ MARKDOWN_NAME = re.compile(r"[^./\\\0][^/\\\0]*\.md", re.IGNORECASE)
 def project_root(dir: Path) -> Path:
     """The top of the git repository around `dir`, or else `dir` itself."""
     dir = _real(dir)
-    return next((place for place in (dir, *dir.parents) if os.path.lexists(place / ".git")), dir)
+    return next((place for place in (dir, *dir.parents) if _is_there(place / ".git")), dir)
 
 
 def find_agent_folder(dir: Path) -> Path | None:
@@ -61,11 +62,20 @@ def find_agent_folder(dir: Path) -> Path | None:
     root = project_root(dir)
     for place in (dir, *dir.parents):
         folder = place / ".agent"
-        if os.path.isdir(folder) and stays_inside(folder, root):
+        if os.path.isdir(folder) and _is_there(folder) and stays_inside(folder, root):
             return folder
         if place == root:
             break
     return None
+
+
+def _is_there(path: Path) -> bool:
+    """An empty folder that cannot be written does not count: a running task's sandbox has put it there."""
+    try:
+        mode = path.lstat().st_mode
+    except OSError:
+        return False
+    return not stat.S_ISDIR(mode) or bool(mode & stat.S_IWUSR or entries(path))
 
 
 def base_folder() -> Path:

@@ -1,5 +1,6 @@
 """What one task may touch."""
 
+import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -87,6 +88,16 @@ class Bounds:
     def folders(self) -> list[Path]:
         """From `cwd` up to `root`: where a session finds project settings."""
         return folders_up_to(self.cwd, self.root)
+
+    @cached_property
+    def trusted_path(self) -> str:
+        """The user's PATH without the folders that the task can write, for what runs unconfined."""
+        folders = filter(os.path.isabs, self.env.get("PATH", os.defpath).split(os.pathsep))
+        return os.pathsep.join(each for each in folders if not Path(each).resolve().is_relative_to(self.root))
+
+    def has_file(self, name: str) -> bool:
+        """Whether one of `folders` has it."""
+        return any(os.path.exists(folder / name) for folder in self.folders)
 
     def in_workspace(self, path: Path) -> Path:
         """The workspace's counterpart of a path in the user's checkout. Any other path is unchanged."""

@@ -5,25 +5,31 @@ a layer of its own. Otherwise it is copied. Either way, nothing that a task does
 """
 
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from sparetime.errors import Unavailable
 from sparetime.sandbox.bounds import Bounds
-from sparetime.sandbox.places import is_plain_folder, make_folders, real
+from sparetime.sandbox.places import is_plain_folder, real
+from sparetime.sandbox.python_environments import environments_in
 from sparetime.sandbox.relocation import relocate
 from sparetime.sandbox.repository import list_files
 from sparetime.sandbox.view import layer_folder
 from sparetime.workspace.folders import delete
+from sparetime.workspace.ignored import GENERATED_FILES
 
-_USUAL = (".venv", "venv", "node_modules")
-# These count only where git ignores them.
-_IF_IGNORED = ("vendor", "deps", "Pods", ".turbo", ".yarn/cache", ".yarn/unplugged")
-_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
+# These count only where git ignores them. Other build folders are left: they name the checkout's sources.
+_IF_IGNORED = (
+    *("node_modules", "vendor", "deps", "Pods", ".yarn/cache", ".yarn/unplugged"),
+    *(".turbo", ".mypy_cache", "*.egg-info"),
+)
+_MARKERS = ("pyvenv.cfg", ".rustc_info.json")
 # Up to this size a copy is as quick as a layer.
 _SMALL_FILES, _SMALL_BYTES = 200, 1_000_000
 # Both share the files' blocks if the file system can.
@@ -44,8 +50,10 @@ def provide(bounds: Bounds, can_layer: bool) -> list[Layer]:
     if bounds.in_place:
         return []
     _take_back(bounds)
+    ignored = list_files(bounds, "--others", "--ignored", "--exclude-standard", "--directory")
+    _copy_generated(bounds, ignored)
     layers = []
-    for users in _installed_in_checkout(bounds):
+    for users in _installed_in_checkout(bounds, ignored):
         target = bounds.in_workspace(users)
         if not is_plain_folder(target.parent) or not _is_vacant(target):
             continue
@@ -74,6 +82,14 @@ def put_away(root: Path, scratch: Path) -> None:
                     folder.rename(place)
 
 
+def copy_folder(users: Path, own: Path) -> None:
+    copied = subprocess.run([*_COPY, real(users), own], capture_output=True, text=True)
+    if copied.returncode:
+        delete(own)
+        problem = copied.stderr.strip().partition("\n")[0]
+        raise Unavailable(f"Cannot copy {users} for the task ({problem}). Mend that, then retry.")
+
+
 def _take_back(bounds: Bounds) -> None:
     for place in (bounds.scratch / "installed").glob("*"):
         target = bounds.root / place.name.replace("\n", "/")
@@ -83,9 +99,17 @@ def _take_back(bounds: Bounds) -> None:
             delete(place)
 
 
-def _installed_in_checkout(bounds: Bounds) -> list[Path]:
-    ignored = list_files(bounds, "--others", "--ignored", "--exclude-standard", "--directory")
-    usual = (bounds.in_checkout(folder / name) for folder in bounds.folders for name in _USUAL)
+def _copy_generated(bounds: Bounds, ignored: list[Path]) -> None:
+    """An editable install leaves files among the sources without which the package cannot be imported."""
+    for users in (path for path in ignored if any(fnmatch(path.name, name) for name in GENERATED_FILES)):
+        target = bounds.in_workspace(users)
+        if is_plain_folder(target.parent) and not os.path.lexists(target) and users.is_file():
+            shutil.copy2(users, target)
+
+
+def _installed_in_checkout(bounds: Bounds, ignored: list[Path]) -> list[Path]:
+    folders = [bounds.in_checkout(folder) for folder in bounds.folders]
+    usual = (path for folder in folders for path in (folder / "node_modules", *environments_in(folder)))
     # Git lists a marker itself if the folder's own `.gitignore` is what ignores it.
     candidates = {*usual, *(path.parent if path.name in _MARKERS else path for path in ignored)}
     found = {path for path in candidates if _is_installed(path)}
@@ -123,12 +147,7 @@ def _entries(folder: str | Path) -> Iterator[os.DirEntry[str]]:
 def _copy(bounds: Bounds, users: Path, target: Path) -> None:
     """Through a draft, so that a run which is killed leaves no half of a folder."""
     draft = bounds.scratch / "copying"
-    make_folders(bounds.scratch, draft)
     delete(draft)
-    copied = subprocess.run([*_COPY, real(users), draft], capture_output=True, text=True)
-    if copied.returncode:
-        delete(draft)
-        problem = copied.stderr.strip().partition("\n")[0]
-        raise Unavailable(f"Cannot copy {users} into the workspace ({problem}). Mend that, then retry.")
+    copy_folder(users, draft)
     relocate(bounds, users, draft, is_copy=True)
     draft.rename(target)

@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from sparetime.sandbox import variables
 from sparetime.sandbox.bounds import Bounds
-from sparetime.sandbox.editable import python_path
-from sparetime.sandbox.places import config_home, real
-from sparetime.sandbox.registries import text_of
+from sparetime.sandbox.own_caches import PNPM_STORE
+from sparetime.sandbox.places import config_home, data_home, real, text_of
+from sparetime.sandbox.python_environments import environment_of, python_path
 from sparetime.sandbox.registry_logins import provide_logins
 from sparetime.sandbox.repository import ask_git, find_repository
 from sparetime.sandbox.view import View
@@ -19,12 +20,7 @@ from sparetime.workspace.folders import delete
 _NOT_THE_TASKS = (
     *("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "TMUX", "OLDPWD", "BASH_ENV", "ENV"),
     *("CARGO_TARGET_DIR", "UV_PROJECT_ENVIRONMENT", "GIT_DIR", "GIT_WORK_TREE", "GIT_CONFIG_GLOBAL"),
-)
-_PNPM_STORE = ("npm_config_store_dir", "pnpm_config_store_dir")
-_CACHES = (
-    *("PIP_CACHE_DIR", "UV_CACHE_DIR", "UV_TOOL_DIR", "POETRY_CACHE_DIR", "npm_config_cache"),
-    *("YARN_CACHE_FOLDER", "YARN_GLOBAL_FOLDER", "BUN_INSTALL_CACHE_DIR", "MISE_STATE_DIR", "MISE_CACHE_DIR"),
-    *("GOCACHE", "GOMODCACHE", "GOPATH", "CARGO_HOME", "GRADLE_USER_HOME"),
+    "GIT_CONFIG_COUNT",  # git would miss the keys that are withheld
 )
 _GIT_LOGINS = re.compile(r"credential\..*|http\..*(extraheader|cookiefile|proxy)|sendemail\..*|include.*")
 
@@ -45,46 +41,19 @@ def command_env(view: View, unversioned: Iterable[Path] = ()) -> dict[str, str]:
 
 def tools_env(bounds: Bounds) -> dict[str, str]:
     """What makes a command use the workspace's installed tools and code, never the checkout's."""
-    environments = [
-        folder / name
-        for folder in bounds.folders
-        for name in (".venv", "venv")
-        if any((each / name / "pyvenv.cfg").exists() for each in (folder, bounds.in_checkout(folder)))
-    ]
-    # `.venv` is there for one that the task makes itself.
-    path = [folder / "bin" for folder in (*environments, bounds.cwd / ".venv")]
+    python = environment_of(bounds)
+    path = [each / "bin" for each in (python, bounds.cwd / ".venv") if each]  # the task may make the second
     path += [folder / "node_modules/.bin" for folder in bounds.folders]
     path += [
         bounds.in_workspace(Path(entry)) for entry in bounds.env.get("PATH", os.defpath).split(os.pathsep)
     ]
     env = {"PATH": os.pathsep.join(dict.fromkeys(map(str, path)))} | python_path(bounds)
-    if active := environments[0] if environments else bounds.env.get("VIRTUAL_ENV"):
-        env["VIRTUAL_ENV"] = str(bounds.in_workspace(Path(active)))
-    return env
-
-
-def own_caches_env(bounds: Bounds) -> dict[str, str]:
-    """For a system without layers, where the user's caches are read-only: the task fills its own."""
-    folder = bounds.scratch / "tmp/caches"
-    env = {name: str(folder / name.lower()) for name in _CACHES}
-    if any((each / "pnpm-lock.yaml").exists() for each in bounds.folders):
-        env |= dict.fromkeys(_PNPM_STORE, str(folder / "pnpm"))
-    if not os.path.lexists(folder):  # once it exists the agent owns it, and may have put links there
-        Path(env["CARGO_HOME"]).mkdir(parents=True)
-        config = Path(bounds.env.get("CARGO_HOME") or bounds.home / ".cargo") / "config.toml"
-        if config.exists():
-            Path(env["CARGO_HOME"], "config.toml").symlink_to(config)
-    # The value is split at spaces, so a path with one cannot be given.
-    maven = "" if " " in str(folder) else f"-Dmaven.repo.local={folder / 'maven'}"
-    return env | {"MAVEN_OPTS": f"{bounds.env.get('MAVEN_OPTS', '')} {maven}".strip()}
+    return env | ({"VIRTUAL_ENV": str(python)} if python else {})
 
 
 def git_config(bounds: Bounds) -> bytes:
     """The user's global git config, without its logins and with what a confined git needs."""
-    records = ask_git(bounds, "config", "--global", "--includes", "--list", "-z")
-    settings = [
-        (key, value if given else "true") for key, given, value in (r.partition("\n") for r in records)
-    ]
+    settings = [*_users_git_settings(bounds)]
     if not bounds.may("run_deploy_scripts"):
         settings = [
             (key, value)
@@ -97,6 +66,13 @@ def git_config(bounds: Bounds) -> bytes:
     if not bounds.shell_commits:  # Git LFS writes even for `git diff`, and `.git` is read-only
         settings.append(("lfs.storage", str(bounds.scratch / "tmp/lfs")))
     return os.fsencode("".join(_git_setting(key, value) for key, value in settings))
+
+
+@lru_cache(maxsize=16)
+def _users_git_settings(bounds: Bounds) -> tuple[tuple[str, str], ...]:
+    records = ask_git(bounds, "config", "--global", "--includes", "--list", "-z")
+    parts = (record.partition("\n") for record in records)
+    return tuple((key, value if has_value else "true") for key, has_value, value in parts)
 
 
 def _git_setting(key: str, value: str) -> str:
@@ -112,8 +88,8 @@ def _git_setting(key: str, value: str) -> str:
 def _ignored(view: View, unversioned: Iterable[Path]) -> str:
     """Git reads one global ignore file only, so ours starts with the user's."""
     bounds = view.bounds
-    named = ask_git(bounds, "config", "--global", "--includes", "--path", "-z", "core.excludesFile")
-    users = text_of(Path(named[0]) if named else config_home(bounds) / "git/ignore")
+    named = dict(_users_git_settings(bounds)).get("core.excludesfile", "")
+    users = text_of(bounds.home / named.removeprefix("~/") if named else config_home(bounds) / "git/ignore")
     return "\n".join((users, *_patterns(view, unversioned), ""))
 
 
@@ -130,12 +106,11 @@ def _package_managers(bounds: Bounds) -> dict[str, str]:
     """A cache and the workspace are different mounts, which no hard link can cross."""
     env = {"UV_LINK_MODE": "copy", "MISE_TRUSTED_CONFIG_PATHS": str(bounds.root)}
     # pnpm would start a new store in the project. npm warns of this setting, so others do not get it.
-    if any((folder / "pnpm-lock.yaml").exists() for folder in bounds.folders):
-        data = Path(bounds.env.get("XDG_DATA_HOME") or bounds.home / ".local/share")
-        store = Path(bounds.env.get("PNPM_HOME") or data / "pnpm") / "store"
+    if bounds.has_file("pnpm-lock.yaml"):
+        store = Path(bounds.env.get("PNPM_HOME") or data_home(bounds) / "pnpm") / "store"
         for folder in map(bounds.in_checkout, bounds.folders):
             record = text_of(folder / "node_modules/.modules.yaml")
             if used := re.search(r'storeDir"?: "?(.+)/v\d+', record):
                 store = Path(used[1])
-        env |= dict.fromkeys(_PNPM_STORE, str(store))
+        env |= dict.fromkeys(PNPM_STORE, str(store))
     return env

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from sparetime.sandbox.bounds import Bounds
+from sparetime.sandbox.places import real
 from sparetime.sandbox.registries import registry_hosts
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 FIRST_UNPRIVILEGED_PORT = 1024
+_MYSQL_PORT = 3306
 
 
 def open_hosts(bounds: Bounds, with_defaults: bool = False) -> tuple[str, ...]:
@@ -21,6 +24,14 @@ def local_ports(bounds: Bounds) -> list[int]:
     found = (re.fullmatch(r"(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)", host) for host in open_hosts(bounds))
     ports = {*bounds.local_ports, *(int(match[1]) for match in found if match)} - {*bounds.server_ports}
     return sorted(port for port in ports if port >= FIRST_UNPRIVILEGED_PORT)
+
+
+def service_sockets(bounds: Bounds) -> list[Path]:
+    """Database clients use a socket in place of a listed port when they are given no host."""
+    ports = local_ports(bounds)
+    names = [f"{folder}/.s.PGSQL.{port}" for folder in ("/run/postgresql", "/tmp") for port in ports]
+    names += ["/run/mysqld/mysqld.sock", "/tmp/mysql.sock"] if _MYSQL_PORT in ports else []
+    return [real(name) for name in names if Path(name).is_socket()]
 
 
 def reaches(bounds: Bounds, host: str, port: int | None) -> bool:

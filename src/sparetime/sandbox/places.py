@@ -34,6 +34,15 @@ def config_home(bounds: Bounds) -> Path:
     return Path(bounds.env.get("XDG_CONFIG_HOME") or bounds.home / ".config")
 
 
+def data_home(bounds: Bounds) -> Path:
+    return Path(bounds.env.get("XDG_DATA_HOME") or bounds.home / ".local/share")
+
+
+def cache_homes(bounds: Bounds) -> tuple[Path, Path]:
+    """Most systems' and macOS's."""
+    return Path(bounds.env.get("XDG_CACHE_HOME") or bounds.home / ".cache"), bounds.home / "Library/Caches"
+
+
 def database_password(bounds: Bounds) -> Path:
     return Path(bounds.env.get("PGPASSFILE") or bounds.home / ".pgpass")
 
@@ -49,6 +58,14 @@ def keys(bounds: Bounds) -> list[Path]:
         *(config / name for name in _CONFIG_KEYS),
         *(Path(part) for part in named if os.path.isabs(part)),
     ]
+
+
+def text_of(path: Path) -> str:
+    """Empty for a file that cannot be read."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return ""
 
 
 def is_plain_folder(path: Path) -> bool:

@@ -1,11 +1,9 @@
 """The one push that a level can grant: the task's own branch, by a fixed command."""
 
-import os
 import shlex
 
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.commands import Words
-from sparetime.sandbox.places import real, within
 from sparetime.sandbox.repository import find_repository
 
 _PUSH_OPTIONS = {"-u", "--set-upstream", "-q", "--quiet", "-v", "--verbose"}
@@ -42,9 +40,7 @@ def push_command(bounds: Bounds, branch: str) -> str:
 
     It runs in the user's repository, with their remote and credentials, and only fetches from the clone.
     """
-    folders = filter(os.path.isabs, bounds.env.get("PATH", os.defpath).split(os.pathsep))
-    path = os.pathsep.join(folder for folder in folders if not within(real(folder), bounds.root))
-    env, folder, clone = [f"PATH={path}"], bounds.project, str(bounds.root)
+    env, folder, clone = [f"PATH={bounds.trusted_path}"], bounds.project, str(bounds.root)
     if not bounds.branch and (repository := find_repository(bounds)):
         # A `commondir` file could otherwise lead git to settings that the agent wrote.
         env, folder, clone = [*env, f"GIT_COMMON_DIR={repository.shared}"], repository.top, ""

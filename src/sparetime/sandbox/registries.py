@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from sparetime.sandbox import default_registries as defaults
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.default_registries import Finder
-from sparetime.sandbox.places import config_home, real
+from sparetime.sandbox.places import config_home, real, text_of
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ _MANAGERS = (
 _SETTING = (
     r"""(?m)^[ \t]*[<:"]?([@\w][\w.@/-]*(?::registry)?)"?(?:>|[ \t]*[=: ])(.*(?:\n[ \t-]*["']?http.*)*)"""
 )
+_FILE_KEYS = r"cafile|cert|cainfo|httpsCaFilePath|find.links"
 _URL = r"""https?://[^\s"'<>,|]+"""
 
 
@@ -110,7 +112,7 @@ def registry_hosts(bounds: Bounds, with_defaults: bool) -> tuple[str, ...]:
             settings += [pair for pair in re.findall(_SETTING, text) if re.fullmatch(manager.keys, pair[0])]
         named = [(key, host) for key, value in settings for host in _hosts(value)]
         hosts += [host for _, host in named]
-        usual = _default_hosts(manager, bounds) if with_defaults else []
+        usual = list(_hosts(manager.defaults(tools_of(bounds)))) if with_defaults else []
         replaced = any(re.fullmatch(manager.replacing, key, re.I) for key, _ in named)
         # A default that is named outright still needs its download host.
         if not replaced or any(host in usual for _, host in named):
@@ -122,23 +124,30 @@ def settings_files(bounds: Bounds) -> list[Path]:
     return [path for manager in _MANAGERS for path in _files(manager, bounds)]
 
 
-def text_of(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return ""
+def named_files(bounds: Bounds) -> list[Path]:
+    """The certificates and the folders of packages that those settings name."""
+    settings = (pair for file in settings_files(bounds) for pair in re.findall(_SETTING, text_of(file)))
+    values = (value.strip(" \t\r\"'") for key, value in settings if re.fullmatch(_FILE_KEYS, key, re.I))
+    names = (re.sub("^file://", "", re.sub("^~", lambda _: str(bounds.home), value)) for value in values)
+    return [Path(name) for name in names if os.path.isabs(name)]
 
 
-def _files(manager: Manager, bounds: Bounds) -> Iterator[Path]:
+def tools_of(bounds: Bounds) -> defaults.Tools:
+    home = os.devnull if real(bounds.home).is_relative_to(bounds.root) else str(bounds.home)
+    return defaults.Tools(bounds.trusted_path, home, bounds.env.get("RUSTUP_HOME", f"{home}/.rustup"))
+
+
+@lru_cache(maxsize=128)
+def _files(manager: Manager, bounds: Bounds) -> list[Path]:
     """No file that an agent can write is believed, so a project's own are read from the user's checkout."""
     starts = {"~": [bounds.home], "@": [config_home(bounds)], ".": _checkout_folders(bounds), "": [Path("/")]}
-    for spelling in manager.files:
-        start, _, rest = spelling.partition("/")
-        for folder in starts.get(start, [Path(bounds.env.get(start[1:], ""))]):
-            path = folder / rest
-            believed = not any(each.is_relative_to(bounds.root) for each in (path, real(path)))
-            if believed and path.is_absolute() and os.path.isfile(path):
-                yield path
+    paths = (
+        folder / rest
+        for start, _, rest in (spelling.partition("/") for spelling in manager.files)
+        for folder in (starts[start] if start in starts else [Path(bounds.env.get(start[1:], ""))])
+    )
+    present = (path for path in paths if path.is_absolute() and os.path.isfile(path))
+    return [path for path in present if not any(p.is_relative_to(bounds.root) for p in (path, real(path)))]
 
 
 def _checkout_folders(bounds: Bounds) -> list[Path]:
@@ -152,14 +161,6 @@ def _python_indexes(bounds: Bounds) -> Iterator[str]:
         lines = re.findall(table, text_of(folder / "pyproject.toml"))
         lines += re.findall(r"(?m)^--(?:extra-)?index-url.*", text_of(folder / "requirements.txt"))
         yield from _hosts("\n".join(lines))
-
-
-def _default_hosts(manager: Manager, bounds: Bounds) -> list[str]:
-    folders = filter(os.path.isabs, bounds.env.get("PATH", os.defpath).split(os.pathsep))
-    path = os.pathsep.join(folder for folder in folders if not real(folder).is_relative_to(bounds.root))
-    home = os.devnull if real(bounds.home).is_relative_to(bounds.root) else str(bounds.home)
-    tools = defaults.Tools(path, home, bounds.env.get("RUSTUP_HOME", f"{home}/.rustup"))
-    return list(_hosts(manager.defaults(tools)))
 
 
 def _hosts(value: str) -> Iterator[str]:

@@ -104,10 +104,16 @@ def git_settings_restored(bounds: Bounds) -> Iterator[None]:
     try:
         yield
     finally:
-        if is_plain_folder(git):
-            git.chmod(0o755)
-            _copy_settings(kept, git)
+        restore_git_settings(bounds)
         delete(kept)
+
+
+def restore_git_settings(bounds: Bounds) -> None:
+    """Takes back what the task has set in that block so far."""
+    git, kept = bounds.root / ".git", bounds.scratch / "git-settings"
+    if kept.exists() and is_plain_folder(git):
+        git.chmod(0o755)
+        _copy_settings(kept, git)
 
 
 def _copy_settings(source: Path, target: Path) -> None:
@@ -121,11 +127,10 @@ def _copy_settings(source: Path, target: Path) -> None:
 
 def ask_git(bounds: Bounds, *arguments: str) -> list[str]:
     """The records that git prints in the user's checkout, given `-z`. None if that is no repository."""
-    folders = filter(os.path.isabs, bounds.env.get("PATH", os.defpath).split(os.pathsep))
-    path = os.pathsep.join(folder for folder in folders if not real(folder).is_relative_to(bounds.root))
+    env = {**bounds.env, "PATH": bounds.trusted_path}
     command = ("git", "-c", "core.fsmonitor=false", "-C", str(bounds.project), *arguments)
     try:
-        said = subprocess.run(command, env={**bounds.env, "PATH": path}, capture_output=True).stdout
+        said = subprocess.run(command, env=env, capture_output=True).stdout
     except FileNotFoundError:
         return []
     return os.fsdecode(said).split("\0")[:-1]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sparetime.sandbox.bounds import Bounds
+from sparetime.sandbox.places import real
 from sparetime.sandbox.repository import list_files
 
 _MANIFESTS = (
@@ -21,7 +22,7 @@ _UPWARD_PATH = re.compile(r"(?<![\w./-])(?:\.\./)+[\w@][\w.@+/-]*")
 def siblings(bounds: Bounds) -> dict[Path, Path]:
     """Each such project, by the place where the workspace's files will look for it."""
     found = {}
-    for named in _named_paths(bounds):
+    for named in (*_named_paths(bounds), *_linked_modules(bounds)):
         sibling = _project_holding(named, bounds.project)
         if sibling and not bounds.project.is_relative_to(sibling):
             relative = os.path.relpath(sibling, bounds.project)
@@ -38,6 +39,15 @@ def _named_paths(bounds: Bounds) -> Iterator[Path]:
                 path = Path(os.path.normpath(manifest.parent / relative))
                 if not path.is_relative_to(bounds.project):
                     yield path
+
+
+def _linked_modules(bounds: Bounds) -> Iterator[Path]:
+    """What `npm link` has put there, which no manifest names."""
+    for modules in (bounds.in_checkout(folder) / "node_modules" for folder in bounds.folders):
+        for folder in (modules, *modules.glob("@*")):
+            with suppress(OSError), os.scandir(folder) as entries:
+                targets = (real(entry.path) for entry in entries if entry.is_symlink())
+                yield from (path for path in targets if not path.is_relative_to(bounds.project))
 
 
 def _project_holding(path: Path, checkout: Path) -> Path | None:

@@ -11,7 +11,10 @@ from pathlib import Path
 
 from sparetime.sandbox import places, registries, toolchains
 from sparetime.sandbox.bounds import Bounds
+from sparetime.sandbox.network import service_sockets
 from sparetime.sandbox.places import real, within
+from sparetime.sandbox.python_environments import linked_packages
+from sparetime.sandbox.registry_logins import cleaned_settings
 from sparetime.sandbox.repository import find_repository, pin_other_refs
 from sparetime.sandbox.siblings import siblings
 
@@ -23,9 +26,28 @@ FOREIGN = "Another project's secrets are closed to agents."
 HISTORY = "This task may not read git's history."
 DENIED = "The user's settings deny it."
 
-# Other people's homes, and the sockets of the machine's services.
-_CLOSED = ("/home", "/root", "/Users", "/run")
-_OPEN_AFTER_ALL = ("/run/current-system", "/run/opengl-driver", "/Users/Shared")
+# Every other folder at the top is closed: homes, data disks, and /run with the sockets of services.
+_SYSTEM = {
+    *(
+        "bin",
+        "sbin",
+        "lib",
+        "lib32",
+        "lib64",
+        "libx32",
+        "usr",
+        "opt",
+        "etc",
+        "var",
+        "tmp",
+        "dev",
+        "proc",
+        "sys",
+    ),
+    *("nix", "gnu", "snap", "Applications", "Library", "System", "private"),
+}
+_CLOSED_TOO = ("/home", "/root", "/var/www")
+_OPEN_AFTER_ALL = ("/run/current-system", "/run/opengl-driver", "/Users/Shared", "/usr/local", "/opt")
 _TEMPORARY = ("/tmp", "/var/tmp")
 
 
@@ -101,6 +123,10 @@ class View:
     def rule_at(self, path: Path) -> Rule:
         return next(self._rules[each] for each in (path, *path.parents) if each in self._rules)
 
+    def leads_to_opening(self, folder: Path) -> bool:
+        """Whether something below it is open."""
+        return any(not rule.closed and folder in rule.path.parents for rule in self._rules.values())
+
     def own_folder(self, rule: Rule) -> Path:
         """Where the task's writes really go, for a rule with the access OWN or LAYER."""
         if rule.access is Access.LAYER:
@@ -125,7 +151,9 @@ class View:
 
     def _close_the_machine(self, agent: AgentPaths) -> None:
         bounds = self.bounds
-        self._add([*map(real, _CLOSED), *Path("/mnt").glob("?/Users")], Access.HIDDEN)
+        with os.scandir("/") as top:
+            others = [Path(e.path) for e in top if e.is_dir(follow_symlinks=False) and e.name not in _SYSTEM]
+        self._add([*others, *map(real, _CLOSED_TOO)], Access.HIDDEN)
         for folder in temporary_folders() if bounds.own_sandbox else ():
             self._add([folder], Access.OWN)
             # Work that is itself kept in a temporary folder keeps its surroundings.
@@ -143,12 +171,14 @@ class View:
         layered = [*toolchains.caches(bounds), *self.siblings.values()]
         self._open((p for p in layered if not any(map(real(p).is_relative_to, work))), Access.LAYER)
         self._open([*map(Path, _OPEN_AFTER_ALL), *toolchains.programs(bounds), *agent.readable])
-        self._open(registries.settings_files(bounds) if bounds.online else ())
-        self._add(filter(os.path.exists, bounds.listed_paths), Access.READ)
-        for sibling in self.siblings.values():
-            self._add(
-                (file for file in real(sibling).glob(".env*") if file.is_file()), Access.HIDDEN, FOREIGN
-            )
+        if bounds.online:
+            cleaned = cleaned_settings(bounds)
+            self._open(file for file in registries.settings_files(bounds) if file not in cleaned)
+            self._open(toolchains.usable(bounds, registries.named_files(bounds)))
+        self._open(linked := toolchains.usable(bounds, linked_packages(bounds)))
+        self._add([*filter(os.path.exists, bounds.listed_paths), *service_sockets(bounds)], Access.READ)
+        for other in map(real, (*self.siblings.values(), *linked)):
+            self._add((file for file in other.glob(".env*") if file.is_file()), Access.HIDDEN, FOREIGN)
 
     def _open_the_work(self, agent: AgentPaths) -> None:
         bounds = self.bounds
@@ -158,7 +188,7 @@ class View:
         if repository := find_repository(bounds):
             self._open([repository.top, repository.shared])
         self._add([*bounds.readable, bounds.scratch / "bin"], Access.READ)
-        self._add([bounds.scratch / "tmp", *agent.writable], Access.WRITE)
+        self._add([bounds.scratch / "tmp", bounds.scratch / "caches", *agent.writable], Access.WRITE)
         self._add([bounds.root], Access.WRITE if bounds.shell_writes else Access.READ)
 
     def _guard_settings(self, agent: AgentPaths) -> None:
@@ -166,7 +196,9 @@ class View:
         if not self.bounds.shell_writes:
             return
         for folder in self.bounds.folders:
-            for name in (*agent.settings, ".agent", ".agent/sparetime.toml", ".git"):
+            # Formatters take a folder with `.git` for a project's top, so a subfolder gets none.
+            git = (".git",) if folder == self.bounds.root else ()
+            for name in (*agent.settings, ".agent", ".agent/sparetime.toml", *git):
                 path = real(folder / name)
                 if self.rule_at(path).access is Access.WRITE:
                     self._rules[path] = Rule(path, Access.READ, reserved=True)

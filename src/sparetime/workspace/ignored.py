@@ -17,9 +17,12 @@ TOOL_FOLDERS = (
     *("node_modules", "bower_components", ".yarn", ".pnpm-store", ".npm", ".next", ".nuxt", ".svelte-kit"),
     *(".turbo", ".parcel-cache", ".vite", ".angular", "__pycache__", "*.egg-info", ".eggs", ".tox", ".nox"),
     *(".hypothesis", ".*_cache", ".cache", ".gradle", ".m2", ".bundle", ".dart_tool", ".terraform", ".git"),
-    *(".stack-work", ".zig-cache", "Pods", "CMakeFiles", ".nyc_output"),
+    *(".stack-work", ".zig-cache", "Pods", "CMakeFiles", ".nyc_output", "vendor", "deps"),
 )
+GENERATED_FILES = ("_version.py", "*.so")
+"""What installing a Python project writes among its sources."""
 TOOL_FILES = (
+    *GENERATED_FILES,
     "*.py[co]",
     "*.o",
     "*.class",

@@ -10,6 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+STAND_IN_MODE = 0o555
+"""That of an empty folder which only holds a place during a run."""
+
 
 class Reserved(NamedTuple):
     placeholders: Sequence[str] = ()

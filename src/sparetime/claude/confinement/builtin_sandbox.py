@@ -25,9 +25,10 @@ from sparetime.home import write_private
 from sparetime.processes import MARK, end_marked, mark_file_name
 from sparetime.sandbox import dependencies, variables
 from sparetime.sandbox.bounds import Bounds
-from sparetime.sandbox.environment import command_env, git_config, own_caches_env
+from sparetime.sandbox.environment import command_env, git_config
 from sparetime.sandbox.limits import NICENESS
-from sparetime.sandbox.network import open_hosts
+from sparetime.sandbox.network import open_hosts, service_sockets
+from sparetime.sandbox.own_caches import own_caches_env
 from sparetime.sandbox.view import Access, View
 from sparetime.workspace.folders import delete
 
@@ -48,6 +49,7 @@ def profile(bounds: Bounds, with_defaults: bool = False) -> Json:
     given = {**bounds.env, **table(inherit(bounds).effective, "env")}
     secrets = given.keys() - variables.passed(bounds, {name: str(given[name]) for name in given}).keys()
     hosts = [*open_hosts(bounds, with_defaults), *(f"localhost:{port}" for port in bounds.local_ports)]
+    sockets = (bounds.scratch / "tmp", *service_sockets(bounds))
     return {
         "enabled": True,
         "failIfUnavailable": True,
@@ -60,7 +62,7 @@ def profile(bounds: Bounds, with_defaults: bool = False) -> Json:
                 *(f"*:{port}" for port in bounds.server_ports),
                 *own_files.denied_domains(bounds),
             ],
-            "allowUnixSockets": [str(bounds.scratch / "tmp")],
+            "allowUnixSockets": list(map(str, sockets)),
         },
         "filesystem": {
             "denyRead": list(map(str, hidden)),
@@ -79,7 +81,7 @@ def profile(bounds: Bounds, with_defaults: bool = False) -> Json:
 
 def _closed_parts(view: View, folder: Path) -> Iterator[Path]:
     """The folders that lead to an open path stay listable, as Bun does not start otherwise."""
-    if not any(folder in rule.path.parents and not rule.closed for rule in view.rules):
+    if not view.leads_to_opening(folder):
         yield from filter(os.path.exists, [folder])
         return
     with suppress(OSError):

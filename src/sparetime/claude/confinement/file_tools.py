@@ -33,6 +33,7 @@ def on_disk(bounds: Bounds, spelling: str, writing: bool) -> str:
     own = view.own_folder(rule) / path.relative_to(rule.path)
     if rule.path in temporary_folders():
         is_users = os.path.isdir(path.parent) and path.parent != rule.path and not os.path.isdir(own.parent)
+        is_users |= not writing and os.path.isfile(path) and not os.path.lexists(own)
         return spelling if is_users else str(own)
     is_the_tasks = os.path.isfile(own) or (os.path.isdir(own) and not os.path.exists(path))
     return str(own) if is_the_tasks and not writing else spelling

@@ -77,7 +77,7 @@ def _take_source(
         too_wide = widening(settings)
         if left_out := too_wide + helpers:
             names = ", ".join(left_out[:5]) + (f" and {len(left_out) - 5} more" if left_out[5:] else "")
-            result.notes.append(f"Left out of {file}, as that would widen the task's level: {names}.")
+            result.notes.append(f"Left out {names} of {file}, as that would widen the task's level.")
         # Claude Code's own sandbox adds up every source's lists. Ours ignores them, as the gate does.
         is_loadable &= not helpers and (bounds.own_sandbox or not too_wide)
         is_loadable &= all(map(programs.is_on_path, programs.direct_programs(settings)))
@@ -140,7 +140,8 @@ def stand_ins(bounds: Bounds) -> list[Path]:
         | {f".claude/{name}": config / name for name in ("CLAUDE.md", "rules")}
         for source, config in configs.items()
     }
-    links["project"]["CLAUDE.md"] = project / "CLAUDE.md"
+    is_checked_out = os.path.lexists(project / ".git") or not bounds.branch  # a mirror has no files
+    links["project"]["CLAUDE.md"] = (project if is_checked_out else bounds.root) / "CLAUDE.md"
     links["local"] = {"CLAUDE.md": project / "CLAUDE.local.md"}
     folders = []
     for source, targets in links.items():

@@ -52,12 +52,12 @@ def temporary_folder(bounds: Bounds) -> Path:
     return bounds.scratch / "claude-tmp" if bounds.own_sandbox else real(f"/tmp/claude-{os.getuid()}")
 
 
-def long_outputs(env: Mapping[str, str], cwd: Path, session: str) -> Path:
-    """Where Claude Code saves a tool's output that is too long to show, and tells the agent to look."""
+def transcripts_folder(env: Mapping[str, str], cwd: Path) -> Path:
+    """Where Claude Code keeps a folder's conversations, with the outputs that were too long to show."""
     project = re.sub(r"[^A-Za-z0-9]", "-", str(real(cwd)))
     projects = real(claude_folder(env)) / "projects"
     shortened = projects.glob(f"{project[:_LONGEST_FOLDER_NAME]}-*") if project[_LONGEST_FOLDER_NAME:] else ()
-    return next(iter(shortened), projects / project[:_LONGEST_FOLDER_NAME]) / session / "tool-results"
+    return next(iter(shortened), projects / project[:_LONGEST_FOLDER_NAME])
 
 
 def logins(bounds: Bounds) -> list[Path]:

@@ -4,6 +4,7 @@ Claude Code itself stays outside, with the login. Its shell, its prefix for hook
 programs that it finds on the PATH are all small scripts that hand their command to the runner.
 """
 
+import asyncio
 import os
 import re
 import secrets
@@ -15,13 +16,14 @@ from typing import Any
 
 from sparetime.claude.confinement import mcp_servers, own_files
 from sparetime.claude.confinement.inheritance import inherit
-from sparetime.claude.confinement.settings import claude_env
 from sparetime.claude.confinement.settings_files import table
 from sparetime.sandbox import variables
 from sparetime.sandbox.bounds import Bounds
+from sparetime.sandbox.commands import simple_commands
 from sparetime.sandbox.environment import tools_env
 from sparetime.sandbox.linux.command_server import Command, enter_line
 from sparetime.sandbox.linux.sandbox import Sandbox
+from sparetime.sandbox.repository import restore_git_settings
 from sparetime.workspace.folders import delete
 
 _BASH = ["/bin/bash", "--norc", "-c"]
@@ -58,7 +60,7 @@ def write_scripts(bounds: Bounds) -> dict[str, str]:
         "CLAUDE_CODE_SHELL": str(folder / "bash"),
         "CLAUDE_CODE_SHELL_PREFIX": str(prefix),
         "CLAUDE_CODE_TMPDIR": str(own_files.temporary_folder(bounds)),
-        "PATH": os.pathsep.join((str(folder / "path"), claude_env(bounds)["PATH"])),
+        "PATH": os.pathsep.join((str(folder / "path"), bounds.trusted_path)),
     }
 
 
@@ -88,9 +90,12 @@ class Router:
             if outside := self._approved(command) or self._users_server(command):
                 return outside
             arguments = [*_BASH, f"[ -f {_HOOKS_ENV_FILE} ] && . {_HOOKS_ENV_FILE}\n{arguments[-1]}"]
+        known = len(self._sandbox.ended)
         code = await self._sandbox.run(arguments, command.cwd, streams, self._added_variables(command.env))
         if code:
             self._sandbox.release_emptied()
+        for reason in self._sandbox.ended[known:]:
+            await asyncio.to_thread(os.write, streams[2], f"{reason}\n".encode())
         return code
 
     def _approved(self, command: Command) -> Command | None:
@@ -98,21 +103,21 @@ class Router:
             with suppress(FileNotFoundError):
                 line = (folder_of(self._bounds) / name).read_text()
                 (folder_of(self._bounds) / name).unlink()
-                ours = variables.own_secrets(self._bounds)
-                env = {
-                    k: v
-                    for k, v in self._bounds.env.items()
-                    if k not in ours and not _CLAUDES_SECRETS.fullmatch(k)
-                }
-                return Command([*_BASH, line], command.cwd, env | tools_env(self._bounds))
+                restore_git_settings(self._bounds)
+                return Command([*_BASH, line], command.cwd, self._env_outside(line))
         return None
+
+    def _env_outside(self, line: str) -> dict[str, str]:
+        """The user's own. Where the operator has allowed git, that is not a `git` among the task's tools."""
+        bounds, ours = self._bounds, variables.own_secrets(self._bounds)
+        env = {k: v for k, v in bounds.env.items() if k not in ours and not _CLAUDES_SECRETS.fullmatch(k)}
+        is_git = all(words[0] in ("git", "cd") for words in simple_commands(line))
+        return env | ({"PATH": bounds.trusted_path} if is_git else tools_env(bounds))
 
     def _users_server(self, command: Command) -> Command | None:
         with suppress(ValueError):
             if self._outside and shlex.split(command.arguments[-1]) in self._outside:
-                return Command(
-                    command.arguments, "/", command.env | {"PATH": claude_env(self._bounds)["PATH"]}
-                )
+                return Command(command.arguments, "/", command.env | {"PATH": self._bounds.trusted_path})
         return None
 
     def _added_variables(self, env: Mapping[str, str]) -> dict[str, str]:

@@ -45,6 +45,8 @@ async def confined_session(
         lent = stack.enter_context(ignored_files_lent(bounds))
         for note in inherit(bounds).notes:
             tell(note)
+        for port in sorted({*bounds.local_ports} & {*bounds.server_ports}):
+            tell(f"Left out port {port} of local_ports: Sparetime's own server or database listens there.")
         prefix, env = [], claude_env(bounds)
         if bounds.own_sandbox:
             for folder in (path for path in bounds.readable if not path.exists()):
@@ -59,7 +61,7 @@ async def confined_session(
             env |= stack.enter_context(builtin_sandbox.prepared(bounds, lent))
             await stack.enter_async_context(limited(bounds, partial(_commands, bounds), tell))
             if bounds.local_ports:
-                tell("On this system a task reaches `local_ports` only by HTTP, through the sandbox's proxy.")
+                tell("On this system a task reaches local_ports only by HTTP, or by a database's socket.")
         # Claude Code applies the `env` of its settings over its own, so ours has to be there too.
         settings = merged(claude_settings(bounds), {"env": env})
         yield Confinement(

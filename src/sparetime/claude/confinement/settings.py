@@ -43,9 +43,8 @@ def claude_settings(bounds: Bounds) -> Json:
 
 def claude_env(bounds: Bounds) -> dict[str, str]:
     """Overrides for Claude Code's environment. It runs unconfined, so its PATH has no tool of the task's."""
-    folders = filter(os.path.isabs, bounds.env.get("PATH", os.defpath).split(os.pathsep))
     return dict.fromkeys(variables.own_secrets(bounds), "") | {
-        "PATH": os.pathsep.join(each for each in folders if not real(each).is_relative_to(bounds.root)),
+        "PATH": bounds.trusted_path,
         "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1",
     }
 

@@ -16,9 +16,11 @@ from sparetime.processes import MARK, end_marked, marked
 from sparetime.sandbox import dependencies, variables
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.environment import tools_env
+from sparetime.sandbox.hints import hints
 from sparetime.sandbox.limits import limited
 from sparetime.sandbox.linux.sandbox import Sandbox, open_sandbox
 from sparetime.sandbox.probe import sandbox_problem
+from sparetime.sandbox.view import View
 
 OUTPUT_BYTES = 16_000
 TIMED_OUT = 124
@@ -38,8 +40,9 @@ class Ran:
 class Shell:
     """Runs commands, one after another, in a sandbox that stays open between them."""
 
-    def __init__(self, start: _Start, notes: list[str]) -> None:
+    def __init__(self, start: _Start, notes: list[str], view: View | None = None) -> None:
         self._start = start
+        self._view = view
         self._notes = notes  # what the sandbox has refused or ended, to explain a failure
 
     async def run(self, command: str, *, timeout: float, output: Output | None = None) -> Ran:
@@ -57,6 +60,8 @@ class Shell:
                 code = await self._start(command, keep)
         except TimeoutError:
             return Ran(TIMED_OUT, tail.decode(errors="replace"), timed_out=True)
+        if code and self._view:
+            self._notes += hints(self._view, tail.decode(errors="replace"))
         for note in self._notes if code else ():
             keep(f"\n{note}\n".encode())
         return Ran(code, tail.decode(errors="replace"), timed_out=False)
@@ -92,13 +97,14 @@ async def open_shell(bounds: Bounds, *, unconfined: bool = False) -> AsyncIterat
         raise Unavailable(sandbox_problem(bounds.env) or "No sandbox was available. Retry the task.")
     elif bounds.own_sandbox:
         own_files.temporary_folder(bounds).mkdir(exist_ok=True)
-        async with open_sandbox(own_files.view_of(bounds), may_reach, notes.append) as sandbox:
-            yield Shell(partial(_run_in, sandbox, bounds), notes)
+        async with open_sandbox(view := own_files.view_of(bounds), may_reach, notes.append) as sandbox:
+            yield Shell(partial(_run_in, sandbox, bounds), notes, view)
     else:
         commands = partial(marked, f"{bounds.env.get(MARK, '')}command-")
         with builtin_sandbox.prepared(bounds) as env:
             async with limited(bounds, commands, notes.append):
-                yield Shell(partial(builtin_sandbox.run, bounds, claude_env(bounds) | env), notes)
+                start = partial(builtin_sandbox.run, bounds, claude_env(bounds) | env)
+                yield Shell(start, notes, own_files.view_of(bounds))
 
 
 async def _run_in(sandbox: Sandbox, bounds: Bounds, command: str, output: Output) -> int:

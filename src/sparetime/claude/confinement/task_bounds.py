@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from sparetime.claude.confinement.own_files import long_outputs
+from sparetime.claude.confinement.own_files import transcripts_folder
 from sparetime.context.project import project_settings
 from sparetime.machine import Machine
 from sparetime.model.task import Task
@@ -20,7 +20,9 @@ def bounds_of(
 ) -> Bounds:
     home, config, workspace = machine.home, machine.config, workspaces.of(task)
     cwd = workspace.cwd if workspace else Path(task.dir)
-    outputs = long_outputs(env, cwd, str(task.conversation.session_id))
+    # Hooks read the transcript, and agents their long outputs. In place the user's own are there too.
+    outputs = transcripts_folder(env, cwd)
+    outputs = outputs if workspace else outputs / str(task.conversation.session_id) / "tool-results"
     # A mirror's settings are read from the workspace, where an agent may have committed them.
     ports = () if task.workspace.mirrored else project_settings(workspaces.folder(task)).local_ports
     return Bounds(

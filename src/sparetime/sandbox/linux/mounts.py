@@ -10,11 +10,13 @@ from sparetime.sandbox.dependencies import Layer
 from sparetime.sandbox.places import make_folders, real
 from sparetime.sandbox.view import Access, Rule, View, layer_folder
 from sparetime.workspace.folders import delete
+from sparetime.workspace.reserved import STAND_IN_MODE
 
 _ISOLATION = (
     *("--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc"),
     *("--as-pid-1", "--new-session", "--cap-drop", "ALL", "--chdir", "/"),
 )
+_GRAPHICS_CARDS = ("nvidia*", "dri/render*", "kfd", "dxg")
 
 
 class Mounts:
@@ -28,6 +30,8 @@ class Mounts:
         if os.geteuid() == 0:  # root needs no capability to change the kernel's settings
             self._options += ["--ro-bind", "/proc/sys", "/proc/sys"]
             self._options += ["--ro-bind-try", "/proc/sysrq-trigger", "/proc/sysrq-trigger"]
+        for device in (device for name in _GRAPHICS_CARDS for device in Path("/dev").glob(name)):
+            self._options += ["--dev-bind-try", device, device]
         self._sealed: list[Path] = []
         self.layers: dict[Path, Layer] = {}
         for rule in view.rules[1:]:
@@ -48,7 +52,7 @@ class Mounts:
 
     def _mount(self, rule: Rule) -> None:
         path, around = rule.path, self._around(rule.path)
-        if rule.access is Access.HIDDEN and around.closed and not self._has_openings(rule):
+        if rule.access is Access.HIDDEN and around.closed and not self._view.leads_to_opening(path):
             return
         if around.access is Access.OWN:
             self._make_mount_point(around, path)
@@ -90,9 +94,6 @@ class Mounts:
         }
         return sorted(holders, key=lambda folder: folder.parts, reverse=True)
 
-    def _has_openings(self, rule: Rule) -> bool:
-        return any(rule.path in other.path.parents and not other.closed for other in self._view.rules)
-
     def _is_layerable(self, path: Path) -> bool:
         return self._can_layer and not self._view.bounds.scratch.is_relative_to(real(path))
 
@@ -126,7 +127,7 @@ def places_reserved(view: View) -> Iterator[None]:
     vacant = [rule for rule in view.rules if rule.reserved and not os.path.lexists(rule.path)]
     for rule in vacant:
         with suppress(OSError):
-            rule.path.write_text(rule.stand_in) if rule.stand_in else rule.path.mkdir()
+            rule.path.write_text(rule.stand_in) if rule.stand_in else rule.path.mkdir(STAND_IN_MODE)
     try:
         yield
     finally:

@@ -17,13 +17,15 @@ from sparetime.errors import Unavailable
 from sparetime.processes import MARK
 from sparetime.sandbox import dependencies
 from sparetime.sandbox.dependencies import Layer
-from sparetime.sandbox.environment import command_env, git_config, own_caches_env
+from sparetime.sandbox.environment import command_env, git_config
 from sparetime.sandbox.limits import NICENESS, limited
 from sparetime.sandbox.linux import proxy
 from sparetime.sandbox.linux.mounts import Mounts, places_reserved
 from sparetime.sandbox.network import local_ports
-from sparetime.sandbox.places import is_plain_folder
+from sparetime.sandbox.own_caches import own_caches_env
+from sparetime.sandbox.places import is_plain_folder, make_folders
 from sparetime.sandbox.probe import advice, find_bubblewrap
+from sparetime.sandbox.registry_logins import cleaned_settings
 from sparetime.sandbox.repository import git_settings_restored
 from sparetime.sandbox.view import View
 from sparetime.workspace.folders import delete
@@ -46,13 +48,18 @@ async def open_sandbox(
     view: View, may_reach: proxy.MayReach, tell: Callable[[str], None], unversioned: Iterable[Path] = ()
 ) -> AsyncIterator["Sandbox"]:
     """`may_reach` decides on each host. `tell` hears of commands that were ended for passing a limit."""
+
+    def note_ended(reason: str) -> None:
+        sandbox.ended.append(reason)
+        tell(reason)
+
     async with AsyncExitStack() as stack:
         sandbox = Sandbox(view, stack, command_env(view, unversioned))
         stack.callback(delete, view.bounds.scratch / "bin")  # it may hold logins to registries
         stack.enter_context(places_reserved(view))
         stack.enter_context(git_settings_restored(view.bounds))
         await sandbox.start(may_reach)
-        await stack.enter_async_context(limited(view.bounds, sandbox.commands, tell))
+        await stack.enter_async_context(limited(view.bounds, sandbox.commands, note_ended))
         yield sandbox
 
 
@@ -61,6 +68,7 @@ class Sandbox:
         self._view, self._bounds, self._stack = view, view.bounds, stack
         self._layered: list[Layer] = []  # the workspace's own folders
         self._connections: set[asyncio.Task[None]] = set()
+        self.ended: list[str] = []  # why commands were ended
         self.env = env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), "/tmp")
 
     async def start(self, may_reach: proxy.MayReach) -> None:
@@ -130,13 +138,20 @@ class Sandbox:
 
     def _furnish(self) -> None:
         scratch = self._bounds.scratch
-        for name in ("home", "tmp"):
+        for name in ("home", "tmp", "caches"):
             (scratch / name).mkdir(exist_ok=True)
             (scratch / name).chmod(0o700)
-        delete(scratch / "home/.gitconfig")
-        (scratch / "home/.gitconfig").write_bytes(git_config(self._bounds))
+        self._put_in_home(Path(".gitconfig"), git_config(self._bounds))
+        for file, cleaned in cleaned_settings(self._bounds).items():
+            self._put_in_home(file.relative_to(self._bounds.home), cleaned.text.encode())
         shutil.copyfile(_SCRIPTS / "first_process.py", scratch / "bin/first_process.py")
         (scratch / "bin/ssh_config").write_text(_SSH)
+
+    def _put_in_home(self, name: Path, content: bytes) -> None:
+        home = self._bounds.scratch / "home"
+        make_folders(home, (home / name).parent)
+        delete(home / name)
+        (home / name).write_bytes(content)
 
     def _command(self, can_layer: bool) -> list[str]:
         bounds, programs = self._bounds, self._bounds.scratch / "bin"
