@@ -95,3 +95,23 @@ def test_a_large_diff_is_read_a_file_at_a_time_and_a_huge_file_is_named_but_not_
     page.get_by_role("navigation", name="Changed files").get_by_text("table.csv").click()
     expect(page.get_by_text("This change is too large to show")).to_be_in_viewport()
     assert len(asked) < 8
+
+
+def test_each_odd_change_is_shown_for_what_it_is(world, served, dashboard, page):
+    files = {"dos.txt": "a\r\n", "old.py": CART, "plan": "A file\n", "run.sh": "true\n", "q.sql": "-- a\n"}
+    written = {"dos.txt": "a\n", 'né "w*.py': MENDED, "plan/b": "Inside\n", "q.sql": "++ b\n"}
+    steps = bash("rm plan old.py; mkdir plan; chmod +x run.sh"), shell_writes(written), report("Done.")
+    id = served.add(world.repo(files=files), script(*steps), start="now")["id"]
+    world.reaches(id, "done")
+    dashboard.open(task=id, tab="changes")
+    dashboard.button("Show in one column").click()
+
+    for path, lines in {
+        "dos.txt": ["aU+000D", "a"],
+        "plan": ["A file"],
+        "q.sql": ["-- a", "++ b"],
+        "run.sh": ["It is now executable"],
+    }.items():
+        expect(dashboard.file(path).locator(".code-line")).to_have_text(lines)
+    expect(dashboard.file('né "w*.py')).to_contain_text("renamed from old.py")
+    expect(dashboard.file('né "w*.py').locator(".code-line.added")).to_have_count(1)

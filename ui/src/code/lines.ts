@@ -20,9 +20,11 @@ export function linesOfText(text: string): Line[] {
   return lines.map((line, index) => ({ kind: "same", text: line, after: index + 1 }));
 }
 
-/** Of one file's patch, as git prints it. */
-export function linesOfPatch(patch: string): Line[] {
-  const lines = parsePatch(patch).flatMap(({ oldMode, newMode, hunks }) => [
+/** Of one file's patch, as git prints it. If the file became a folder, git adds what is in that. */
+export function linesOfPatch(patch: string, path: string): Line[] {
+  const parts = parsePatch(patch);
+  const own = parts.filter((part) => part.oldFileName === `a/${path}` || part.newFileName === `b/${path}`);
+  const lines = (own.length ? own : parts).flatMap(({ oldMode, newMode, hunks }) => [
     ...modeNote(oldMode, newMode),
     ...hunks.flatMap(linesOfHunk),
   ]);

@@ -77,16 +77,13 @@ function Patch({
   const { path, old_path, status } = file;
   const wanted = { id: task.id, path: [path, old_path ?? path], since: changes.since ?? undefined };
   const { data, error } = useGet("/api/tasks/{id}/patch", wanted, { about: task.id, frozen: !near });
-  const lines = useMemo(() => linesOfPatch(data?.patch ?? ""), [data]);
+  const lines = useMemo(() => linesOfPatch(data?.patch ?? "", path), [data, path]);
   const margin = useMargin(task, path, lines);
   if (!data) return error ? <Problem error={error} /> : meanwhile;
-  if (data.too_large)
-    return (
-      <Banner
-        tone="amber"
-        text={`This change is too large to show. \`sparetime diff ${task.id}\` prints it.`}
-      />
-    );
+  if (!data.patch) {
+    const why = data.too_large ? "is too large to show" : "cannot be shown here";
+    return <Banner tone="amber" text={`This change ${why}. \`sparetime diff ${task.id}\` prints it.`} />;
+  }
   if (!lines.length)
     return <p class="nothing">{file.binary ? "A binary file is not shown." : "No line has changed."}</p>;
   const hasTwoSides = status === "modified" || status === "renamed";
