@@ -1,11 +1,13 @@
 """What is shown is true."""
 
+import json
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.world import script
+from tests.support.world import say, script
 from tests.ui.dashboard import asking, finished
 
 
@@ -115,3 +117,24 @@ def test_edit_says_what_is_wrong_in_the_forms_own_words(world, served, dashboard
         expect(page.get_by_role("alert")).to_contain_text(said)
         expect(page.get_by_role("alert")).not_to_contain_text(re.compile("--|sparetime"))
         dashboard.field(field).fill("")
+
+
+def test_an_agents_text_appears_as_it_is_written_and_stays_once(world, served, dashboard, page):
+    words = " ".join(f"word{number}" for number in range(30))
+    id = served.add(world.folder(), script(say(words) | {"pace": 0.1}))["id"]
+    dashboard.open(task=id)
+    dashboard.button("Start now").click()
+
+    expect(page.locator(".writing")).to_have_text(re.compile(r"^word0 word1(?!.*word29)"))
+    expect(page.locator(".entry.text")).to_have_text([words])
+    expect(page.locator(".writing")).to_have_count(0)
+
+
+@pytest.mark.own_server
+def test_home_shows_a_reading_that_another_process_took_with_no_poll(world, dashboard, page):
+    page.add_init_script("window.setInterval = () => 0")
+    dashboard.open()
+    expect(page.get_by_text("Capacity is not known yet")).to_be_visible()
+    week = {"used_percentage": 42, "resets_at": time.time() + 86400}
+    world.cli("statusline", stdin=json.dumps({"rate_limits": {"seven_day": week}}))
+    expect(page.get_by_text("42% used")).to_be_visible()
