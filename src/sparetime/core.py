@@ -47,7 +47,14 @@ class Queue:
         self.machine = Machine(env)
         self.store = Store(self.machine.home, env.get("SPARETIME_DATABASE_URL"), clock)
         if self.store.tasks.locked_on(self.machine.host):
-            self.locks.release_abandoned()
+            self.recover()
+
+    def recover(self) -> None:
+        """Finishes or rolls back what a merge or an undo has left half done, if one was killed."""
+        for task in self.locks.release_abandoned():
+            from sparetime.landing.recovery import Recovery
+
+            Recovery(self.machine, self.workspaces, self.review, self.survey).after_kill(task)
 
     @cached_property
     def intake(self) -> "Intake":
@@ -147,11 +154,11 @@ class Queue:
     def merges_until(self, stopping: "Event | None") -> "Merges":
         """Its checks are cut short once `stopping` is set."""
         from sparetime.landing.merges import Merges
-        from sparetime.landing.shell import ConfinedShell
+        from sparetime.landing.shell import ConfinedShells
 
-        shell = ConfinedShell(self.store, self.machine, stopping)
+        shells = ConfinedShells(self.store, self.machine, self.workspaces, stopping)
         return Merges(
-            self.store, self.machine, self.workspaces, self.locks, self._records, self.survey, shell
+            self.store, self.machine, self.workspaces, self.locks, self._records, self.survey, shells
         )
 
     @cached_property

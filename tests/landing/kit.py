@@ -9,7 +9,7 @@ from sparetime.queue.drafts import Draft
 from sparetime.runner.context import runner_context
 from sparetime.runner.settle import settle
 from sparetime.scheduling.admission import Offer
-from tests.support.world import git
+from tests.support.world import bash, git, say
 from tests.workspace.conftest import Folder
 
 
@@ -58,3 +58,12 @@ def tracked(repo, commit="main"):
 
 def subjects(repo, since):
     return git(repo, "log", "--format=%s", "--first-parent", "--reverse", f"{since}..main").splitlines()
+
+
+KEEP_BOTH_SIDES = r"git grep -lz '^<<<<<<< ' | xargs -0 sed -i -E '/^(<{7} .*|={7}|>{7} .*)$/d'"
+ON_CONFLICT, ON_FAILING_CHECK = "Git could not settle", "exited with"
+
+
+def teach(world, told, *commands):
+    """What the scripted model does whenever Sparetime tells it these words."""
+    world.model.scripts[told] = [*map(bash, commands), say(f"Saw to it: {commands}")]

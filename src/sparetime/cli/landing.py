@@ -12,20 +12,26 @@ from sparetime.errors import Conflict
 from sparetime.model.task import Task
 
 if TYPE_CHECKING:
+    from sparetime.landing.diffs import Diff
     from sparetime.landing.outcome import Outcome
 
-LINE_STYLES = {"diff --git": "bold", "+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
+STYLES = ((("diff --git", "+++", "---"), "bold"), ("@@", "cyan"), ("+", "green"), ("-", "red"))
+MOST_ON_A_TERMINAL = 5_000_000
 OUTPUT_LINES = 8
 
 
-def print_patch(patch: str) -> None:
-    if not sys.stdout.isatty():
-        sys.stdout.buffer.write(patch.encode(errors="surrogateescape"))  # exact, for `git apply`
-        return
-    for line in safe(patch).splitlines():
-        print(
-            paint(line, next((style for start, style in LINE_STYLES.items() if line.startswith(start)), None))
-        )
+def print_patch(diff: "Diff") -> None:
+    is_terminal = sys.stdout.isatty()
+    patch = diff.patch(max_bytes=MOST_ON_A_TERMINAL if is_terminal else 1)
+    if not patch.text:
+        hint("It has changed nothing.")
+    elif not is_terminal:
+        diff.write_to(sys.stdout.buffer)
+    else:
+        for line in safe(patch.text).splitlines():
+            print(paint(line, next((style for start, style in STYLES if line.startswith(start)), None)))
+        if patch.cut:
+            hint("The rest is too long for a terminal. Send the diff to a file or a pager, or give --stat.")
 
 
 def ask_to_merge(queue: Queue, tasks: Sequence[Task]) -> None:

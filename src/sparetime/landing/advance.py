@@ -17,7 +17,7 @@ from sparetime.workspace.folders import locked, read, write
 from sparetime.workspace.git.diffs import Step, steps_between
 from sparetime.workspace.git.layout import JOURNAL
 from sparetime.workspace.git.private_repo import PrivateRepo
-from sparetime.workspace.git.repository import Repository
+from sparetime.workspace.git.repository import RefChange, Repository
 
 
 class BaseMoved(Conflict):
@@ -33,7 +33,7 @@ class Journal(NamedTuple):
 def advance(private: PrivateRepo, target: Target, new: str, adopted: Mapping[str, Step], reason: str) -> None:
     """Moves the target to `new`, or raises and leaves all as it was."""
     source = _source(private)
-    with locked(source.common):
+    with locked(source.common) as lock:
         _recover(private)
         journal = Journal(target.branch, new, plan_checkouts(private, target, new, adopted))
         private.hand_over(new)
@@ -41,8 +41,10 @@ def advance(private: PrivateRepo, target: Target, new: str, adopted: Mapping[str
         try:
             for plan in journal.checkouts:
                 Index(Path(plan.folder)).lock()
-                FileUpdate(private, Path(plan.folder), plan.files).apply()
-            source.move(target.branch, new, target.tip, reason)
+                FileUpdate(private, Path(plan.folder), plan.files).apply(lock)
+            source.change_refs(
+                [RefChange(f"refs/heads/{target.branch}", new, target.tip or "")], reason, [lock]
+            )
         finally:
             _settle(private, journal)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from sparetime.landing.advance import advance, plan_checkouts, recover
@@ -12,6 +11,7 @@ from sparetime.landing.result import Result, adopted_files, result_of
 from sparetime.landing.target import find_target
 from sparetime.model.review import MergeStyle
 from sparetime.workspace.branch.task_branch import TaskBranch
+from sparetime.workspace.folders import scratch_folder
 from sparetime.workspace.git.diffs import Step
 from sparetime.workspace.git.private_repo import PrivateRepo
 from sparetime.workspace.git.repository import Repository
@@ -66,9 +66,8 @@ class Batch:
 def scratch_repository(repo: Path, parent: Path) -> Iterator[PrivateRepo]:
     """A private git folder for trial merges on `repo`. A landing that was killed is recovered first."""
     source = Repository(repo.absolute())
-    parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="landing-", dir=parent, ignore_cleanup_errors=True) as folder:
-        private = PrivateRepo(Path(folder, "git"), source)
+    with scratch_folder(parent, "landing-") as folder:
+        private = PrivateRepo(folder / "git", source)
         recover(private)
         yield private
 

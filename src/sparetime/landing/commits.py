@@ -7,11 +7,14 @@ from typing import NamedTuple
 from sparetime.errors import Unavailable
 from sparetime.landing.result import Result
 from sparetime.model.review import MergeStyle
+from sparetime.model.task import Task
 from sparetime.workspace.git.command import Failed, Git
 from sparetime.workspace.git.history import History
 from sparetime.workspace.git.merging import apply_change
 from sparetime.workspace.git.private_repo import PrivateRepo
 from sparetime.workspace.protocol import Work
+
+LONGEST_SUMMARY = 4000
 
 
 class Description(NamedTuple):
@@ -20,6 +23,11 @@ class Description(NamedTuple):
     task_id: int
     title: str
     summary: str = ""
+
+    @classmethod
+    def of(cls, task: Task) -> "Description":
+        summary = (task.result or "").strip()
+        return cls(task.id, task.title, "" if summary == task.title else summary[:LONGEST_SUMMARY])
 
     @property
     def of_merge(self) -> str:

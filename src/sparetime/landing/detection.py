@@ -8,6 +8,7 @@ from sparetime.landing.target import base_now
 from sparetime.workspace.git.command import Git
 from sparetime.workspace.git.diffs import literally
 from sparetime.workspace.git.private_repo import PrivateRepo
+from sparetime.workspace.git.repository import Repository
 from sparetime.workspace.protocol import Work
 
 COMMITS_TO_SEARCH = 500
@@ -23,17 +24,20 @@ class Found(NamedTuple):
 
 
 def find_on_branch(private: PrivateRepo, work: Work, base: str, stored: Work | None) -> Found | None:
-    """Looks on the base, and on a remote's copy of it, where a pull request would have put the work."""
-    source = private.source
-    assert source
+    assert private.source
+    for tip in places_to_look(private.source, base):
+        if found := find_in_result(private, result_of(private, work, tip), base, stored or work):
+            return found
+    return None
+
+
+def places_to_look(source: Repository, base: str) -> list[str]:
+    """The base's tip, and any remote's copy that is ahead of it, where a pull request would put the work."""
     remotes = (f"refs/remotes/{remote}/{base}" for remote in ("origin", "upstream"))
     local = base_now(source, base)
     fetched = set(filter(None, source.git.resolve(*remotes)))
     ahead = [tip for tip in sorted(fetched) if not local or not source.git.contains(local, tip)]
-    for tip in filter(None, (local, *ahead)):
-        if found := find_in_result(private, result_of(private, work, tip), base, stored or work):
-            return found
-    return None
+    return [tip for tip in (local, *ahead) if tip]
 
 
 def find_in_result(private: PrivateRepo, result: Result, branch: str, own: Work) -> Found | None:

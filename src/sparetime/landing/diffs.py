@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
-from typing import Any
+from pathlib import PurePosixPath
+from typing import Any, BinaryIO
 
 from sparetime.errors import NotFound
 from sparetime.landing.preview import Preview, Previews
@@ -15,8 +15,10 @@ from sparetime.queue.workspaces import Workspaces
 from sparetime.store.store import Store
 from sparetime.workspace.git import diffs
 from sparetime.workspace.git.attributes import attributes_of
+from sparetime.workspace.git.command import Git
 from sparetime.workspace.git.diffs import Patch
 from sparetime.workspace.git.merging import apply_work
+from sparetime.workspace.git.repository import Repository
 from sparetime.workspace.protocol import FileChange, Work
 
 USUALLY_GENERATED = (
@@ -47,6 +49,13 @@ class Diff:
         if not (preview := self._preview):
             return Patch("")
         return diffs.patch(preview.private.git, preview.before, preview.after, paths, max_bytes)
+
+    def write_to(self, output: BinaryIO) -> None:
+        """The whole patch, byte for byte, without holding it in memory."""
+        if preview := self._preview:
+            diffs.write_patch(preview.private.git, preview.before, preview.after, output.fileno())
+        else:
+            output.write(self.patch().text.encode())
 
     def facts(self) -> dict[str, Any]:
         """What a reader needs beside the patch, as JSON."""
@@ -117,13 +126,19 @@ class Diffs:
                     return event.data.get("tip") if event.kind == "reviewed" else None
         return None
 
-    def files_at(self, task: Task) -> tuple[Path, str] | None:
-        """The git folder and the commit that hold a task's saved files on this host."""
-        workspace, tip = self._workspaces.own(task), task.workspace.tip
-        if not tip or task.host != self._machine.host:
+    def saved_files(self, task: Task) -> tuple[Git, str] | None:
+        """A git that can read the task's saved files, and their commit. None if it has saved nothing."""
+        workspace, work = self._workspaces.of(task), task.workspace
+        if not workspace or not work.tip:
             return None
-        private = workspace.home / "git"
-        return private if task.dry_run and private.is_dir() else self._workspaces.project(task), tip
+        if task.dry_run and (workspace.home / "git").is_dir():
+            git, tips = Git(workspace.home / "git"), [work.tip]
+        else:
+            git = Repository(self._workspaces.project(task)).git
+            tips = [work.tip] if task.merged else [f"refs/heads/{work.branch}", work.tip]
+        if not (commit := next(filter(None, git.resolve(*tips)), None)):
+            raise NotFound(f"The files of task {task.id} are not in {git.dir}. It ran on {task.host}.")
+        return git, commit
 
 
 def _since(preview: Preview, earlier: str) -> Preview:

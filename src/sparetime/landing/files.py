@@ -4,8 +4,9 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from sparetime.errors import Conflict
@@ -33,9 +34,10 @@ class FileUpdate:
             )
         return {path: Step(self.old[path], self.new[path]) for path in self.old if path not in changed}
 
-    def apply(self) -> None:
+    def apply(self, lock: int) -> None:
+        """`lock` keeps others off the folder."""
         try:
-            self._write(self.new)
+            self._write(self.new, [lock])
         except (Failed, OSError) as error:
             raise Conflict(f"The files in {self.folder} cannot be written: {error}") from error
 
@@ -88,7 +90,7 @@ class FileUpdate:
                 found |= {name for f in inside if self._is_file(name := str(f.relative_to(self.folder)))}
         return found - self.old.keys()
 
-    def _write(self, entries: Mapping[str, str]) -> None:
+    def _write(self, entries: Mapping[str, str], locks: Sequence[int] = ()) -> None:
         present = _present(entries)
         modes = {path: (self.folder / path).lstat().st_mode for path in present if self._is_file(path)}
         with (
@@ -101,7 +103,7 @@ class FileUpdate:
             filtered = filter_names(git, (path for path in present if present[path].startswith(REGULAR)))
             if filtered:
                 git.run("checkout-index", f"--prefix={draft}/", "-z", "--stdin", input=nul_joined(filtered))
-            self._put(git, entries)
+            self._put(replace(git, locks=locks), entries)
             for path in filter(self._is_regular, filtered):
                 shutil.copyfile(Path(draft, path), self.folder / path)
         for path, mode in modes.items():  # git knows two modes, and would open up a private file

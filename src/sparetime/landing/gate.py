@@ -55,16 +55,19 @@ class Gate:
         if marked := files_with_markers(batch.private.git, result.before, result.tree):
             raise outcome.with_markers(task, marked)
         settings = project_settings(self._workspaces.folder(task))
-        candidate = batch.candidate(result, request.style or settings.merge, description_of(task))
+        candidate = batch.candidate(result, request.style or settings.merge, Description.of(task))
         if request.check and self._trial.has_check(task, settings) and _is_unchecked(task, result):
             if not ahead:  # spares the user a long check that could lead nowhere
                 batch.refuse_if_blocked(candidate)
             self._on_check(task)
-            workspace = self._workspaces.in_checkout(task)
-            if failure := self._trial.check(task, workspace, candidate.commits, settings):
+            if failure := self._trial.check(task, candidate.commits, settings):
                 raise outcome.failing_check(task, target, *failure)
         batch.add(candidate)
         return Passed(Found(target, candidate.commits.tip, candidate.commits), branch, work.tip)
+
+    def close(self) -> None:
+        """Ends all that the checks have started. It can admit more tasks afterwards."""
+        self._trial.close()
 
     def _work(self, batch: Batch, task: Task) -> tuple[TaskBranch | None, Work]:
         workspace, branch = self._workspaces.in_checkout(task), None
@@ -81,11 +84,6 @@ class Gate:
                 f"If the project has moved, say where with `sparetime edit {task.id} --dir NEW`."
             )
         return branch, work
-
-
-def description_of(task: Task) -> Description:
-    summary = (task.result or "").strip()
-    return Description(task.id, task.title, "" if summary == task.title else summary[:4000])
 
 
 def _is_unchecked(task: Task, result: Result) -> bool:

@@ -7,7 +7,7 @@ A task whose check takes a while lands as soon as it has passed.
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 
 from sparetime.errors import SparetimeError, StoreDown
 from sparetime.landing.advance import BaseMoved
@@ -77,18 +77,19 @@ class Lander:
         taken.append(waiting.popleft())
         batch = Batch(self._private, self._base_of(taken[0]))
         with ExitStack() as held:
-            while True:
-                id = taken[-1].id
-                try:
-                    task = held.enter_context(self._locks.holding(id, Transition.MERGE, actor, "merged"))
-                    passed[id] = self._gate.admit(batch, task, requests[id], passed.keys())
-                except StoreDown:
-                    raise
-                except (SparetimeError, OSError) as error:
-                    problems[id] = problem_of(error)
-                if not waiting or time.monotonic() > deadline:
-                    break
-                taken.append(waiting.popleft())
+            with closing(self._gate):
+                while True:
+                    id = taken[-1].id
+                    try:
+                        task = held.enter_context(self._locks.holding(id, Transition.MERGE, actor, "merged"))
+                        passed[id] = self._gate.admit(batch, task, requests[id], passed.keys())
+                    except StoreDown:
+                        raise
+                    except (SparetimeError, OSError) as error:
+                        problems[id] = problem_of(error)
+                    if not waiting or time.monotonic() > deadline:
+                        break
+                    taken.append(waiting.popleft())
             batch.land()
             self._clear_away([task for task in taken if task.id in passed], passed)
             return [

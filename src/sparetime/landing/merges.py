@@ -13,8 +13,9 @@ from sparetime.landing.gate import Gate
 from sparetime.landing.lander import Lander
 from sparetime.landing.outcome import Outcome
 from sparetime.landing.records import Records
+from sparetime.landing.shell import ConfinedShells
 from sparetime.landing.survey import Survey
-from sparetime.landing.trial import RunConfined, Trial
+from sparetime.landing.trial import Trial
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, Actor, operator_only
 from sparetime.model.review import MergeRequest
@@ -40,7 +41,7 @@ class Merges:
         locks: Locks,
         records: Records,
         survey: Survey,
-        run_confined: RunConfined,
+        shells: ConfinedShells,
     ) -> None:
         self._store = store
         self._machine = machine
@@ -48,7 +49,7 @@ class Merges:
         self._locks = locks
         self._records = records
         self._survey = survey
-        self._run_confined = run_confined
+        self._shells = shells
 
     def in_review(self, project: str | None = None) -> list[Task]:
         """The tasks whose work awaits review, in the order in which they would land."""
@@ -135,7 +136,7 @@ class Merges:
             except SparetimeError as error:
                 yield from (self._records.refused(task, outcome.problem_of(error), actor) for task in tasks)
                 return
-            gate = Gate(self._workspaces, Trial(private, self._run_confined), checking)
+            gate = Gate(self._workspaces, Trial(private, self._workspaces, self._shells), checking)
             lander = Lander(private, gate, self._workspaces, self._locks, self._records, base_of)
             yield from lander.land(tasks, requests, actor)
 

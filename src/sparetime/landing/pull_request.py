@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from sparetime.errors import Conflict
 from sparetime.landing import outcome
-from sparetime.landing.commits import commit_result, signed
-from sparetime.landing.gate import description_of
+from sparetime.landing.commits import Description, commit_result, signed
 from sparetime.landing.result import result_of
 from sparetime.landing.target import base_now
 from sparetime.model.review import MergeStyle
@@ -32,7 +31,7 @@ def push_for_review(session: Session, task: Task, parents: Sequence[Parent]) -> 
     elif result.conflicts:
         raise outcome.in_conflict(task, session.base, result.conflicts)
     else:  # its history has commits that the base has dropped, which must not be published
-        pushed = commit_result(private, result, MergeStyle.REBASE, description_of(task))
+        pushed = commit_result(private, result, MergeStyle.REBASE, Description.of(task))
     if pushed != work:
         session.replace_work(work, pushed)
     session.branch.push(pushed.tip)

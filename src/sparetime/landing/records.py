@@ -44,10 +44,12 @@ class Records:
                 task.id, actor, "landing", "Its check is running on the merged result."
             )
 
-    def merged_by_hand(self, task: Task, found: Found) -> None:
+    def merged_by_hand(self, task: Task, found: Found) -> bool:
+        """False if someone else has taken the task meanwhile."""
         with self._store.write():
-            if self.is_unchanged(task):
+            if recorded := self.is_unchanged(task):
                 self._merge(task, found, OPERATOR, _found_on(found))
+        return recorded
 
     def merged_meanwhile(self, task: Task, found: Found) -> None:
         """For a task whose follow-up is about to run, and goes on from the base."""

@@ -5,8 +5,8 @@ from typing import Any
 from sparetime.errors import Conflict
 from sparetime.landing import github, outcome
 from sparetime.landing.batch import scratch_repository
+from sparetime.landing.commits import Description
 from sparetime.landing.folder import change_folder
-from sparetime.landing.gate import description_of
 from sparetime.landing.pull_request import push_for_review
 from sparetime.landing.undo import Revert
 from sparetime.machine import Machine
@@ -20,6 +20,7 @@ from sparetime.queue.steering import Steering
 from sparetime.queue.workspaces import SIZE, Workspaces
 from sparetime.store.store import Store
 from sparetime.workspace.copy import Copy
+from sparetime.workspace.git.private_repo import PrivateRepo
 from sparetime.workspace.protocol import Work
 
 WORK = ("start_commit", "tip", *SIZE)
@@ -128,24 +129,32 @@ class Review:
                 left = self._left_after_discard(task) | NO_FINISHED_WORK
                 return self._store.tasks.transition(task.id, Transition.DISCARD, actor, note, None, **left)
 
+    def revert_of(self, private: PrivateRepo, task: Task) -> Revert:
+        branch = self._store.landings.standing(task.id)[-1].target
+        return Revert(private, branch, self._landed_work(task), Description.of(task))
+
     def _revert(self, task: Task) -> tuple[Work, str, dict[str, Any]]:
         """Returns the task's work as it is afterwards, what happened, and any fields that changed."""
+        last = self._landed_work(task)[-1]
+        if task.host != self._machine.host and not task.workspace.mirrored:
+            raise Conflict(f"Task {task.id} was merged on {task.host}. Run this command there.")
+        if isinstance(workspace := self._workspaces.own(task), Copy):
+            change_folder(workspace, last.tip, last.start)
+            workspace.return_to(last)
+            return last, f"Its changes to {task.dir} were taken back.", {}
+        with scratch_repository(self._workspaces.checkout(task), self._machine.home.run) as private:
+            revert = self.revert_of(private, task)
+            revert.land()
+            private.hand_over(revert.work.tip)
+        name = self._workspaces.in_checkout(task).give_back(revert.work)
+        return revert.work, f"Reverted on {revert.branch} by {revert.commit[:12]}.", {"branch": name}
+
+    def _landed_work(self, task: Task) -> list[Work]:
         landings = self._store.landings.standing(task.id)
         spans = [Work(each.start_commit, each.tip) for each in landings if each.start_commit and each.tip]
         if not spans:
             raise Conflict(f"What task {task.id} landed was not recorded. Undo it with `git revert`.")
-        if task.host != self._machine.host and not task.workspace.mirrored:
-            raise Conflict(f"Task {task.id} was merged on {task.host}. Run this command there.")
-        if isinstance(workspace := self._workspaces.own(task), Copy):
-            change_folder(workspace, spans[-1].tip, spans[-1].start)
-            workspace.return_to(spans[-1])
-            return spans[-1], f"Its changes to {task.dir} were taken back.", {}
-        with scratch_repository(self._workspaces.checkout(task), self._machine.home.run) as private:
-            revert = Revert(private, landings[-1].target, spans, description_of(task))
-            revert.land()
-            private.hand_over(revert.work.tip)
-        name = self._workspaces.in_checkout(task).give_back(revert.work)
-        return revert.work, f"Reverted on {landings[-1].target} by {revert.commit[:12]}.", {"branch": name}
+        return spans
 
     def _left_after_discard(self, task: Task) -> dict[str, Any]:
         if landed := self._store.landings.latest(task.id):

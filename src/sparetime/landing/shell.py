@@ -1,22 +1,23 @@
-"""Runs a task's commands on a merged result, with no more rights than the task's agent has."""
+"""Runs commands on a merged result, with no more rights than the task's agent has."""
 
 import asyncio
 import threading
 import uuid
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import AsyncExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 from sparetime.claude.binary import child_env
-from sparetime.claude.confinement.shell import Ran, run_confined
+from sparetime.claude.confinement.shell import Ran, Shell, open_shell
 from sparetime.claude.confinement.task_bounds import bounds_of
 from sparetime.errors import Conflict
-from sparetime.landing.trial import Clone
 from sparetime.machine import Machine
 from sparetime.model.task import Task
 from sparetime.processes import MARK, end_marked
 from sparetime.queue.workspaces import Workspaces
 from sparetime.sandbox.bounds import Bounds
-from sparetime.sandbox.dependencies import put_away
 from sparetime.store.store import Store
 
 
@@ -24,40 +25,69 @@ class Stopped(Exception):
     """The runner is stopping. The merges that were asked for wait for the next one."""
 
 
-class ConfinedShell:
-    def __init__(self, store: Store, machine: Machine, stopping: threading.Event | None = None) -> None:
+@dataclass(frozen=True)
+class TaskShell:
+    """An open shell, for callers that have no event loop."""
+
+    shell: Shell
+    finish: Callable[[Coroutine[Any, Any, Ran]], Ran]
+    is_confined: bool
+    refuse_unless_allowed: Callable[[str], None]
+
+    def run(self, command: str, seconds: float) -> Ran:
+        if not self.is_confined:
+            self.refuse_unless_allowed(command)
+        return self.finish(self.shell.run(command, timeout=seconds))
+
+
+class ConfinedShells:
+    """Their commands are cut short once `stopping` is set."""
+
+    def __init__(
+        self, store: Store, machine: Machine, workspaces: Workspaces, stopping: threading.Event | None = None
+    ) -> None:
         self._store = store
         self._machine = machine
+        self._workspaces = workspaces
         self._stopping = stopping or threading.Event()
 
-    def __call__(self, task: Task, clone: Clone, command: str) -> Ran:
-        bounds = self._bounds(task, clone)
-        if not bounds.sandboxed and not self._may_run_unconfined(task, command):
+    @contextmanager
+    def open(self, task: Task, readable: Path) -> Iterator[TaskShell]:
+        """In the place of the task's workspace. All that its commands start ends with the block."""
+        bounds, stack = self._bounds(task, readable), AsyncExitStack()
+        with asyncio.Runner() as loop:
+            try:
+                yield TaskShell(
+                    loop.run(stack.enter_async_context(open_shell(bounds, unconfined=not bounds.sandboxed))),
+                    lambda running: loop.run(self._until_stopped(running)),
+                    bool(bounds.sandboxed),
+                    lambda command: self._refuse_unless_allowed(task, command),
+                )
+            finally:
+                loop.run(stack.aclose())
+                end_marked(bounds.env[MARK])
+
+    async def _until_stopped(self, work: Coroutine[Any, Any, Ran]) -> Ran:
+        running = asyncio.create_task(work)
+        try:
+            while not (await asyncio.wait([running], timeout=0.2))[0]:
+                if self._stopping.is_set():
+                    raise Stopped
+            return running.result()
+        finally:
+            running.cancel()
+
+    def _refuse_unless_allowed(self, task: Task, command: str) -> None:
+        """With no sandbox, only what the operator has allowed runs: in this project, or for this task."""
+        allowed = (ask.text for ask in self._store.asks.of_task(task.id) if ask.allowed)
+        if not self._store.rules.allow(task.project, "Bash", command) and command not in allowed:
             raise Conflict(
                 f"This machine has no sandbox in which to run `{command}` on the result of task {task.id}. "
                 f"`sparetime update {task.id}` asks you first, and `merge --no-check` does without."
             )
-        try:
-            return asyncio.run(self._until_stopped(bounds, command, task.max_minutes * 60))
-        finally:
-            end_marked(bounds.env[MARK])
-            put_away(bounds.root, bounds.scratch)
 
-    async def _until_stopped(self, bounds: Bounds, command: str, seconds: float) -> Ran:
-        running = asyncio.ensure_future(
-            run_confined(bounds, command, timeout=seconds, unconfined=not bounds.sandboxed)
-        )
-        while not self._stopping.is_set():
-            with suppress(TimeoutError):
-                return await asyncio.wait_for(asyncio.shield(running), 0.2)
-        raise Stopped
-
-    def _may_run_unconfined(self, task: Task, command: str) -> bool:
-        """Only what the operator has allowed: in this project for good, or for this task's own run."""
-        allowed = (ask.text for ask in self._store.asks.of_task(task.id) if ask.allowed)
-        return self._store.rules.allow(task.project, "Bash", command) or command in allowed
-
-    def _bounds(self, task: Task, clone: Clone) -> Bounds:
+    def _bounds(self, task: Task, readable: Path) -> Bounds:
         env = child_env(self._machine.env, self._machine.config.billing) | {MARK: f"landing-{uuid.uuid4()}/"}
-        own = bounds_of(task, self._store, self._machine, Workspaces(self._store, self._machine), env)
-        return replace(own, capabilities=own.capabilities - {"git_push"}, **clone._asdict())
+        in_checkout = task._replace(workspace=task.workspace._replace(mirrored=0))
+        own = bounds_of(in_checkout, self._store, self._machine, self._workspaces, env)
+        return replace(own, capabilities=own.capabilities - {"git_push"}, readable=(*own.readable, readable))

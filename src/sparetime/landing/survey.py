@@ -1,16 +1,16 @@
 """Finds the tasks in review that were merged by hand, or that conflict with their base or each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from sparetime.errors import SparetimeError
 from sparetime.landing import github
-from sparetime.landing.batch import scratch_repository
+from sparetime.landing.batch import delete_landed, scratch_repository
 from sparetime.landing.detection import Found, find_on_branch
-from sparetime.landing.preview import Preview, Previews
+from sparetime.landing.overlap import Bases, Contender, Footprint, rivals
+from sparetime.landing.preview import Previews
 from sparetime.landing.records import Records
 from sparetime.landing.successor import successor_of
 from sparetime.machine import Machine
@@ -22,19 +22,17 @@ from sparetime.queue.lineage import work_of
 from sparetime.queue.workspaces import Workspaces, size_of
 from sparetime.store.store import Store
 from sparetime.workspace.git.diffs import file_changes
-from sparetime.workspace.git.merging import merge
 from sparetime.workspace.git.private_repo import PrivateRepo
 from sparetime.workspace.git.repository import Repository, RepositoryGone
-from sparetime.workspace.protocol import Work
+from sparetime.workspace.protocol import FileChange, Work
 
-MOST_PAIRS = 300
-"""Tasks are tried against each other only where they touch the same file, and no more often than this."""
+MOST_PULL_REQUESTS = 300
 
 
 class Seen(NamedTuple):
     task: Task
-    preview: Preview
-    paths: set[str]
+    outlook: Outlook
+    contender: Contender | None = None
 
 
 class Survey:
@@ -48,14 +46,26 @@ class Survey:
     def repository(self, repo: Path, ids: Sequence[int]) -> None:
         """A task that git cannot read is passed over: its own commands say what is wrong with it."""
         with suppress(SparetimeError), scratch_repository(repo, self._machine.home.run) as private:
-            seen = []
+            bases, outlooks, contenders = Bases(private), dict[Task, Outlook](), list[Contender]()
             for task in filter(None, map(self._store.tasks.find, ids)):  # parents are older, so come first
                 with suppress(SparetimeError):
-                    seen += self._look_at(private, self.with_base(private, task))
-            rivals = list(_rivals(private, seen))
-            for task, preview, _ in seen:
-                others = sorted(other for pair in rivals if task.id in pair for other in pair - {task.id})
-                self._note(task, Outlook(list(preview.conflicts), others, preview.waits_for))
+                    if seen := self._untouched(bases, task) or self._look_at(private, task):
+                        outlooks[seen.task] = seen.outlook
+                        contenders += [seen.contender] if seen.contender else []
+            pairs = [{*pair} for pair in rivals(private, contenders)]
+            for task, outlook in outlooks.items():
+                others = sorted(other for pair in pairs if task.id in pair for other in pair - {task.id})
+                self._note(task, outlook._replace(conflicts_with=others))
+
+    def after_killed_merge(self, task: Task) -> None:
+        """Puts the checkout right, and records the task as merged if its base had moved by then."""
+        with scratch_repository(self._workspaces.checkout(task), self._machine.home.run) as private:
+            assert private.source
+            work = work_of(task) if task.dry_run else self._work(private, task)
+            if work and (found := _find(private, task, work)) and self._records.merged_by_hand(task, found):
+                self._workspaces.clear_landed(task)
+                branch = self._workspaces.in_checkout(task).task_branch(private)
+                delete_landed(private.source, [] if task.dry_run else [(branch, work.tip)])
 
     def before_run(self, task: Task) -> Task:
         """The task with a base that exists, and merged if the user has merged it meanwhile."""
@@ -88,7 +98,7 @@ class Survey:
 
     def pull_requests(self) -> None:
         """Asks GitHub which pull requests were merged, which git shows only after the user's next fetch."""
-        for watched in self._store.reviews.watched(self._machine.host, MOST_PAIRS):
+        for watched in self._store.reviews.watched(self._machine.host, MOST_PULL_REQUESTS):
             task = self._store.tasks.get(watched.id)
             address, stored = task.workspace.pull_request, work_of(task)
             if task.workspace.landing == Landing.PULL_REQUEST and address and stored:
@@ -97,30 +107,41 @@ class Survey:
                     if commit := github.merge_commit_of(source, address):
                         self._records.merged_by_hand(task, Found(str(task.workspace.base), commit, stored))
 
-    def _look_at(self, private: PrivateRepo, task: Task) -> list[Seen]:
+    def _untouched(self, bases: Bases, task: Task) -> Seen | None:
+        """The short way, for a task that nothing has happened to."""
+        footprint = _footprint(self._workspaces.saved(task)[0])
+        if task.dry_run or self._workspaces.unmerged_parents(task) or not bases.leave_alone(task, footprint):
+            return None
+        return Seen(task, Outlook(), Contender(task, str(task.workspace.tip), footprint))
+
+    def _look_at(self, private: PrivateRepo, task: Task) -> Seen | None:
+        task = self.with_base(private, task)
         if task.dry_run:
             with self._previews.of(task) as preview:
-                return [Seen(task, preview, set())] if preview else []
-        if not (work := self._work(private, task)):
-            return []
+                return preview and Seen(task, Outlook(preview.conflicts, (), preview.waits_for))
+        branch = self._workspaces.in_checkout(task).task_branch(private)
+        if not (work := branch.work(str(task.workspace.base))):
+            return None
         if found := _find(private, task, work):
             self._records.merged_by_hand(task, found)
-            return []
+            return None
         preview = self._previews.of_work(private, task, work)
         changes = file_changes(private.git, preview.before, preview.after)
-        name = self._workspaces.in_checkout(task).task_branch(private).name
-        self._records.amend(task, branch=name, **(size_of(changes) if changes else {}))
-        return [
-            Seen(task, preview, {path for each in changes for path in (each.path, each.old_path) if path})
-        ]
+        self._records.amend(task, branch=branch.name, **(size_of(changes) if changes else {}))
+        outlook = Outlook(preview.conflicts, (), preview.waits_for)
+        if preview.conflicts:
+            return Seen(task, outlook)
+        result = private.commit(preview.after, [preview.before], "")
+        return Seen(task, outlook, Contender(task, result, _footprint(changes), preview.waits_for))
 
     def _work(self, private: PrivateRepo, task: Task) -> Work | None:
         return self._workspaces.in_checkout(task).task_branch(private).work(str(task.workspace.base))
 
     def _note(self, task: Task, outlook: Outlook) -> None:
+        if list(map(list, self._store.reviews.get(task.id).outlook)) == list(map(list, outlook)):
+            return
         with self._store.write():
-            known = self._store.reviews.get(task.id).outlook
-            if list(map(list, known)) != list(map(list, outlook)) and self._records.is_unchanged(task):
+            if self._records.is_unchanged(task):
                 self._store.reviews.set_outlook(task.id, outlook)
                 self._store.history.record(task.id, RUNNER, "outlook", _in_words(task, outlook))
 
@@ -129,24 +150,8 @@ def _find(private: PrivateRepo, task: Task, work: Work) -> Found | None:
     return find_on_branch(private, work, str(task.workspace.base), work_of(task))
 
 
-def _rivals(private: PrivateRepo, seen: Sequence[Seen]) -> Iterator[set[int]]:
-    """The pairs of tasks that each merge cleanly, but not both."""
-    clean = [each for each in seen if each.paths and not each.preview.conflicts]
-    pairs = (
-        (one, other)
-        for one, other in combinations(clean, 2)
-        if one.paths & other.paths
-        and one.task.workspace.base == other.task.workspace.base
-        and one.task.id not in other.preview.waits_for
-        and other.task.id not in one.preview.waits_for
-    )
-    commits: dict[int, str] = {}
-    for pair in islice(pairs, MOST_PAIRS):
-        for task, preview, _ in pair:
-            if task.id not in commits:
-                commits[task.id] = private.commit(preview.after, [preview.before], "")
-        if merge(private, *(commits[each.task.id] for each in pair)).conflicts:
-            yield {each.task.id for each in pair}
+def _footprint(changes: Sequence[FileChange]) -> Footprint:
+    return Footprint.of([path for each in changes for path in (each.path, each.old_path) if path])
 
 
 def _in_words(task: Task, outlook: Outlook) -> str:

@@ -1,73 +1,144 @@
 """Running a task's check on a merged result, in a throw-away clone, before the base moves."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import NamedTuple, Protocol
+import shlex
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import NamedTuple
 
 from sparetime.claude.reserved import RESERVED
 from sparetime.context.project import ProjectSettings
+from sparetime.errors import Conflict
+from sparetime.landing.shell import ConfinedShells, TaskShell
 from sparetime.model.task import Task
+from sparetime.queue.workspaces import Workspaces
+from sparetime.sandbox.dependencies import put_away
+from sparetime.workspace.branch.clone import borrow_objects, ignore_pattern
 from sparetime.workspace.branch.hooks import has_pre_commit, install_pre_commit
 from sparetime.workspace.branch.workspace import Branch
 from sparetime.workspace.branch.worktree import Worktree
+from sparetime.workspace.folders import delete
+from sparetime.workspace.git.command import TIMEOUT_SECONDS, Failed
 from sparetime.workspace.git.private_repo import PrivateRepo
 from sparetime.workspace.protocol import Work
 from sparetime.workspace.state import RepoState
 
 
-class Clone(NamedTuple):
-    """Where a command runs."""
-
-    root: Path
-    cwd: Path
-    project: Path
-    readable: tuple[Path, ...]
-
-
-class Exited(Protocol):
-    @property
-    def exit_code(self) -> int: ...
-    @property
-    def output(self) -> str: ...
-
-
-RunConfined = Callable[[Task, Clone, str], Exited]
-"""Runs a shell command with no more rights than the task's agent has."""
-
-
 class Failure(NamedTuple):
     what: str
-    """Such as "the check `make test` exits with code 2"."""
+    """Such as "the check `make test` fails with exit code 2"."""
     output: str
 
 
-class Trial:
-    """One clone serves all the tasks of a repository, so each check writes only the files that differ."""
+class OpenClone(NamedTuple):
+    """The clone in one task's sandbox. While that is open, only confined commands may touch its files."""
 
-    def __init__(self, private: PrivateRepo, run: RunConfined) -> None:
+    task: Task
+    shell: TaskShell
+    provided: list[str]
+    """The untracked paths that it began with, such as packages."""
+
+    def suits(self, other: Task) -> bool:
+        alike = ("dir", "check_command", "level", "add_caps", "remove_caps", "dry_run")
+        return all(getattr(self.task, name) == getattr(other, name) for name in alike)
+
+    def switch_to(self, commit: str) -> bool:
+        spared = shlex.join(f"--exclude={ignore_pattern(path)}" for path in self.provided)
+        switch = f"git clean -ffdxq {spared} :/ && git reset -q --hard {commit}"
+        return not self.shell.run(switch, TIMEOUT_SECONDS).exit_code
+
+
+class Trial:
+    """One clone serves all the tasks of a repository, so each check writes only the files that differ.
+
+    It is moved to the place of the task's workspace, where the task's packages are installed. Opening a
+    sandbox takes longer than a quick check, so one in which a check has passed stays open for the next task.
+    """
+
+    def __init__(self, private: PrivateRepo, workspaces: Workspaces, shells: ConfinedShells) -> None:
         assert private.source
         self._private = private
         self._source = private.source
-        self._run = run
-        self._root = private.dir.with_name("work") / self._source.path.name
+        self._workspaces = workspaces
+        self._shells = shells
+        self._clone = private.dir.with_name("clone")
         self._state = RepoState("", "")
+        self._stack = ExitStack()
+        self._passed_in: OpenClone | None = None
 
     def has_check(self, task: Task, settings: ProjectSettings) -> bool:
-        return bool(task.check_command or (settings.pre_commit and has_pre_commit(self._source)))
+        return bool(task.check_command or self._has_hook(settings))
 
-    def check(self, task: Task, branch: Branch, commits: Work, settings: ProjectSettings) -> Failure | None:
-        files = Worktree(self._private, self._root, branch.name, self._state, RESERVED)
-        if self._root.exists():
-            files.git.run("clean", "-ffdxq")
-        files.check_out(commits.tip, subdir=branch.subdir, online=False)
-        clone = Clone(self._root, self._root / branch.subdir, branch.repo, tuple(branch.readable()))
-        if not clone.cwd.is_dir():
-            return Failure(f"the folder {branch.subdir} is gone", "")
-        for kind, command in (("setup command", settings.setup), ("check", task.check_command)):
-            if command and (ran := self._run(task, clone, command)).exit_code:
-                return Failure(f"the {kind} `{command}` fails with exit code {ran.exit_code}", ran.output)
-        if settings.pre_commit and has_pre_commit(self._source):
-            files.install_git(commits.start, subdir=branch.subdir, online=False)
-            if (ran := self._run(task, clone, install_pre_commit(self._source, self._root))).exit_code:
-                return Failure(f"the pre-commit hook fails with exit code {ran.exit_code}", ran.output)
+    def check(self, task: Task, commits: Work, settings: ProjectSettings) -> Failure | None:
+        failure = self._run_check(task, commits.tip, settings) if task.check_command else None
+        return failure or (self._run_hook(task, commits, settings) if self._has_hook(settings) else None)
+
+    def close(self) -> None:
+        self._passed_in = None
+        self._stack.close()
+
+    def _run_check(self, task: Task, commit: str, settings: ProjectSettings) -> Failure | None:
+        """A failure counts only in the task's own sandbox, which has what the task installed."""
+        last = self._passed_in
+        if last and last.suits(task) and last.switch_to(commit) and not _check_in(last.shell, task, settings):
+            return None
+        files = self._lay_out(task, commit)
+        shell = self._open_shell(task)
+        provided = files.git.records("ls-files", "-z", "--others", "--directory")
+        failure = _check_in(shell, task, settings)
+        if not failure and shell.is_confined and not self._state.links:  # a switch leaves submodules behind
+            self._passed_in = OpenClone(task, shell, provided)
+        return failure
+
+    def _run_hook(self, task: Task, commits: Work, settings: ProjectSettings) -> Failure | None:
+        """With all that would land staged, as for a commit."""
+        files = self._lay_out(task, commits.tip)
+        files.install_git(commits.start, subdir=self._workspaces.in_checkout(task).subdir, online=False)
+        command = install_pre_commit(self._source, files.root)
+        if (ran := self._open_shell(task).run(command, task.max_minutes * 60)).exit_code:
+            return Failure(f"the pre-commit hook fails with exit code {ran.exit_code}", ran.output)
         return None
+
+    def _lay_out(self, task: Task, commit: str) -> Worktree:
+        self.close()
+        branch = self._workspaces.in_checkout(task)
+        if branch.root.exists():
+            self._workspaces.close(task)
+        self._stack.enter_context(self._clone_at(branch))
+        files = Worktree(self._private, branch.root, branch.name, self._state, RESERVED)
+        try:
+            files.git.run("clean", "-ffdxq")
+        except Failed:  # as when the last check left a read-only folder
+            delete(files.root)
+        files.check_out(commit, subdir=branch.subdir, online=False)
+        borrow_objects(files.root, self._private)  # the results that it may be switched to
+        if not branch.cwd.is_dir():
+            raise Conflict(f"Once merged, task {task.id} has no folder {branch.subdir}. Give --no-check.")
+        return files
+
+    def _open_shell(self, task: Task) -> TaskShell:
+        return self._stack.enter_context(self._shells.open(task, readable=self._private.dir / "objects"))
+
+    def _has_hook(self, settings: ProjectSettings) -> bool:
+        return settings.pre_commit and has_pre_commit(self._source)
+
+    @contextmanager
+    def _clone_at(self, branch: Branch) -> Iterator[None]:
+        root = branch.root
+        self._clone.mkdir(exist_ok=True)
+        root.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(self._clone, root)
+        try:
+            yield
+        finally:
+            put_away(root, branch.home / "scratch")
+            shutil.move(root, self._clone)
+            with suppress(OSError):
+                root.parent.rmdir()
+
+
+def _check_in(shell: TaskShell, task: Task, settings: ProjectSettings) -> Failure | None:
+    for kind, command in (("setup command", settings.setup), ("check", task.check_command)):
+        if command and (ran := shell.run(command, task.max_minutes * 60)).exit_code:
+            return Failure(f"the {kind} `{command}` fails with exit code {ran.exit_code}", ran.output)
+    return None

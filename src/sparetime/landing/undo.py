@@ -19,12 +19,28 @@ class Revert:
         self, private: PrivateRepo, branch: str, landings: Sequence[Work], description: Description
     ) -> None:
         assert private.source
+        self.branch = branch
         self._private = private
         self._target = find_target(private.source, branch)
         base, id = self._target.base, description.task_id
         if not base or not all(private.git.resolve(*(commit for work in landings for commit in work))):
             raise _not_there(id, branch)
-        head = base
+        message = _message(description, landings)
+        search = ("rev-list", "-1", "--fixed-strings", f"--grep={message.splitlines()[-1]}")
+        earlier = private.git.text(*search, base, f"^{landings[-1].tip}")
+        self.has_landed = bool(earlier)
+        """The branch has this revert already, from an undo that was killed."""
+        self.commit = earlier or self._commit(base, landings, message, id)
+        again = private.commit(f"{self.commit}^^{{tree}}", [self.commit], description.of_work)
+        self.work = Work(self.commit, again)
+        """The task's changes again, on top of the revert."""
+
+    def land(self) -> None:
+        if not self.has_landed:
+            advance(self._private, self._target, self.commit, {}, "undo")
+
+    def _commit(self, base: str, landings: Sequence[Work], message: str, id: int) -> str:
+        private, branch, head = self._private, self.branch, base
         for work in reversed(landings):
             merged = apply_change(private, work.tip, work.start, head)
             if merged.conflicts:
@@ -33,15 +49,10 @@ class Revert:
                     f"in {listed(merged.conflicts)}. Undo those first, or have its agent do it: "
                     f"`sparetime send {id} 'Take your change back'`."
                 )
-            head = private.commit(merged.tree, [base], _message(description, landings))
+            head = private.commit(merged.tree, [base], message)
         if not private.differ(base, head):
             raise _not_there(id, branch)
-        self.commit = signed(private, Work(base, head), base).tip
-        self.work = Work(self.commit, private.commit(f"{base}^{{tree}}", [self.commit], description.of_work))
-        """The task's changes again, on top of the revert."""
-
-    def land(self) -> None:
-        advance(self._private, self._target, self.commit, {}, "undo")
+        return signed(private, Work(base, head), base).tip
 
 
 def _message(description: Description, landings: Sequence[Work]) -> str:

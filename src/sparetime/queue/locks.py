@@ -51,12 +51,15 @@ class Locks:
             self._store.tasks.update(task.id, **UNLOCKED)
             yield
 
-    def release_abandoned(self) -> None:
-        """Frees the tasks whose commands were killed on this host."""
+    def release_abandoned(self) -> list[Task]:
+        """Frees the tasks whose commands were killed on this host. Returns them as they were."""
+        abandoned = []
         for task_id in self._store.tasks.locked_on(self._machine.host):
             with self._file(task_id).open("a") as file:
-                if _try_lock(file.fileno()):
+                if _try_lock(file.fileno()) and (task := self._store.tasks.find(task_id)):
+                    abandoned.append(task)
                     self._release(task_id)
+        return abandoned
 
     def _release(self, task_id: int) -> None:
         with self._store.write():

@@ -146,7 +146,7 @@ class Dispatcher:
             queue.store.runners.announce(runner)
         self._tended = time.monotonic()
         self._recover()
-        queue.locks.release_abandoned()
+        queue.recover()
         queue.hosts.mark_silent_hosts()
         mend_clock_jump(queue.store)
         self._workflows.prune()

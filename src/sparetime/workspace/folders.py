@@ -7,8 +7,8 @@ import stat
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
 
@@ -16,8 +16,8 @@ TRASH = "trash-"
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Excludes other threads and processes. Locking the folder itself leaves no file behind."""
+def locked(folder: Path) -> Iterator[int]:
+    """Excludes other threads and processes, and gives the lock's descriptor. It leaves no file behind."""
     while True:
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -27,10 +27,36 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(handle, fcntl.LOCK_EX)
             if _still_there(handle, folder):
-                yield
+                yield handle
                 return
         finally:
             os.close(handle)
+
+
+@contextmanager
+def scratch_folder(parent: Path, prefix: str) -> Iterator[Path]:
+    """A new folder for the block. Those that killed processes have left are deleted with it."""
+    try:
+        with ExitStack() as stack:
+            with locked(parent):  # so that nobody takes the new folder for one that was left
+                folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
+                stack.enter_context(locked(folder))
+            yield folder
+    finally:
+        with locked(parent):
+            left = list(filter(_is_unlocked, parent.glob(f"{prefix}*")))
+        _delete_in_background(left, wait=0.02)
+
+
+def _is_unlocked(folder: Path) -> bool:
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        finally:
+            os.close(handle)
+    return False
 
 
 def _still_there(handle: int, folder: Path) -> bool:
@@ -65,20 +91,18 @@ def throw_away(home: Path, *paths: Path) -> None:
         for path in doomed:
             path.rename(trash / path.name)
     if heaps := list(home.glob(f"{TRASH}*")):
-        script = '/bin/rm -rf -- "$@" || { /bin/chmod -R u+rwx -- "$@"; rm -rf -- "$@"; }'
-        null = subprocess.DEVNULL
-        process = subprocess.Popen(
-            ["/bin/sh", "-c", script, "sh", *heaps],
-            stdin=null,
-            stdout=null,
-            stderr=null,
-            start_new_session=True,
-        )
-        reaper = threading.Thread(target=process.wait, daemon=True)
-        reaper.start()
-        reaper.join(0.5)
+        _delete_in_background(heaps, wait=0.5)
     with suppress(OSError):
         home.rmdir()
+
+
+def _delete_in_background(paths: Sequence[Path], wait: float) -> None:
+    script = '/bin/rm -rf -- "$@" || { /bin/chmod -R u+rwx -- "$@"; /bin/rm -rf -- "$@"; }'
+    command, null = ["/bin/sh", "-c", script, "sh", *map(str, paths)], subprocess.DEVNULL
+    process = subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True)
+    reaper = threading.Thread(target=process.wait, daemon=True)
+    reaper.start()
+    reaper.join(wait)
 
 
 def agents_folder(home: Path, name: str) -> Path:
@@ -98,6 +122,19 @@ def is_plain_folder(root: Path, path: str = "") -> bool:
     return (root / path).is_dir() and os.path.realpath(root / path) == str(
         root.parent.resolve() / root.name / path
     )
+
+
+@contextmanager
+def opened(root: Path, path: str | Path) -> Iterator[int]:
+    """A descriptor of `root/path`, reached through no link, even if a running agent swaps one in."""
+    flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK  # a pipe must not block
+    with ExitStack() as stack:
+        descriptor = os.open(root, flags)
+        stack.callback(os.close, descriptor)
+        for name in Path(path).parts:
+            descriptor = os.open(name, flags, dir_fd=descriptor)
+            stack.callback(os.close, descriptor)
+        yield descriptor
 
 
 def is_taken(root: Path, path: str) -> bool:

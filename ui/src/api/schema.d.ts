@@ -6213,7 +6213,7 @@ export interface operations {
             query?: {
                 /** @description A folder that some task has. */
                 project?: string;
-                /** @description In place of `project`: this task's workspace while it has one, and otherwise its folder. */
+                /** @description In place of `project`: this task's workspace while it has one, and then its saved work. */
                 task?: string;
                 /** @description From the root. */
                 path?: string;
@@ -6258,7 +6258,7 @@ export interface operations {
             query?: {
                 /** @description A folder that some task has. */
                 project?: string;
-                /** @description In place of `project`: this task's workspace while it has one, and otherwise its folder. */
+                /** @description In place of `project`: this task's workspace while it has one, and then its saved work. */
                 task?: string;
                 /** @description From the root. */
                 path?: string;
@@ -6303,7 +6303,7 @@ export interface operations {
             query?: {
                 /** @description A folder that some task has. */
                 project?: string;
-                /** @description In place of `project`: this task's workspace while it has one, and otherwise its folder. */
+                /** @description In place of `project`: this task's workspace while it has one, and then its saved work. */
                 task?: string;
                 /** @description From the root. */
                 path?: string;

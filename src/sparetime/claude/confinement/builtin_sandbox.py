@@ -12,9 +12,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
-
-from mcp import Client, StdioServerParameters, stdio_client
+from typing import IO, Any
 
 from sparetime.claude.binary import find_claude
 from sparetime.claude.confinement import own_files
@@ -138,11 +136,11 @@ async def run(bounds: Bounds, env: dict[str, str], command: str, output: Callabl
         script.write_text(command)
         start = f"/bin/bash {shlex.quote(str(script))} </dev/null >>{shlex.quote(printed.name)} 2>&1"
         line = f'[ -n "$SANDBOX_RUNTIME" ] && {{ {start}; echo $? >>{shlex.quote(status.name)}; }}'
-        server = StdioServerParameters(
-            command=str(find_claude(bounds.env)),
-            args=["--settings", str(settings), "--setting-sources=", "mcp", "serve"],
-            cwd=bounds.cwd,
-            env={
+        server = {
+            "command": str(find_claude(bounds.env)),
+            "args": ["--settings", str(settings), "--setting-sources=", "mcp", "serve"],
+            "cwd": bounds.cwd,
+            "env": {
                 **variables.passed(bounds, bounds.env),
                 **env,
                 MARK: f"{bounds.env.get(MARK, '')}command-{uuid.uuid4()}/",
@@ -151,7 +149,7 @@ async def run(bounds: Bounds, env: dict[str, str], command: str, output: Callabl
                 "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
                 "BASH_MAX_TIMEOUT_MS": str(_NO_LIMIT_MS),
             },
-        )
+        }
         following = asyncio.create_task(_follow(printed, output))
         try:
             reply = await _call_bash(server, line)
@@ -180,8 +178,11 @@ def _pass_on(file: IO[bytes], output: Callable[[bytes], None]) -> bool:
     return bool(chunk)
 
 
-async def _call_bash(server: StdioServerParameters, line: str) -> str:
+async def _call_bash(options: dict[str, Any], line: str) -> str:
     """What the Bash tool replies, or why it gave no reply."""
+    from mcp import Client, StdioServerParameters, stdio_client  # half a second, which `merge` would wait for
+
+    server = StdioServerParameters(**options)
     with open(os.devnull, "w") as unread:
         try:
             async with Client(stdio_client(server, unread), mode="legacy") as client:

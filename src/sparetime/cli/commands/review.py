@@ -30,14 +30,14 @@ def diff(id: str, stat: bool, as_json: bool) -> None:
     queue = Queue()
     with queue.diffs.of(queue.store.tasks.get(id)) as shown:
         facts = shown.facts()
-        changes = shown.changes() if stat or as_json else []
-        patch = "" if stat and not as_json else shown.patch().text
-    if as_json:
-        return print_json({"files": [change._asdict() for change in changes], "diff": patch, **facts})
-    if stat:
-        table(["CHANGE", "LINES", "FILE"], [[c.status, f"+{c.added} -{c.removed}", c.path] for c in changes])
-    else:
-        print_patch(patch) if patch else hint("It has changed nothing.")
+        if as_json:
+            files = [change._asdict() for change in shown.changes()]
+            return print_json({"files": files, "diff": shown.patch().text, **facts})
+        if stat:
+            rows = [[each.status, f"+{each.added} -{each.removed}", each.path] for each in shown.changes()]
+            table(["CHANGE", "LINES", "FILE"], rows)
+        else:
+            print_patch(shown)
     if in_its_way := Outlook(facts["conflicts"], (), facts["waits_for"]).in_words(facts["base"]):
         hint(f"These are the task's own changes. It {in_its_way}.")
     if adopted := facts["adopted"]:

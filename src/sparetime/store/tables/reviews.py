@@ -28,7 +28,7 @@ class Watched(NamedTuple):
     base: str
     branch: str
     tip: str | None
-    state: str
+    updated_at: float
 
 
 class Reviews:

@@ -3,8 +3,8 @@
 import heapq
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,9 @@ from sparetime.core import Queue
 from sparetime.errors import Conflict, Forbidden, Invalid, NotFound
 from sparetime.model.task import Task
 from sparetime.sandbox.places import real, within
+from sparetime.workspace.folders import opened
+from sparetime.workspace.git.command import Git
+from sparetime.workspace.git.diffs import REGULAR, literally
 
 MAX_ENTRIES = 1000
 MAX_TEXT_BYTES = 1_000_000
@@ -44,11 +47,12 @@ class Content(NamedTuple):
     text: str | None = None
 
 
-class Tree(NamedTuple):
+class Tree:
     """A folder that may be looked into, less the private folders inside it."""
 
-    root: Path
-    private: tuple[Path, ...] = ()
+    def __init__(self, root: Path, private: tuple[Path, ...] = ()) -> None:
+        self.root = root
+        self.private = private
 
     @classmethod
     def of_project(cls, queue: Queue, folder: str) -> "Tree":
@@ -63,17 +67,19 @@ class Tree(NamedTuple):
 
     @classmethod
     def of_task(cls, queue: Queue, task: Task) -> "Tree":
-        """Its workspace while it has one, and otherwise its folder."""
+        """Its workspace while it has one, then its saved work, and otherwise its folder."""
         workspace = queue.workspaces.of(task)
-        if not workspace or not workspace.root.is_dir():
-            return cls.of_project(queue, task.dir)
-        # Not resolved: if an agent has put a link in the root's place, all of it leads outside.
-        return cls(real(workspace.root.parent) / workspace.root.name)
+        if workspace and workspace.root.is_dir():
+            # Not resolved: if an agent has put a link in the root's place, all of it leads outside.
+            return cls(real(workspace.root.parent) / workspace.root.name)
+        if saved := queue.diffs.saved_files(task):
+            return Saved(Path(task.project), *saved)
+        return cls.of_project(queue, task.dir)
 
     def children(self, path: str) -> tuple[list[Child], bool]:
         """Folders first, and whether there were more."""
         folder = self._locate(path)
-        with _explained(path), self._opened(folder) as descriptor:
+        with _explained(path), opened(self.root, folder.relative_to(self.root)) as descriptor:
             names, cut = _first(os.listdir(descriptor))
         children = [self._child((folder / name).relative_to(self.root)) for name in names]
         return sorted(children, key=lambda child: child.type != "folder"), cut
@@ -101,9 +107,8 @@ class Tree(NamedTuple):
             found = real(self.root / path)
         if not found.is_relative_to(self.root):
             raise Forbidden(f"{path[:200]!r} leads outside {self.root}, so it is not shown.")
-        named = SECRET_NAMES & {part.casefold() for part in found.parts}
-        if named or any(within(found, folder) for folder in self.private):
-            raise Forbidden(f"{path[:200]!r} may hold logins or the queue's own data, so it is not shown.")
+        if _is_secret(found.parts) or any(within(found, folder) for folder in self.private):
+            raise _private(path)
         return found
 
     def _child(self, path: Path) -> Child:
@@ -117,22 +122,76 @@ class Tree(NamedTuple):
 
     def _bytes(self, path: str, limit: int) -> tuple[int, bytes]:
         found = self._locate(path)
-        with _explained(path), self._opened(found) as descriptor:
+        with _explained(path), opened(self.root, found.relative_to(self.root)) as descriptor:
             if not stat.S_ISREG((status := os.fstat(descriptor)).st_mode):
                 raise Conflict(f"{path[:200]!r} is not a plain file.")
             return status.st_size, os.read(descriptor, status.st_size) if status.st_size <= limit else b""
 
-    @contextmanager
-    def _opened(self, found: Path) -> Iterator[int]:
-        """Walks down without following links, so that a running agent cannot swap one in after the check."""
-        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK  # a pipe must not block
-        with ExitStack() as stack:
-            descriptor = os.open(self.root, flags)
-            stack.callback(os.close, descriptor)
-            for name in found.relative_to(self.root).parts:
-                descriptor = os.open(name, flags, dir_fd=descriptor)
-                stack.callback(os.close, descriptor)
-            yield descriptor
+
+class Saved(Tree):
+    """The files of a commit. Links and submodules are closed."""
+
+    def __init__(self, root: Path, git: Git, commit: str) -> None:
+        super().__init__(root)
+        self._git = git
+        self._commit = commit
+
+    def children(self, path: str) -> tuple[list[Child], bool]:
+        folder = self._inside(path)
+        if folder and self._entry(folder).type != "folder":
+            raise NotFound(f"Cannot open {path[:200]!r}: it is not a folder.")
+        listed = {child.name: child for child in self._list(f"{folder}/" if folder else "")}
+        names, cut = _first(list(listed))
+        return sorted((listed[name] for name in names), key=lambda child: child.type != "folder"), cut
+
+    def _bytes(self, path: str, limit: int) -> tuple[int, bytes]:
+        file = self._entry(self._inside(path))
+        if file.size is None:
+            raise Conflict(f"{path[:200]!r} is not a plain file.")
+        name = f"{self._commit}:{file.path}"
+        return file.size, self._git.run("cat-file", "blob", name).stdout if file.size <= limit else b""
+
+    def _inside(self, path: str) -> str:
+        parts = Path(os.path.normpath(path)).parts
+        if "\0" in path or os.path.isabs(path) or ".." in parts:
+            raise Forbidden(f"{path[:200]!r} leads outside {self.root}, so it is not shown.")
+        if _is_secret(parts):
+            raise _private(path)
+        return "/".join(parts)
+
+    def _entry(self, path: str) -> Child:
+        if found := [child for child in self._list(path) if child.path == path]:
+            return found[0]
+        raise NotFound(f"The task's saved work has no file {path[:200]!r}.")
+
+    def _list(self, path: str) -> Iterator[Child]:
+        command = (
+            "ls-tree",
+            "-z",
+            "--long",
+            "--full-tree",
+            self._commit,
+            "--",
+            *literally([path] * bool(path)),
+        )
+        for record in self._git.run(*command).stdout.decode(errors="replace").split("\0")[:-1]:
+            about, _, found = record.partition("\t")
+            mode, kind, _, size = about.split()
+            name = Path(found).name
+            if mode.startswith(REGULAR) and not _is_secret([name]):
+                yield Child(name, found, "file", int(size))
+            else:
+                yield Child(
+                    name, found, "folder" if kind == "tree" and not _is_secret([name]) else "closed", None
+                )
+
+
+def _is_secret(names: Iterable[str]) -> bool:
+    return any(name.casefold() in SECRET_NAMES for name in names)
+
+
+def _private(path: str) -> Forbidden:
+    return Forbidden(f"{path[:200]!r} may hold logins or the queue's own data, so it is not shown.")
 
 
 def known_project(queue: Queue, folder: str) -> Path:

@@ -4,10 +4,12 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from sparetime.workspace.folders import delete, is_plain_folder, read, write
+from sparetime.workspace.folders import delete, is_plain_folder, opened, read, write
 from sparetime.workspace.git import lfs
 from sparetime.workspace.git.command import Failed
 from sparetime.workspace.git.private_repo import PrivateRepo, lay_out, quoted
@@ -36,34 +38,50 @@ def install(
         settings["remote.origin.fetch"] = "+refs/heads/*:refs/remotes/origin/*"
         settings["push.default"] = "current"
     lay_out(draft, private.source, branch, settings, private.object_folders)
-    _pack_refs(draft, refs)
+    write(draft / "packed-refs", _packed(refs))
     if stash := refs.get("refs/stash"):  # `git stash` reads the log, not the ref
         entry = f"{'0' * len(stash)} {stash} Sparetime <sparetime@localhost> 1 +0000\tearlier run\n"
         write(draft / "logs/refs/stash", entry.encode())
-    patterns = "".join("\n/" + re.sub(r"([\\*?\[ ])", r"\\\1", path).replace("\n", "?") for path in hidden)
+    patterns = "".join(f"\n{ignore_pattern(path)}" for path in hidden)
     write(draft / "info/exclude", read(draft / "info/exclude") + os.fsencode(patterns + "\n"))
     shutil.copy2(private.dir / "index", draft / "index")
     delete(root / ".git")
     draft.rename(root / ".git")
 
 
+def ignore_pattern(path: str) -> str:
+    """The line of a `.gitignore` that matches just this path."""
+    return "/" + re.sub(r"([\\*?\[ ])", r"\\\1", path).replace("\n", "?")
+
+
+def borrow_objects(root: Path, private: PrivateRepo) -> None:
+    """Lets a `.git` that was just installed read what the private repository gains from now on."""
+    alternates = root / ".git/objects/info/alternates"
+    write(alternates, read(alternates) + os.fsencode(f"{quoted(str(private.dir / 'objects'))}\n"))
+
+
 def refresh_refs(root: Path, given: Mapping[str, str], refs: Mapping[str, str]) -> None:
     """Brings the user's refs up to date in a `.git` that is kept. The agent's own branches stay as they are.
 
     `given` are the branches as the clone last got them, and `refs` all the user's refs as they are now.
+    The agent may be at work, so no link in its `.git` is followed.
     """
     current = read_refs(root)
     busy = os.fsdecode(read(root / ".git/HEAD")).strip().removeprefix("ref: ")
     own = {ref: commit for ref, commit in current.items() if ref.startswith("refs/")}
     own = {ref: commit for ref, commit in own.items() if commit != given.get(ref) or ref == busy}
     for ref in current.keys() & given.keys() - own.keys():
-        if is_plain_folder(root, os.path.dirname(f".git/{ref}")):
-            delete(root / ".git" / ref)
-    _pack_refs(root / ".git", {**refs, **own})
+        with suppress(OSError), opened(root, os.path.dirname(f".git/{ref}")) as folder:
+            os.unlink(os.path.basename(ref), dir_fd=folder)
+    with opened(root, ".git") as folder:
+        draft = f"packed-refs.{os.urandom(4).hex()}"
+        with open(draft, "xb", opener=partial(os.open, mode=0o644, dir_fd=folder)) as file:
+            file.write(_packed({**refs, **own}))
+        os.replace(draft, "packed-refs", src_dir_fd=folder, dst_dir_fd=folder)
 
 
-def _pack_refs(dir: Path, refs: Mapping[str, str]) -> None:
-    write(dir / "packed-refs", os.fsencode("".join(f"{refs[ref]} {ref}\n" for ref in sorted(refs))))
+def _packed(refs: Mapping[str, str]) -> bytes:
+    return os.fsencode("".join(f"{refs[ref]} {ref}\n" for ref in sorted(refs)))
 
 
 def read_refs(root: Path) -> dict[str, str]:

@@ -25,12 +25,20 @@ def execute(
     input: bytes = b"",
     ok: Sequence[int] = (0,),
     timeout: float = TIMEOUT_SECONDS,
+    locks: Sequence[int] = (),
 ) -> subprocess.CompletedProcess[bytes]:
     name, pipe = " ".join(command[:2]), subprocess.PIPE
     try:
         # Its own session has no terminal, so ssh and gpg cannot stop to ask for anything.
         process = subprocess.Popen(
-            command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
+            pass_fds=locks,
         )
     except FileNotFoundError as error:
         raise Unavailable(f"{error.filename} was not found. Install or restore it and try again.") from None
@@ -70,6 +78,8 @@ class Git:
     work_tree: Path | None = None
     settings: Mapping[str, str] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
+    locks: Sequence[int] = ()
+    """Git holds these too. If Sparetime is killed and git goes on, a recovery then waits for it."""
 
     def on(self, work_tree: Path, index: Path) -> "Git":
         return replace(self, work_tree=work_tree, env={**self.env, "GIT_INDEX_FILE": str(index)})
@@ -77,7 +87,9 @@ class Git:
     def run(
         self, *args: str, input: bytes = b"", ok: Sequence[int] = (0,), timeout: float = TIMEOUT_SECONDS
     ) -> subprocess.CompletedProcess[bytes]:
-        return execute(["git", *args], self.work_tree or self.dir, self._environment(), input, ok, timeout)
+        return execute(
+            ["git", *args], self.work_tree or self.dir, self._environment(), input, ok, timeout, self.locks
+        )
 
     def beginning(self, *args: str, size: int) -> bytes:
         """At most `size` bytes of a command's output. Git is stopped there."""
@@ -91,6 +103,12 @@ class Git:
             elif (errors := git.communicate()[1]) and git.returncode:
                 raise _failure(command, errors)
         return output
+
+    def pipe_to(self, output: int, *args: str) -> None:
+        """Has git write straight to a file descriptor, however much that is."""
+        done = subprocess.run(["git", *args], env=self._environment(), stdout=output, stderr=subprocess.PIPE)
+        if done.returncode not in (0, -signal.SIGPIPE):
+            raise _failure(done.args, done.stderr)
 
     def _environment(self) -> dict[str, str]:
         env = {**git_environment(self.settings), **self.env, "GIT_DIR": str(self.dir)}

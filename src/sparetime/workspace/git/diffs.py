@@ -8,6 +8,7 @@ from sparetime.workspace.protocol import FileChange, Status
 
 # How an index entry's mode begins.
 ABSENT, REGULAR, SUBMODULE = "000000", "100", "160000"
+PATCH = ("diff-tree", "-p", "-M", "--end-of-options")
 STATUSES: Mapping[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
 
 
@@ -40,11 +41,15 @@ def parse_steps(records: list[str]) -> list[tuple[str, Step]]:
 
 def patch(git: Git, start: str, end: str, paths: Sequence[str] = (), max_bytes: int | None = None) -> Patch:
     """With `paths`, only those files. Name both paths of a renamed one."""
-    command = ("diff-tree", "-p", "-M", "--end-of-options", start, end, "--", *literally(paths))
+    command = (*PATCH, start, end, "--", *literally(paths))
     if max_bytes is None:
         return Patch(git.run(*command).stdout.decode(errors="replace"))
     output = git.beginning(*command, size=max_bytes + 1)
     return Patch(output[:max_bytes].decode(errors="replace"), cut=len(output) > max_bytes)
+
+
+def write_patch(git: Git, start: str, end: str, output: int) -> None:
+    git.pipe_to(output, *PATCH, start, end)
 
 
 def file_changes(git: Git, start: str, end: str) -> list[FileChange]:

@@ -19,18 +19,18 @@ def git_folders(path: Path) -> tuple[Path, Path]:
     return own, (own / first_line(own / "commondir")).resolve()
 
 
-def refs_stamp(shared: Path, refs: Iterable[str]) -> str:
-    """Text that changes whenever one of these refs does, and now and then when none has. It starts no git."""
-    return " ".join(_stamp(shared / name) for name in ("packed-refs", "reftable/tables.list", JOURNAL, *refs))
+def refs_stamp(shared: Path, refs: Iterable[str]) -> list[tuple[int, int] | None]:
+    """A value that changes whenever one of these refs does, and now and then when none has."""
+    return [_stamp(f"{shared}/{name}") for name in ("packed-refs", "reftable/tables.list", JOURNAL, *refs)]
 
 
 def first_line(path: Path) -> str:
     return os.fsdecode(path.read_bytes()).rstrip("\r\n") if path.is_file() else ""
 
 
-def _stamp(file: Path) -> str:
+def _stamp(file: str) -> tuple[int, int] | None:
     try:
-        status = file.stat()
+        status = os.stat(file)
     except OSError:
-        return "-"
-    return f"{status.st_ino:x}.{status.st_mtime_ns:x}"
+        return None
+    return status.st_ino, status.st_mtime_ns

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -172,7 +173,7 @@ class Repository:
         logs, entry = self.common / "logs/refs/heads", os.fsencode(f"renamed refs/heads/{branch} to ")
         return sorted(str(log.relative_to(logs)) for log in logs.rglob("*") if entry in read(log))
 
-    def change_refs(self, changes: Iterable[RefChange], reason: str) -> None:
+    def change_refs(self, changes: Iterable[RefChange], reason: str, locks: Sequence[int] = ()) -> None:
         """Makes all of the changes, or none if someone else moved one of the refs first."""
         nothing = "0" * (64 if self.config.get("extensions.objectformat") == "sha256" else 40)
         lines = [
@@ -181,8 +182,6 @@ class Repository:
         ]
         if lines:
             request = os.fsencode("".join(f"{line}\n" for line in lines))
-            self.git.run("update-ref", "-m", f"sparetime: {reason}", "--stdin", input=request)
-
-    def move(self, branch: str, new: str | None, old: str | None, reason: str) -> None:
-        """Makes, moves or deletes a branch. Fails if someone else moved it first."""
-        self.change_refs([RefChange(f"refs/heads/{branch}", new, old or "")], reason)
+            replace(self.git, locks=locks).run(
+                "update-ref", "-m", f"sparetime: {reason}", "--stdin", input=request
+            )

@@ -24,7 +24,7 @@ class Place(BaseModel):
     project: str = ""
     """A folder that some task has."""
     task: str = ""
-    """In place of `project`: this task's workspace while it has one, and otherwise its folder."""
+    """In place of `project`: this task's workspace while it has one, and then its saved work."""
     path: str = ""
     """From the root."""
 

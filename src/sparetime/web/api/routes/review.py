@@ -19,7 +19,7 @@ router = api_router()
 @router.get("/review", response_model=shapes.ReviewLine)
 def list_in_review(caller: Who) -> Json:
     """The tasks whose work awaits review, in the order in which they would land: parents first."""
-    caller.queue.watch.catch_up()
+    caller.queue.watch.catch_up_if_quick()
     ids = [task.id for task in caller.queue.merges.in_review(caller.project)]
     rows = {row["id"]: row for row in caller.queue.views.summaries(Filter(ids=ids), len(ids) + 1)}
     return {"tasks": [rows[str(id)] for id in ids if str(id) in rows]}

@@ -1,0 +1,108 @@
+"""The check runs, confined, on the merged result before the base moves."""
+
+import pytest
+
+from sparetime.errors import Conflict
+from sparetime.model.review import MergeRequest
+from tests.landing.kit import finish, tracked
+from tests.support.world import bash, git, script, until
+
+CALLS = "for name in $(cat calls/*); do grep -qx $name defined || { echo no function $name; exit 1; }; done"
+
+
+def land(core, *ids):
+    return [
+        each.problem and each.problem.kind for each in core.merges.land(dict.fromkeys(ids, MergeRequest()))
+    ]
+
+
+def test_two_tasks_that_pass_alone_and_fail_together_do_not_both_land(world, core):
+    shop = world.repo(files={"defined": "total\n", "calls/cart": "total\n"})
+    finish(core, shop, {"other": "1"}, check=CALLS)
+    finish(core, shop, {"defined": "sum\n", "calls/cart": "sum\n"}, check=CALLS)
+    finish(core, shop, {"calls/invoice": "total\n"}, check=CALLS)
+    finish(core, shop, {"last": "1"}, check=CALLS)
+
+    done = world.cli("merge", "--all", code=1)
+
+    assert [line.split()[2] for line in done.stderr.splitlines()] == ["2", "3", "4"]  # the first is as it was
+    assert "no function total" in done.stdout
+    assert done.stdout.endswith("3 of 4 landed.\nNext: sparetime update 3\n")
+    assert tracked(shop) == ["calls/cart", "defined", "last", "other"]
+    assert "fails its check once merged" in world.cli("ls").stdout
+    world.cli("merge", 3, "--no-check")
+
+
+def test_the_check_is_confined_and_sees_only_the_result(world, core):
+    shop = world.repo(files={".gitignore": "*.out\n"})
+    check = f"test ! -e left.out && touch left.out && ! touch {shop}/escaped && test ! -e uncommitted"
+    ids = [finish(core, shop, {name: "1"}, check=check) for name in "abc"]
+    world.commit(shop, {"later": "1"})
+    (shop / "uncommitted").touch()
+
+    assert land(core, *ids) == [None] * 3
+    assert git(shop, "status", "--porcelain", "--ignored") == "?? uncommitted"
+    assert not list(world.data.glob("workspaces/*/work"))
+
+
+def test_the_check_has_the_users_packages_and_those_that_the_task_installed(world, core):
+    shop = world.repo(files={".gitignore": "node_modules/\n"})
+    (shop / "node_modules").mkdir()
+    (shop / "node_modules/users").write_bytes(b"0" * 2_000_000)  # large enough to be layered
+    check = "for name in $(cat needs-*); do test -e node_modules/$name || exit 1; done"
+    first = finish(core, shop, {"needs-1": "users\n"}, check=check)
+    world.commit(shop, {"later": "1"})
+    install = script(bash("touch node_modules/new && echo new > needs-2"))
+    second = int(world.do(shop, install, "--check", check)["id"])
+
+    assert land(core, first, second) == [None, None]
+    assert not (shop / "node_modules/new").exists()
+
+
+def test_the_pre_commit_hook_sees_what_would_land_as_staged(world, core, shop):
+    ids = [finish(core, shop, files) for files in ({"fine": "1\n"}, {"sloppy": "1 \n"})]
+    world.commit(shop, {"sloppy-but-older": "1 \n"})
+    hook = shop / ".git/hooks/pre-commit"
+    hook.write_text(f"#!/bin/sh\ntouch {shop}/escaped\nexec git diff --cached --check\n")
+    hook.chmod(0o755)
+
+    assert land(core, *ids) == [None, "check"]
+    assert "sloppy:1: trailing whitespace" in core.store.reviews.get(ids[1]).problem.output
+    assert not (shop / "escaped").exists()
+
+
+def test_a_commit_during_the_check_is_kept_and_checked_too(world, core, shop):
+    finish(core, shop, {"a": "1"}, check="test ! -e breaks")
+    world.commit(shop, {"later": "1"})
+    checks = []
+
+    def commit_meanwhile(task):
+        checks.append(task.id)
+        if len(checks) == 1:
+            world.commit(shop, {"breaks": "1"})
+
+    [outcome] = core.merges.land({1: MergeRequest()}, on_check=commit_meanwhile)
+
+    assert (checks, outcome.problem.kind, tracked(shop)) == (
+        [1, 1],
+        "check",
+        ["README.md", "breaks", "later"],
+    )
+
+
+def test_a_merge_that_is_killed_in_its_check_leaves_nothing_behind(world, core, shop):
+    finish(core, shop, {"a": "1"}, check="test -e go || { touch started; sleep 600; }")
+    world.commit(shop, {"later": "1"})
+    merging = world.start("merge", 1)
+    until(lambda: list(world.data.glob("workspaces/1/work/shop/started")))
+    assert world.json("show", 1)["landing"]["step"] == "checking"
+    with pytest.raises(Conflict, match="is being merged"):
+        core.steering.send(1, "More")
+
+    merging.kill()
+    merging.wait()
+
+    assert world.json("show", 1)["landing"]["step"] is None
+    until(lambda: not world.agents() and not list(world.data.glob("workspaces/1/work/*")))
+    world.commit(shop, {"go": "1"})
+    assert land(core, 1) == [None]
