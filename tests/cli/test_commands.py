@@ -263,3 +263,12 @@ def test_a_long_list_as_json_has_the_same_rows_as_a_short_one(world):
     by_id = {row["id"]: row for row in every}
     assert len(by_id) == LONG_LIST + 1
     assert [by_id[row["id"]] for row in some] == some
+
+
+def test_an_argument_past_its_limit_is_refused_by_name(world):
+    for option, value, words in (
+        ("--base", "x" * 10_001, "'base' has 10,001 characters, and the limit is 10,000"),
+        ("--retries", 10**30, "'retries' is too large"),
+    ):
+        assert words in world.cli("add", world.folder(), "Work", option, value, code=2).stderr
+    assert world.json("ls") == []

@@ -13,6 +13,7 @@ from sparetime import __version__
 from sparetime.cli.command import Command
 from sparetime.cli.output import safe
 from sparetime.errors import Invalid, SparetimeError
+from sparetime.model.input_limits import check_fields
 
 # Each module, with its heading in the help and its commands.
 GROUPS = {
@@ -101,7 +102,9 @@ def _dispatch(argv: Sequence[str]) -> int:
     parser = parser_of(name, command)
     # Mixing lets an optional argument follow an option, but cannot cope with `--`.
     parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
-    return command.run(**vars(parse(argv[1:]))) or 0
+    arguments = vars(parse(argv[1:]))
+    check_fields(arguments.items())
+    return command.run(**arguments) or 0
 
 
 def _load(module: str, name: str) -> Command:
