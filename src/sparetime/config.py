@@ -36,6 +36,7 @@ class Config(NamedTuple):
     pass_env: tuple[str, ...] = ()
     max_memory_gb: float | None = None
     max_processes: int = 2000
+    max_disk_gb: float = 50
     ask_grace_seconds: float = 30
     startup_seconds: float = 55  # the SDK itself gives up at 60
     silence_seconds: float = 1800
@@ -154,7 +155,8 @@ SETTINGS = {
     "max_processes": Setting(
         _number(10, 1e6, whole=True), "The most processes that one task may run at once."
     ),
-    "ask_grace_seconds": Setting(_number(0, 3600), "How long an agent waits for an answer before it parks."),
+    "max_disk_gb": Setting(_number(0.01, 1e6), "The most that one run may write before it is stopped."),
+    "ask_grace_seconds": Setting(_number(0, 3600), "How long an agent waits for an answer."),
     "startup_seconds": Setting(_number(1, 55), "How long Claude Code may take to start."),
     "silence_seconds": Setting(_number(1, 86400), "How long a run may print nothing before it is restarted."),
     "keep_awake": Setting(_flag, "Keep the machine from sleeping while work runs or is about to."),

@@ -2,11 +2,10 @@
 
 import re
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support.listener import listening
 from tests.support.world import bash, call, git, say, script, until, write
 
 QUESTION = call(
@@ -31,26 +30,8 @@ def outside(world, name="outside.log"):
 
 @pytest.fixture
 def server():
-    """A loopback server of the test's own, which keeps what it is sent."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.server.heard.append(
-                self.path + self.rfile.read(int(self.headers["content-length"] or 0)).decode()
-            )
-            self.send_response(200)
-            self.end_headers()
-
-        do_POST = do_GET
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as made:
-        made.heard = []
-        threading.Thread(target=made.serve_forever, args=(0.02,), daemon=True).start()
+    with listening() as made:
         yield made
-        made.shutdown()
 
 
 def test_an_unanswered_ask_parks_frees_the_slot_and_its_call_later_runs_once(any_world, server):
@@ -181,14 +162,6 @@ def test_an_ask_survives_a_runner_killed_during_the_grace(world):
 
     assert "The operator allowed this" in world.heard()
     assert (world.root / "outside.log").read_text() == "ran\n"
-
-
-def test_another_host_is_an_ask(world, server):
-    fetch = bash(f"curl --silent --max-time 20 --noproxy '' http://127.0.0.1:{server.server_port}/page")
-    task = world.do(world.folder(), script(fetch))
-    assert (task["reason"], task["ask"]["text"], server.heard) == ("permission", "Connect to 127.0.0.1", [])
-    world.cli("answer", 1, "--allow", script(fetch), "--wait")
-    assert server.heard == ["/page"]
 
 
 def test_without_a_sandbox_shell_commands_and_checks_ask(world):

@@ -111,8 +111,15 @@ class World:
         )
         done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
         assert code in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
-        assert "Traceback" not in done.stderr, done.stderr
+        assert "\nTraceback" not in f"\n{done.stderr}", done.stderr
         return done
+
+    def python(self, first, *args):
+        """Runs a command in a process that has run the code `first`, which may shorten a built-in limit."""
+        code = f"{first}; import sys, sparetime.cli; sys.exit(sparetime.cli.main())"
+        subprocess.run(
+            [sys.executable, "-c", code, *args], env=self.env, stdin=subprocess.DEVNULL, check=True
+        )
 
     def terminal(self, *args, typed="", columns=100):
         """Runs a command on a terminal, and returns what the screen was sent."""

@@ -62,7 +62,8 @@ class TaskActions:
             report = (
                 {"learned": [], "attention": []} | earlier | {"outcome": outcome, "summary": summary} | lists
             )
-            self.queue.store.tasks.update(run.task_id, report=json.dumps(report))
+            masked = self.queue.store.db.mask.within(report)
+            self.queue.store.tasks.update(run.task_id, report=json.dumps(masked))
 
     def approve(self, key: str, note: str = "") -> Task:
         operator_only(self._actor, "approve a task")

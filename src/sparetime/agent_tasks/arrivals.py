@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sparetime.checks.proposal import propose_check
 from sparetime.context.project import project_settings
 from sparetime.machine import Machine
 from sparetime.model.actor import Actor
@@ -15,6 +16,7 @@ from sparetime.model.states import FINISHED, StopReason
 from sparetime.model.task import Task
 from sparetime.queue import drafts
 from sparetime.queue.drafts import Draft
+from sparetime.queue.placing import default_check
 from sparetime.scheduling.folders import folder_to_lock
 from sparetime.scheduling.series import NO_REPEAT
 from sparetime.store.store import Store
@@ -42,6 +44,7 @@ class Arrivals:
         self._machine = machine
         self._handoffs = Handoffs(self._store.db)
         self.place = cache(_place)
+        self._propose = cache(propose_check)
         self._usual = drafts.columns(USUAL, self._machine.config, self._store.now())
 
     def checked(self, arrival: Arrival) -> Arrival:
@@ -51,7 +54,9 @@ class Arrivals:
         fields = self._usual | drafts.columns(said, self._machine.config, self._store.now())
         place, dirty = self.place(draft.dir, draft.base, draft.in_place, draft.dry_run)
         if draft.check is None:
-            del fields["check_command"]
+            fields |= default_check(
+                fields | place, place["check_command"], self._machine.config, self._propose
+            )
         fields = {"host": self._machine.host, **place, **fields, **arrival.columns}
         fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
         if fields["state"] in FINISHED:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sparetime.cli.checks import check_in_words, to_read_first
 from sparetime.cli.output import STATE_STYLES, hint, paint, print_json, safe, say
 from sparetime.core import Queue
 from sparetime.model.ask import AskKind
 from sparetime.model.review import Outlook
-from sparetime.model.states import State
+from sparetime.model.states import AT_REST, State, StopReason
 from sparetime.model.task import Task
 
 
@@ -27,14 +28,17 @@ def conclude(queue: Queue, task: Task, wait: bool, as_json: bool) -> int:
 
 def outcome(queue: Queue, task: Task, as_json: bool) -> int:
     """Exit code 0 means done, or a dry run that is complete."""
+    shown = queue.views.task(task)
     if as_json:
-        print_json(queue.views.task(task))
+        print_json(shown)
     else:
         reason = f" ({task.reason})" if task.reason else ""
         print(f"Task {task.id} is {paint(task.state, STATE_STYLES[task.state])}{safe(reason)}.")
         for text in (
             task.detail if task.state != State.DONE else task.result,
             changes(task.workspace._asdict()),
+            task.ran_through and f"Check: {check_in_words(shown, queue.now())}",
+            *(f"! {line}" for line in to_read_first(shown)),
             next_step(queue, task),
         ):
             if text:
@@ -64,6 +68,16 @@ def next_step(queue: Queue, task: Task) -> str | None:
         return f"Next: sparetime answer {task.id} {how[ask.kind]}"
     if task.state == State.PROPOSED:
         return f"Next: sparetime approve {task.id}"
+    if task.state in AT_REST and queue.store.asks.gone_without(task.id):
+        allow = f"sparetime answer {task.id} --allow, to give it what it went without and resume"
+        step = task.ran_through and _for_its_work(queue, task)
+        return f"{step}\n  or: {allow}" if step else f"Next: {allow}"
+    return _for_its_work(queue, task)
+
+
+def _for_its_work(queue: Queue, task: Task) -> str | None:
+    if task.stop_reason == StopReason.CHECK_BROKEN:
+        return f"Next: sparetime edit {task.id} --check COMMAND, then retry"
     if task.awaits_review and task.ran_through:
         if queue.store.reviews.get(task.id).needs_update:
             return f"Next: sparetime update {task.id}"

@@ -13,12 +13,14 @@ from sparetime.model.task import BRANCH_PATTERN, branch_name
 
 class ProjectSettings(NamedTuple):
     check: str | None = None
+    """The empty text is no check. With None, one is proposed."""
     setup: str | None = None
     merge: MergeStyle = MergeStyle.MERGE
     branch: str = BRANCH_PATTERN
     pre_commit: bool = True
     """The repository's pre-commit hook is part of the check."""
     local_ports: tuple[int, ...] = ()
+    check_minutes: float = 30
 
 
 def project_settings(dir: Path) -> ProjectSettings:
@@ -57,7 +59,11 @@ def _checked(key: str, value: Any) -> Any:
         case "check" | "setup":
             if not isinstance(value, str):
                 raise ValueError(f"{key} must be one command. Put it in quotes.")
-            return value.strip() or None
+            return value.strip() if key == "check" else value.strip() or None
+        case "check_minutes":
+            if type(value) not in (int, float) or not 0 < value <= 1440:
+                raise ValueError("check_minutes must be a number above 0 and up to 1440, without quotes.")
+            return value
         case "merge":
             if (style := str(value).strip().lower()) not in tuple(MergeStyle):
                 raise ValueError('merge must be "merge", "squash" or "rebase".')

@@ -1,5 +1,6 @@
 """What `init` puts into a project."""
 
+import json
 import os
 from importlib.resources import files
 from pathlib import Path
@@ -18,9 +19,10 @@ from sparetime.context.layout import (
 from sparetime.errors import Invalid
 
 _FIRST_NAMES = (*FIRST.documents, FIRST.episodes, f"{FIRST.briefings}/", f"{PROPOSED}/", ".gitignore")
+_EXAMPLE_CHECK = '# check = "pytest -q"'
 
 
-def scaffold(dir: Path) -> list[tuple[str, bool]]:
+def scaffold(dir: Path, check: str | None = None) -> list[tuple[str, bool]]:
     """Create what DIR/.agent lacks. Returns each name below it, and whether it was created now."""
     if not dir.is_dir():
         raise Invalid(f"{dir} is not a folder. Give the folder of a project.")
@@ -31,13 +33,13 @@ def scaffold(dir: Path) -> list[tuple[str, bool]]:
         folder.mkdir(exist_ok=True)
         if layout_of(folder) is SECOND:
             kept = [name for name in dict.fromkeys(SECOND.documents) if locate(folder, name).exists()]
-            return [*((name, False) for name in kept), (SETTINGS, _create(folder, SETTINGS))]
-        return [(name, _create(folder, name)) for name in (*_FIRST_NAMES, SETTINGS)]
+            return [*((name, False) for name in kept), (SETTINGS, _create(folder, SETTINGS, check))]
+        return [(name, _create(folder, name, check)) for name in (*_FIRST_NAMES, SETTINGS)]
     except OSError as error:
         raise Invalid(f"Cannot create {error.filename}: {error.strerror}. Fix that and try again.") from error
 
 
-def _create(folder: Path, name: str) -> bool:
+def _create(folder: Path, name: str, check: str | None) -> bool:
     bare = name.rstrip("/")
     if os.path.lexists(locate(folder, bare)):
         return False
@@ -50,6 +52,11 @@ def _create(folder: Path, name: str) -> bool:
         return True
     with path.open("xb") as file:
         if name != FIRST.episodes:
-            # A template named .gitignore would apply to this package, so it is stored without the dot.
-            file.write(files("sparetime.context").joinpath(f"templates/{name.lstrip('.')}").read_bytes())
+            file.write(_template(name, check).encode())
     return True
+
+
+def _template(name: str, check: str | None) -> str:
+    # A template named .gitignore would apply to this package, so it is stored without the dot.
+    text = files("sparetime.context").joinpath(f"templates/{name.lstrip('.')}").read_text("utf-8")
+    return text.replace(_EXAMPLE_CHECK, f"check = {json.dumps(check)}") if check else text

@@ -16,7 +16,7 @@ class Decision(StrEnum):
     ALLOW = "allow"  # once; for a question, it is answered
     ALWAYS = "always"  # from now on in this project
     DENY = "deny"
-    WITHDRAWN = "withdrawn"  # the task was stopped before anyone answered
+    WITHDRAWN = "withdrawn"  # nobody answered before the task stopped, or went on without it
 
 
 STALL_REASONS = {
@@ -36,6 +36,8 @@ class Ask(NamedTuple):
     signature: str | None  # what makes two calls the same call
     reason: str
     deferred: int  # Claude Code will make the call again by itself when it resumes
+    optional: int  # if nobody answers, the agent goes on without the call
+    went_without: int  # it did. The operator may still answer
     created_at: float
     decision: Decision | None  # None while it is open
     answered_at: float | None
@@ -51,6 +53,8 @@ class Ask(NamedTuple):
     @property
     def summary(self) -> str:
         about = self.input.get("file_path") or self.text  # the text of an edit is its diff
+        if about == self.text and self.text.startswith(f"{self.tool} {{"):  # its whole input, as JSON
+            about = self.input.get("url") or self.input.get("query") or " ".join(self.text[:1000].split()[1:])
         first = str(about).strip().partition("\n")[0][:200]
         heading = {AskKind.PERMISSION: f"{self.tool}: ", AskKind.PLAN: "Plan: "}
         return heading.get(self.kind, "") + first

@@ -38,7 +38,7 @@ class Entry(NamedTuple):
     text, thinking      text, uuid
     tool                id, name, input
     tool_result         id, text, is_error
-    check, setup        command, exit_code, text
+    check, setup        command, exit_code, text; after a failure also cause, and perhaps timed_out
     notice, error       text
     compact             trigger, pre_tokens
 

@@ -29,6 +29,7 @@ class StopReason(StrEnum):
     CHECKPOINT = "checkpoint"  # a question waits for an answer
     PLAN = "plan"  # a plan waits for approval
     CHECK_FAILED = "check_failed"  # the check still fails after the agent's tries to mend it
+    CHECK_BROKEN = "check_broken"  # the check cannot start, so no agent was started
     REFUSED = "refused"  # a tool call was refused, and no check shows that the work is whole
     UNCERTAIN = "uncertain"  # the agent did only a part, or a hook stopped it
     TIMEOUT = "timeout"  # it used up its minutes
@@ -48,7 +49,7 @@ class StopReason(StrEnum):
     LOGIN = "login"  # Claude Code is not logged in
     BILLING = "billing"  # Claude Code would bill something other than what the user chose
     BINARY = "binary"  # Claude Code cannot be started
-    DISK = "disk"  # the disk is full
+    DISK = "disk"  # the disk is full; or, for an `unfinished` task, it was this task that filled it
     OFFLINE = "offline"  # the model cannot be reached
     BACKOFF = "backoff"  # other runs have been failing, so this host waits
     OPERATOR = "operator"  # the operator paused the queue

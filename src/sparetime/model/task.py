@@ -137,6 +137,7 @@ class Task(NamedTuple):
     model: str | None
     effort: str | None
     check_command: str | None
+    check_proposed: int  # it was guessed from the project's files, and is dropped if it proves useless
     dry_run: int
     max_minutes: int
     max_usd: float | None

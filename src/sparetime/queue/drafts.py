@@ -93,6 +93,7 @@ def columns(
                 fields["resumable"] = True
             case "check":
                 fields["check_command"] = checked_text(value, "check") if value and value.strip() else None
+                fields["check_proposed"] = False
     return fields | schedules.columns(settings, now, before)
 
 

@@ -12,6 +12,7 @@ from sparetime.model.task import BRANCH_PATTERN, Key, Task, branch_name
 from sparetime.model.transitions import WrongState, check_unlocked
 from sparetime.queue import drafts
 from sparetime.queue.drafts import PLACEMENT, Draft
+from sparetime.queue.placing import default_check, refuse_folder_of_repositories
 from sparetime.scheduling import series
 from sparetime.store.store import Store
 
@@ -55,7 +56,9 @@ class Intake:
             settings = project_settings(Path(fields["dir"]))
             pattern = settings.branch
             if draft.check is None:
-                fields["check_command"] = settings.check
+                fields |= default_check(fields, settings.check, self._machine.config)
+        if not draft.in_place:
+            refuse_folder_of_repositories(fields, self._machine.config)
         fields["branch"] = pattern if fields["repo"] else None
         return Checked(
             draft, fields | drafts.reach(fields["host"], self._machine.host, fields["repo"]), dirty

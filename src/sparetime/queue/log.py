@@ -12,7 +12,14 @@ from sparetime.scheduling.zones import day_of
 from sparetime.store.store import Store
 
 LONGEST_LINE = 2000
-TROUBLE = {"fail": "ERROR", "error": "ERROR", "stall": "WARNING", "hold": "WARNING", "refused": "WARNING"}
+TROUBLE = {
+    "fail": "ERROR",
+    "error": "ERROR",
+    "stall": "WARNING",
+    "hold": "WARNING",
+    "refused": "WARNING",
+    "without": "WARNING",
+}
 
 DescribeCall = Callable[[str, Mapping[str, Any]], str]
 """Puts a tool's name and input into a line."""
@@ -63,11 +70,8 @@ class Log:
     def of_day(self, date: str | None, task_id: int | None = None, zone: str | None = None) -> list[LogLine]:
         """The lines of a day in the reader's zone. With a task and no date, all of that task's."""
         if task_id and not date:
-            return _lines(
-                self._store.history.of_task(task_id),
-                self._store.transcript.of_task(task_id),
-                self._describe_call,
-            )
+            events, entries = self._store.history.of_task(task_id), self._store.transcript.of_task(task_id)
+            return _lines(events, entries, self._describe_call) + self._output_so_far(task_id)
         try:
             day = day_of(
                 datetime.date(*time.strptime(date, "%Y-%m-%d")[:3]) if date else self._store.now(), zone
@@ -78,6 +82,11 @@ class Log:
             self._store.history.between(*day), self._store.transcript.between(*day), self._describe_call
         )
         return [line for line in lines if task_id in (None, line.task_id)]
+
+    def _output_so_far(self, task_id: int) -> list[LogLine]:
+        running = self._store.runs.current(task_id) and self._store.checks.get(task_id).running
+        lines = running.output.strip().splitlines() if running else []
+        return [LogLine(self._store.now(), task_id, "INFO", "checking", f"output: {line}") for line in lines]
 
 
 def _lines(events: Iterable[Event], entries: Iterable[Entry], describe_call: DescribeCall) -> list[LogLine]:
@@ -95,6 +104,7 @@ def _line(of: Event | Entry, text: str) -> LogLine:
 
 def _event_text(event: Event) -> str:
     label = event.state if event.state and event.kind != "add" else event.kind
+    label = "went without" if label == "without" else label
     reason = f" ({event.data['reason']})" if "reason" in event.data else ""
     return (
         f"{label}{reason}{': ' * bool(event.note)}{event.note}{resumption(event.data.get('until'), event.at)}"
@@ -107,7 +117,7 @@ def _entry_text(entry: Entry, describe_call: DescribeCall) -> str:
         case "tool":
             return describe_call(data["name"], data["input"])
         case "check" | "setup":
-            output = data["text"].strip()[-500:]
+            output = " … ".join(filter(None, (data.get("cause"), data["text"].strip()[-500:])))
             return (
                 f"{entry.kind} `{data['command']}` exited with {data['exit_code']}{output and ': '}{output}"
             )

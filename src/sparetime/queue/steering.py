@@ -18,6 +18,7 @@ from sparetime.store.store import Store
 
 # What starts again from nothing when the operator gives a task another go.
 AFRESH = {"attempts": 0, "failed_checks": 0, "refusal": None, "seconds_used": 0, "report": None}
+NOW_ALLOWED = "You went without this, and it is now allowed. Make the same call again, and finish the task."
 
 
 class Steering:
@@ -134,6 +135,9 @@ class Steering:
         with store.write():
             task = self._tasks.get(key)
             ask = store.asks.waiting(task.id)
+            missed = [each for each in store.asks.gone_without(task.id) if ask_id in (None, each.id)]
+            if missed and (ask_id or not ask):
+                return self._answer_late(task, missed, decision, text, actor)
             if not ask or ask_id not in (None, ask.id):
                 raise Conflict(
                     f"Task {task.id} has no such open ask. `sparetime show {task.id}` shows its state."
@@ -199,6 +203,27 @@ class Steering:
             return True
         self._store.runs.end(run.id, how, StopReason.ABANDONED)
         return False
+
+    def _answer_late(
+        self, task: Task, missed: list[Ask], decision: str | None, text: str | None, actor: Actor
+    ) -> Ask:
+        """For what a task went without. A yes resumes it, and a no takes it off the task."""
+        store, decided = self._store, _decision(missed[0], decision, text)
+        check_unlocked(task)
+        answered = [store.asks.decide(ask, decided, None, actor) for ask in missed]
+        for ask in answered:
+            if decided == Decision.ALWAYS:
+                store.rules.add(task.project, ask)
+            elif decided == Decision.DENY:
+                store.asks.use(ask)
+        if decided != Decision.DENY and (task.state == State.RUNNING or store.asks.waiting(task.id)):
+            calls = "\n\n".join(ask.text[:2000] for ask in answered)  # a resumed agent is told as it starts
+            store.messages.add(task.id, "answer", f"{NOW_ALLOWED}\n\n{calls}", actor)
+        if text:
+            self.send(task.id, text, actor)
+        elif decided != Decision.DENY:
+            self.reopen(task.id, actor)
+        return answered[0]
 
     def _requeue(self, task: Task, transition: Transition, actor: Actor) -> Task:
         fields: dict[str, Any] = {

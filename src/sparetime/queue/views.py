@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 from sparetime.errors import Invalid
 from sparetime.model.ask import Ask
+from sparetime.model.check import CheckRecord
 from sparetime.model.review import ReviewRecord
 from sparetime.model.states import Approval
 from sparetime.model.task import Task, names
+from sparetime.queue.check_views import Standing, checks_of_row, checks_of_task
 from sparetime.queue.landing_views import landing_of_row, landing_of_task
 from sparetime.queue.listing import Listing
 from sparetime.store.store import Store
@@ -48,6 +50,7 @@ PLAIN = (
 )
 FLAGS = (*MARKS, "in_place")
 LISTS = ("tags", "add_caps", "remove_caps")
+NO_CHECKS = CheckRecord()
 
 
 class Views:
@@ -59,12 +62,18 @@ class Views:
         self, filter: Filter, limit: int, after: str = "", in_line: bool = False
     ) -> list[dict[str, Any]]:
         """A page for a list or a board. `after` is the last row's sort key, joined with underscores."""
-        extra = (*SUMMARY, *MARKS, "tags", "landing", "locked_for")
+        extra = (*SUMMARY, *MARKS, "tags", "landing", "locked_for", "check_command", "tip")
         found = self._listing.select(filter, limit, _sort_key(after, in_line), in_line, extra=(*extra, "ask"))
         fields = (*Row._fields, *extra, "ask")
         rows = [dict(zip(fields, row, strict=True)) for row in found]
         reviews, no_review = self._store.reviews.of_tasks([row["id"] for row in rows]), ReviewRecord()
+        ids = [row["id"] for row in rows]
+        checks, missed = self._store.checks.of_tasks(ids), self._store.asks.count_gone_without(ids)
         for row in rows:
+            standing = Standing(row["state"], row.pop("check_command"), row.pop("tip"), row["files_changed"])
+            row["checks"] = checks_of_row(
+                standing, checks.get(row["id"], NO_CHECKS), missed.get(row["id"], 0)
+            )
             facts = (row["state"], row["landing"], row["awaits_review"], row.pop("locked_for"))
             row["landing"] = landing_of_row(*facts, reviews.get(row["id"], no_review))
             row["id"], row["tags"] = str(row["id"]), names(row["tags"])
@@ -88,6 +97,8 @@ class Views:
             "approved": task.approval == Approval.GIVEN,
             "landing": landing_of_task(task, self._store.reviews.get(task.id), landed),
             "check": task.check_command,
+            "checks": checks_of_task(task, self._store.checks.get(task.id), self._store.db.shared),
+            "went_without": list(map(ask_json, self._store.asks.gone_without(task.id))),
             "depends_on": [str(parent.id) for parent in self._store.dependencies.parents(task.id)],
             "ask": ask_json(ask) if ask else None,
             "report": json.loads(task.conversation.report) if task.conversation.report else None,

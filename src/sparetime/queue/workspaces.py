@@ -1,11 +1,13 @@
 """Each task's workspace on this host: finding it, opening it, saving its work, and clearing it away."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from sparetime.checks.warnings import review_warnings
 from sparetime.context.project import project_settings
 from sparetime.errors import Conflict, SparetimeError, StoreDown
 from sparetime.machine import Machine
@@ -22,11 +24,14 @@ from sparetime.workspace.copy import Copy
 from sparetime.workspace.folders import delete
 from sparetime.workspace.git.remote import mirror
 from sparetime.workspace.git.repository import RepositoryGone
+from sparetime.workspace.ignored import KEPT, kept_files
 from sparetime.workspace.protocol import FileChange, Parent, Work
 from sparetime.workspace.reserved import Reserved, clear_litter, note_absent
 from sparetime.workspace.state import load_state, set_aside_if_foreign
 
 LONGEST_SHARED_PATCH = 5_000_000
+LONGEST_READ_PATCH = 50_000_000
+MOST_KEPT_LISTED = 1000
 SIZE = ("files_changed", "lines_added", "lines_removed")
 
 
@@ -170,6 +175,8 @@ class Workspaces:
             put_away(workspace.root, self._home(task) / "scratch")
             if kept := ", ".join(map(str, workspace.remove())):
                 self._note(task, f"No commit could hold these folders, so they are kept: {kept}")
+            files, folder = kept_files(self._home(task))[:MOST_KEPT_LISTED], self._home(task) / KEPT
+            self._store.checks.update(task.id, kept_files=files, kept_in=str(folder))
         self.tidy(task)
         # What the task installed serves its follow-ups and its landing.
         is_for_review = self._store.tasks.get(task.id).workspace.files_changed
@@ -231,9 +238,11 @@ class Workspaces:
 
     def _record(self, task: Task, workspace: Branch | Copy, work: Work | None) -> None:
         changes = workspace.changes(*work) if work else []
-        patch, cut = (
-            workspace.patch(work, LONGEST_SHARED_PATCH) if work and self._store.db.shared else ("", False)
-        )
+        patch, cut = workspace.patch(work, LONGEST_READ_PATCH) if work and changes else ("", False)
+        warnings = review_warnings(patch, task.check_command, os.path.relpath(task.dir, task.project))
+        shared = patch[:LONGEST_SHARED_PATCH] if self._store.db.shared else ""
+        if shared and (cut or shared != patch):
+            shared += f"\n[Cut short. The rest is on {task.host}.]\n"
         with self._store.write():
             if (stored := self._store.tasks.get(task.id)).host != task.host:
                 return  # it was moved meanwhile
@@ -242,9 +251,9 @@ class Workspaces:
             self._store.tasks.update(
                 task.id, start_commit=start, tip=tip, **self._standing(stored, tip, changes)
             )
-            self._patches.save(
-                task.id, changes, patch + f"\n[Cut short. The rest is on {task.host}.]\n" * cut
-            )
+            self._patches.save(task.id, changes, shared)
+            if changes or not task.merged:
+                self._store.checks.update(task.id, warnings=warnings)
 
     def _standing(self, task: Task, tip: str | None, changes: list[FileChange]) -> dict[str, Any]:
         """The work's size and landing. A follow-up that changes nothing leaves both as they were."""

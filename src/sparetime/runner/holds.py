@@ -4,6 +4,7 @@ from sparetime.claude.endings import Ending
 from sparetime.model.hold import HoldKind, Site
 from sparetime.model.run import Run
 from sparetime.model.states import StopReason
+from sparetime.model.transitions import Transition
 from sparetime.store.store import Store
 
 # Faults that may well pass. They are retried even if the task asked for no retries.
@@ -18,6 +19,8 @@ def hold_after(store: Store, site: Site, run: Run, ending: Ending) -> None:
     reason, detail, now = ending.reason, ending.detail or "", store.now()
     if not reason or str(reason) in {hold.kind for hold in store.holds.on(site)}:
         return
+    if reason == StopReason.DISK and ending.transition == Transition.STALL:
+        return  # this one task took the room, and has given it back
     if reason in (StopReason.BINARY, StopReason.DISK, StopReason.BILLING):
         store.holds.place(HoldKind(reason), site, detail)
     elif reason == StopReason.LOGIN and store.runs.streak(run, {reason}):

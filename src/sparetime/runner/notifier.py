@@ -47,6 +47,6 @@ class Notifier:
         if event.actor != "runner" or event.kind not in ("ask", "fail", "stall"):
             return None
         task = self._store.tasks.find(event.task_id or 0)
-        if not task or event.data.get("reason") in QUIET_STALLS:
+        if not task or event.data.get("reason") in QUIET_STALLS or event.data.get("optional"):
             return None
         return f"Task {task.id} {'failed' if event.kind == 'fail' else 'needs you'}: {task.title}"

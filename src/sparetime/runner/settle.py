@@ -13,6 +13,7 @@ from sparetime.model.task import NO_FINISHED_WORK, Task
 from sparetime.model.transitions import RULES, Transition
 from sparetime.queue.memory import report_of
 from sparetime.queue.workspaces import Workspaces
+from sparetime.runner.disk import give_back_room
 from sparetime.runner.holds import PASSING, hold_after
 from sparetime.store.store import Store
 
@@ -40,6 +41,8 @@ def settle(live: LiveRun, ending: Ending) -> Ending:
     write lock, and the operator may act meanwhile, so the outcome is worked out again afterwards.
     """
     live.runner.workspaces.tidy(live.task)
+    if (ending.transition, ending.reason) == (Transition.STALL, StopReason.DISK):
+        ending = give_back_room(live, ending)
     ending, saved = _save(live, ending)
     if outcome := _record(live, ending, may_rest=False):
         _clear_up(live, outcome, saved)

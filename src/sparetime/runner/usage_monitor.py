@@ -13,7 +13,7 @@ from sparetime.model.hold import Hold, HoldKind
 from sparetime.model.states import StopReason
 from sparetime.model.task import Start
 from sparetime.runner.activity import Activity
-from sparetime.runner.disk import disk_problem
+from sparetime.runner.disk import review_disk
 from sparetime.scheduling.hours import next_allowed
 from sparetime.scheduling.limit_holds import RESET_MARGIN_SECONDS
 from sparetime.times import midnight
@@ -50,8 +50,7 @@ class UsageMonitor:
             with suppress(NoBinary):
                 find_claude(self._machine.env)
                 self._store.holds.lift(HoldKind.BINARY, site)
-        if HoldKind.DISK in kinds and not disk_problem(self._machine.home):
-            self._store.holds.lift(HoldKind.DISK, site)
+        review_disk(self._store, self._machine, is_held=HoldKind.DISK in kinds)
         if self._machine.config.billing == "api" and self._capacity.budget_left() <= 0:
             self._store.holds.place(
                 HoldKind.BUDGET, site, "Today's budget is spent.", midnight(self._store.now(), 1)

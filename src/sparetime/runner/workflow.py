@@ -14,8 +14,9 @@ from sparetime.claude.session.conversation import converse
 from sparetime.claude.session.live_run import LiveRun, RunnerContext
 from sparetime.landing.survey import Survey
 from sparetime.model.run import Run
+from sparetime.runner.done import check
 from sparetime.runner.settle import give_up, settle
-from sparetime.runner.steps import check, guarded, prepare
+from sparetime.runner.steps import guarded, prepare
 from sparetime.store import checkpoints
 
 log = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ from sparetime.store.store import Store
 INHERITED = (
     *("title", "prompt", "dir", "host", "priority", "start", "tags", "source", "agent"),
     *("type", "folder", "level", "add_caps", "remove_caps", "mode", "may_ask", "model", "effort"),
-    *("check_command", "dry_run", "max_minutes", "max_usd", "retries"),
+    *("check_command", "check_proposed", "dry_run", "max_minutes", "max_usd", "retries"),
 )
 INHERITED_OF_WORKSPACE = ("repo", "main_repo", "base", "base_commit", "remote", "mirrored")
 NO_REPEAT = {"every": None, "zone": None, "skips": ""}

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from typing import Any, Protocol
 
+from sparetime.credentials import Masker
 from sparetime.errors import SparetimeError, StoreDown
 
 Clock = Callable[[], float]
@@ -46,6 +47,8 @@ class Database(ABC):
 
     def __init__(self, clock: Clock) -> None:
         self.now = clock
+        self.mask = Masker()
+        """For what agents and commands say, before it is stored."""
         self._thread = _ThreadState()
 
     def rows(self, sql: str, /, **values: Any) -> list[Any]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sparetime.errors import Invalid, SparetimeError, StoreDown, Unavailable
+from sparetime.store import reserve
 from sparetime.store.database import Clock, Database
 
 OLDEST_VERSION = (3, 35)  # for RETURNING
@@ -47,6 +48,7 @@ class Sqlite(Database):
         if sqlite3.sqlite_version_info < OLDEST_VERSION:
             raise _unfit(f"is version {sqlite3.sqlite_version}")
         self.location = str(path)
+        self._folder = path.parent
         self._pipes = pipes
 
     def prefer(self, index: str) -> str:
@@ -133,6 +135,7 @@ class Sqlite(Database):
                 self.rows("INSERT INTO sqlite_sequence VALUES (:table, :last)", table=table, last=last)
 
     def _connect(self) -> sqlite3.Connection:
+        reserve.draw_if_needed(self._folder)
         if not os.path.exists(self.location):
             self._create()
         connection = sqlite3.connect(self.location, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
@@ -155,6 +158,7 @@ class Sqlite(Database):
         return connection.execute(sql, values).fetchall()
 
     def _begin(self) -> None:
+        reserve.draw_if_needed(self._folder)
         self.rows("BEGIN IMMEDIATE")
 
     def _commit(self) -> None:

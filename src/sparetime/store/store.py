@@ -4,6 +4,7 @@ from sparetime.home import Home
 from sparetime.store.database import Clock, Database
 from sparetime.store.migrate import migrate
 from sparetime.store.tables.asks import Asks
+from sparetime.store.tables.checks import Checks
 from sparetime.store.tables.dependencies import Dependencies
 from sparetime.store.tables.entries import Transcript
 from sparetime.store.tables.events import History
@@ -34,6 +35,7 @@ class Store:
         self.reviews = Reviews(db)
         self.tasks = Tasks(db, self.history, self.dependencies, self.landings)
         self.line = Line(db, self.memos)
+        self.checks = Checks(db)
         self.messages = Messages(db)
         self.transcript = Transcript(db)
         self.asks = Asks(db, self.history)

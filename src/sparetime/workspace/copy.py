@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sparetime.errors import NotFound, Unavailable
+from sparetime.workspace.bulk import drop_bulk
 from sparetime.workspace.folders import agents_folder, delete, is_plain_folder, locked, throw_away
 from sparetime.workspace.git import diffs
 from sparetime.workspace.git.diffs import Patch, file_changes
@@ -73,6 +74,22 @@ class Copy:
                 delete_untracked(private.on(self.root), self.root, state.reserved)
                 self._ignored(private, state).delete_written()
                 self._ignored(private, state).bring_back()
+
+    def rewritten(self) -> list[str]:
+        with self.session() as (private, _):
+            return private.on(self.root).records("ls-files", "-mz")
+
+    def drop_untracked(self) -> None:
+        with self.session() as (private, state):
+            if state:
+                delete_untracked(private.on(self.root), self.root, state.reserved)
+
+    def drop_bulk(self) -> list[str]:
+        if not (state := load_state(self.home)) or not state.present:
+            delete(self.root.parent)  # it was not even copied in full
+            return []
+        with self.session() as (private, _):
+            return drop_bulk(private.on(self.root), self.root)
 
     def ignored_files(self) -> list[str]:
         with self.session() as (private, state):

@@ -17,7 +17,7 @@ TOOL_FOLDERS = (
     *("node_modules", "bower_components", ".yarn", ".pnpm-store", ".npm", ".next", ".nuxt", ".svelte-kit"),
     *(".turbo", ".parcel-cache", ".vite", ".angular", "__pycache__", "*.egg-info", ".eggs", ".tox", ".nox"),
     *(".hypothesis", ".*_cache", ".cache", ".gradle", ".m2", ".bundle", ".dart_tool", ".terraform", ".git"),
-    *(".stack-work", ".zig-cache", "Pods", "CMakeFiles", ".nyc_output", "vendor", "deps"),
+    *(".stack-work", ".zig-cache", "Pods", "CMakeFiles", ".nyc_output", "vendor", "deps", "_build"),
 )
 GENERATED_FILES = ("_version.py", "*.so")
 """What installing a Python project writes among its sources."""
@@ -95,7 +95,7 @@ class IgnoredFiles:
         entries = {entry.rstrip("/") for entry in self._git.records("ls-files", *options)}
         for entry in entries:
             above = folders_above(entry)
-            if entries.isdisjoint(above) and not any(_is_of_a_tool(self._root / each) for each in above):
+            if entries.isdisjoint(above) and not any(is_of_a_tool(self._root / each) for each in above):
                 for path in _files_in(self._root, entry, with_tools=False):
                     if not self._reserved.is_from_sandbox(self._root, path):
                         yield path
@@ -108,7 +108,7 @@ def kept_files(home: Path) -> list[str]:
 
 def _files_in(root: Path, path: str, *, with_tools: bool) -> Iterator[str]:
     file = root / path
-    if not with_tools and _is_of_a_tool(file):
+    if not with_tools and is_of_a_tool(file):
         return
     if file.is_symlink() or file.is_file():
         yield path
@@ -117,7 +117,7 @@ def _files_in(root: Path, path: str, *, with_tools: bool) -> Iterator[str]:
             yield from _files_in(root, os.path.join(path, name), with_tools=with_tools)
 
 
-def _is_of_a_tool(path: Path) -> bool:
+def is_of_a_tool(path: Path) -> bool:
     if not os.path.isdir(path):
         return any(fnmatch(path.name, pattern) for pattern in TOOL_FILES)
     named = any(fnmatch(path.name, pattern) for pattern in TOOL_FOLDERS)

@@ -71,6 +71,15 @@ class Workspace(Protocol):
         and whatever the block changed and did not save is undone.
         """
 
+    def rewritten(self) -> list[str]:
+        """The files of the last save that have been changed or deleted since."""
+
+    def drop_untracked(self) -> None:
+        """Deletes the new files that a save would add, such as a check's reports."""
+
+    def drop_bulk(self) -> list[str]:
+        """Deletes the large things that git does not track, and names them."""
+
     def ignored_files(self) -> list[str]:
         """The files that the agent wrote and git ignores, apart from packages and caches."""
 

@@ -1428,6 +1428,12 @@ export interface components {
             effort: ("low" | "medium" | "high" | "xhigh" | "max") | null;
             /** Check */
             check: string | null;
+            checks: components["schemas"]["Checks"];
+            /**
+             * Went Without
+             * @description Calls that nobody answered for. Answering with `allow` resumes the task.
+             */
+            went_without: components["schemas"]["Ask"][];
             /** Add Caps */
             add_caps: string[];
             /** Remove Caps */
@@ -1714,6 +1720,55 @@ export interface components {
              */
             prompt?: string;
         };
+        /** Checks */
+        Checks: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pending" | "running" | "passed" | "failed" | "unchecked";
+            /**
+             * Cause
+             * @description The line that says why it failed, or why a proposed check was dropped.
+             */
+            cause: string | null;
+            /**
+             * Proposed
+             * @description The check was guessed from the project's files.
+             */
+            proposed: boolean;
+            /**
+             * Base Failure
+             * @description Why the check fails without the task's changes, if it does.
+             */
+            base_failure: string | null;
+            running: components["schemas"]["RunningCommand"] | null;
+            /**
+             * Warnings
+             * @description What a reviewer should read first.
+             */
+            warnings: components["schemas"]["ReviewWarning"][];
+            /**
+             * Kept Files
+             * @description Files that the agent wrote and git ignores. They do not land.
+             */
+            kept_files: string[];
+            /** Kept In */
+            kept_in: string | null;
+        };
+        /** ChecksInBrief */
+        ChecksInBrief: {
+            /**
+             * Status
+             * @description `passed` is about the very work that is saved. `unchecked` also covers work that changed since.
+             * @enum {string}
+             */
+            status: "pending" | "running" | "passed" | "failed" | "unchecked";
+            /** Warnings */
+            warnings: number;
+            /** Went Without */
+            went_without: number;
+        };
         /** Child */
         Child: {
             /** Name */
@@ -1936,6 +1991,16 @@ export interface components {
              * @default 0
              */
             exit_code?: number;
+            /**
+             * Cause
+             * @default
+             */
+            cause?: string;
+            /**
+             * Timed Out
+             * @default false
+             */
+            timed_out?: boolean;
             /**
              * Trigger
              * @default
@@ -2452,6 +2517,12 @@ export interface components {
             effort: ("low" | "medium" | "high" | "xhigh" | "max") | null;
             /** Check */
             check: string | null;
+            checks: components["schemas"]["Checks"];
+            /**
+             * Went Without
+             * @description Calls that nobody answered for. Answering with `allow` resumes the task.
+             */
+            went_without: components["schemas"]["Ask"][];
             /** Add Caps */
             add_caps: string[];
             /** Remove Caps */
@@ -2929,6 +3000,20 @@ export interface components {
             /** Tasks */
             tasks: components["schemas"]["TaskRow"][];
         };
+        /** ReviewWarning */
+        ReviewWarning: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "credential" | "test_deleted" | "test_skipped" | "check_changed" | "rewritten";
+            /** Path */
+            path: string;
+            /** Line */
+            line: number | null;
+            /** Text */
+            text: string;
+        };
         /** Rule */
         Rule: {
             /** Id */
@@ -2941,6 +3026,23 @@ export interface components {
             signature: string;
             /** Created At */
             created_at: number;
+        };
+        /** RunningCommand */
+        RunningCommand: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "setup" | "base" | "check" | "hook";
+            /** Command */
+            command: string;
+            /** Since */
+            since: number;
+            /**
+             * Output
+             * @description Its last lines.
+             */
+            output: string;
         };
         /** Said */
         Said: {
@@ -3191,6 +3293,12 @@ export interface components {
             effort: ("low" | "medium" | "high" | "xhigh" | "max") | null;
             /** Check */
             check: string | null;
+            checks: components["schemas"]["Checks"];
+            /**
+             * Went Without
+             * @description Calls that nobody answered for. Answering with `allow` resumes the task.
+             */
+            went_without: components["schemas"]["Ask"][];
             /** Add Caps */
             add_caps: string[];
             /** Remove Caps */
@@ -3339,6 +3447,7 @@ export interface components {
             /** Result */
             result: string | null;
             ask: components["schemas"]["AskSummary"] | null;
+            checks: components["schemas"]["ChecksInBrief"];
             landing: components["schemas"]["LandingSummary"];
         };
         /** Tonight */

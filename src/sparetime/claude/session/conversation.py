@@ -39,8 +39,10 @@ NEVER_SECONDS = 7 * 86400
 
 
 def converse(live: LiveRun) -> Ending:
-    if live.store.asks.waiting(live.task.id):
-        return ASKED
+    if ask := live.store.asks.waiting(live.task.id):
+        if not ask.optional:
+            return ASKED
+        live.store.asks.go_without(ask)  # its runner died while it waited
     if ending := live.should_pause():
         return ending
     _use_session_id_once(live)
@@ -183,6 +185,10 @@ class Conversation:
         if not (hook.get("agent_id") or self._permissions.parked or self._permissions.asking):
             for prompt in self._prompts.mid_turn():
                 self._process.say(_frame(prompt))
+        if news := self._permissions.news():
+            return {
+                "hookSpecificOutput": {"hookEventName": hook["hook_event_name"], "additionalContext": news}
+            }
         return {}
 
     def _look_in(self) -> Ending | None:

@@ -44,6 +44,7 @@ class RunnerContext:
     admission: Admission
     capacity: Capacity
     tools: Callable[[Task, int], Server[Any]]  # makes the MCP server for a task's run
+    disk: Callable[["LiveRun"], Ending | None]  # says whether a run must stop for lack of room
     mark: str  # begins the mark of every process that it starts; see processes.py
     patient: bool  # someone may answer an ask soon, so it is worth a short wait
     wakeup: Wakeup = field(default_factory=Wakeup)
@@ -84,7 +85,7 @@ class LiveRun:
 
     def tell(self, note: str) -> None:
         """Puts a note in the task's history, unless it is there from an earlier run."""
-        if note not in (event.note for event in self.store.history.of_task(self.task.id)):
+        if self.store.db.mask(note) not in (event.note for event in self.store.history.of_task(self.task.id)):
             self.store.history.record(self.task.id, RUNNER, "note", note)
 
     def bounds(self, planning: bool) -> Bounds:
@@ -106,7 +107,7 @@ class LiveRun:
                 StopReason.TIMEOUT,
                 f"It used up its time budget of {self.task.max_minutes} min.",
             )
-        return SHUTDOWN if self.runner.stopping.is_set() else None
+        return SHUTDOWN if self.runner.stopping.is_set() else self.runner.disk(self)
 
     def should_pause(self, model: str | None = None) -> Ending | None:
         """Why the run should stop before its next request to the model."""

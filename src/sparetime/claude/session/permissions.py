@@ -14,6 +14,7 @@ from sparetime.claude.confinement.description import describe
 from sparetime.claude.confinement.gate import changes_nothing, judge
 from sparetime.claude.confinement.routing import with_pass
 from sparetime.claude.endings import text_of
+from sparetime.claude.session.going_without import GO_ON, LOOK_UPS, NETWORK, can_go_without
 from sparetime.claude.session.live_run import LiveRun
 from sparetime.claude.session.prompts import Prompts
 from sparetime.claude.tool_calls import OUR_PREFIX
@@ -25,7 +26,6 @@ from sparetime.wakeup import wait_for_wakeup
 
 Input = dict[str, Any]
 
-NETWORK = "SandboxNetworkAccess"
 PARKED = "This waits for the operator. Stop here; the conversation goes on with what they say."
 
 
@@ -44,6 +44,8 @@ class Permissions:
         self._one_ask_at_a_time = asyncio.Lock()
         self._rulings: dict[str, Ruling] = {}  # by call id; Claude Code may ask twice about one call
         self._hosts: set[str] = set()
+        self._nobody_answers = False
+        self._unreached: set[str] = set()  # hosts that the agent has yet to hear about
         self.parked: Ask | None = None
         self.asking = False
 
@@ -76,6 +78,11 @@ class Permissions:
     async def may_reach(self, host: str, port: int) -> bool:
         """Where Sparetime's own sandbox asks about a host."""
         return (await self._rule(NETWORK, {"host": host, "port": port}, None)).decision == "allow"
+
+    def news(self) -> str | None:
+        """A command that cannot reach a host sees only a failed connection, so the agent is told why."""
+        hosts, self._unreached = ", ".join(sorted(self._unreached)), set()
+        return f"A command tried to connect to {hosts}. {GO_ON}" if hosts else None
 
     def note_denials(self, denials: list[Mapping[str, Any]]) -> None:
         """Refusals that Claude Code made by itself, such as for a deny rule in the user's settings."""
@@ -124,10 +131,8 @@ class Permissions:
         allowed = Ruling("allow", input=verdict.input)
         if verdict.decision == "allow" and (task.mode != Mode.ASK or looks or tool == NETWORK):
             return allowed
-        signature = _signature(tool, input)
-        if self._store.rules.allow(task.project, tool, signature) or (
-            tool == NETWORK and signature in self._hosts
-        ):
+        signature = self._store.db.mask(_signature(tool, input))
+        if self._has_standing_yes(tool, signature):
             return allowed
         reason = verdict.reason or "In this task's mode, every change asks first."
         if not task.may_ask:
@@ -137,6 +142,9 @@ class Permissions:
         )
         if not ask:
             return Ruling("park")
+        if ask.decision == Decision.WITHDRAWN:
+            self._unreached |= {signature} if tool == NETWORK else set()
+            return Ruling("deny", GO_ON)
         if ask.allowed and tool == NETWORK:
             self._hosts.add(signature)
         return (
@@ -144,6 +152,16 @@ class Permissions:
             if ask.allowed
             else Ruling("deny", f"The operator refused this. {ask.answer or ''}".strip())
         )
+
+    def _has_standing_yes(self, tool: str, signature: str) -> bool:
+        task, asks = self._live.task, self._store.asks
+        for ask in asks.allowed_later(task.id, tool) if tool in LOOK_UPS else ():
+            if ask.signature == signature:
+                if not ask.used_at:
+                    asks.use(ask)
+                return True
+        is_known_host = tool == NETWORK and signature in self._hosts
+        return is_known_host or self._store.rules.allow(task.project, tool, signature)
 
     async def _ask_questions(self, input: Input, call_id: str | None) -> Ruling:
         if not self._live.task.may_ask or not self._bounds.may("write_checkpoint"):
@@ -175,25 +193,38 @@ class Permissions:
         call_id: str | None,
         signature: str,
     ) -> Ask | None:
-        """The operator's answer, used up; or None if there is none after the grace."""
-        asks, task_id = self._store.asks, self._live.task.id
+        """The operator's answer, used up. With none after the grace: the withdrawn ask, or None to park."""
+        asks, task = self._store.asks, self._live.task
+        optional = task.mode != Mode.ASK and can_go_without(tool, input)
+        call: Input = {"tool": tool, "call_id": call_id, "signature": signature, "optional": int(optional)}
         async with self._one_ask_at_a_time:
             if self.parked:
                 return None
             with self._store.runs.owning(self._live.run.id):
-                same = (ask for ask in asks.unused(task_id) if (ask.tool, ask.signature) == (tool, signature))
-                ask = next(
-                    (ask for ask in same if ask.text == text or (call_id and ask.call_id == call_id)), None
-                )
-                ask = ask or asks.open(
-                    task_id, kind, text, reason, input, tool=tool, call_id=call_id, signature=signature
-                )
-            ask = await self._answer_to(ask)
-            if ask.decision in (None, Decision.WITHDRAWN):
-                self.parked = ask
-                return None
-            asks.use(ask)
-            return ask
+                ask = self._earlier(tool, signature, text, call_id)
+                ask = ask or asks.open(task.id, kind, text, reason, input, **call)
+            if not (optional and self._nobody_answers):
+                ask = await self._answer_to(ask)
+            with self._store.runs.owning(self._live.run.id):
+                ask = asks.get(ask.id)
+                if optional and ask.decision == (Decision.WITHDRAWN if ask.went_without else None):
+                    self._nobody_answers = True
+                    asks.go_without(ask)
+                    return asks.get(ask.id)
+                if ask.decision in (None, Decision.WITHDRAWN):
+                    self.parked = ask
+                    return None
+                asks.use(ask)
+                return ask
+
+    def _earlier(self, tool: str, signature: str, text: str, call_id: str | None) -> Ask | None:
+        """The same ask, if its answer is unused or the task has gone without it before."""
+        asks, task_id, text = self._store.asks, self._live.task.id, self._store.db.mask(text)
+        for ask in (*asks.unused(task_id), *asks.gone_without(task_id)):
+            is_same_call = ask.text == text or (call_id and ask.call_id == call_id)
+            if (ask.tool, ask.signature) == (tool, signature) and is_same_call:
+                return ask
+        return None
 
     async def _answer_to(self, ask: Ask) -> Ask:
         runner, began = self._live.runner, time.monotonic()

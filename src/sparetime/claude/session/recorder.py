@@ -37,7 +37,7 @@ class Recorder:
             if now >= self._store_at:
                 self._store_at = now + PARTIAL_EVERY_SECONDS
                 with self._live.store.runs.owning(self._live.run.id) as run:
-                    self._partials.set(run, self._written)
+                    self._partials.set(run, self._live.store.db.mask(self._written))
 
     def reply(self, frame: Frame) -> None:
         message, origin = frame.get("message") or {}, {"parent": frame.get("parent_tool_use_id")}

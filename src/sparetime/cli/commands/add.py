@@ -51,7 +51,7 @@ SETTINGS = (
     _setting("--effort", "low, medium, high, xhigh or max"),
     _setting(
         "--check",
-        'must pass for the task to be done; default: the project\'s; "" for none',
+        'must pass for the task to be done; default: the project\'s, or a proposed one; "" for none',
         metavar="COMMAND",
     ),
     _setting("--max-minutes", "time budget; default 120", type=int, metavar="N"),
@@ -159,6 +159,9 @@ def _echo(queue: Queue, task: Task) -> None:
     say(f"  level: {task.level}  |  priority: {task.priority}  |  dir: {task.dir}")
     if task.workspace.branch and not task.dry_run:
         say(f"  branch: {task.workspace.branch}, from {task.workspace.base}")
+    if task.check_command:
+        guessed = ' (proposed from the project\'s files; --check "" for none)' * task.check_proposed
+        say(f"  check: {task.check_command}{guessed}")
     if task.due_at:
         say(f"  due: {describe(task.due_at, queue.now())}")
     if task.finish_by:

@@ -3,10 +3,12 @@
 import os
 import time
 
+from sparetime.checks.proposal import propose_check
 from sparetime.cli.command import ID, JSON, argument, command
 from sparetime.cli.output import report
 from sparetime.context.claude_md import write_block
 from sparetime.context.compiler import Assignment, compile_context
+from sparetime.context.layout import SETTINGS
 from sparetime.context.scaffold import scaffold
 from sparetime.core import Queue
 from sparetime.machine import Machine
@@ -18,14 +20,18 @@ DIR = argument("dir", "the project's folder")
 
 @command(DIR, JSON)
 def init(dir: str, as_json: bool) -> None:
-    """Create the project's .agent/ folder. Nothing is overwritten."""
+    """Create the project's .agent/ folder, with the check that its files suggest. Nothing is overwritten."""
     folder = existing_folder(dir)
-    made = scaffold(folder)
+    check = propose_check(folder)
+    made = scaffold(folder, check)
+    is_written = check and dict(made)[SETTINGS]
     lines = [f"  {'created' if created else 'exists (skipping)'}: {name}" for name, created in made]
     lines += [
         "\nNext steps:",
         f"  1. Describe the project and its rules in {folder / '.agent'}.",
-        "  2. Name its check and setup commands in sparetime.toml there.",
+        f"  2. Its check is `{check}`. Change that in sparetime.toml there if it is wrong."
+        if is_written
+        else "  2. Name its check and setup commands in sparetime.toml there.",
         f'  3. sparetime add {dir} "your first task"',
     ]
     report([{"name": name, "created": created} for name, created in made], "\n".join(lines), as_json)

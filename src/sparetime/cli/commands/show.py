@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from itertools import starmap
 from typing import Any
 
+from sparetime.cli.checks import check_in_words, to_read_first
 from sparetime.cli.command import ID, JSON, argument, command, flag
 from sparetime.cli.opening import open_queue
 from sparetime.cli.outcome import changes, in_its_way, next_step
@@ -121,6 +122,8 @@ def _print_rows(rows: list[Row], more: Mapping[int, Mapping[str, Any]]) -> None:
 def _note(row: Row, reviews: Mapping[int, ReviewRecord]) -> str:
     if row.waiting_for:
         return f"waits for: {row.waiting_for}"
+    if row.state == State.RUNNING and row.detail and not row.reason:
+        return row.detail
     return "; ".join(filter(None, (row.reason, reviews.get(row.id, ReviewRecord()).in_words("its base"))))
 
 
@@ -145,6 +148,8 @@ def show(id: str, as_json: bool) -> None:
     handoff = Handoffs(queue.store.db).get(task.id)
     spent = f"{span(task.seconds_used)}, {task.tokens:,} tokens, ${task.cost_usd:.2f} at API prices"
     print(paint(safe(f"Task {task.id}: {task.title}"), "bold"))
+    for line in to_read_first(shown):
+        print(paint(safe(f"! {line}"), "yellow"))
     fields(
         [
             ("State", ", ".join([task.state, *filter(None, marks)])),
@@ -173,7 +178,11 @@ def show(id: str, as_json: bool) -> None:
             ("Depends on", ", ".join(shown["depends_on"]) or None),
             ("Tags", ", ".join(shown["tags"]) or None),
             ("Model", " ".join(filter(None, (task.model, task.effort))) or None),
-            ("Check", task.check_command),
+            ("Check", check_in_words(shown, now)),
+            (
+                "On the base",
+                (cause := shown["checks"]["base_failure"]) and f"the check already fails: {cause}",
+            ),
             ("Used", task.started_at and spent),
             ("Session", task.conversation.session_id),
         ]
@@ -195,6 +204,7 @@ def show(id: str, as_json: bool) -> None:
         "Needs your attention",
         "\n".join(f"- {line}" for line in (shown["report"] or {}).get("attention", ())),
     )
+    _section("Output so far", (shown["checks"]["running"] or {}).get("output", "").strip("\n"))
     _section("History", "\n".join(history))
     _section(f"Open {ask.get('kind')}", ask and f"{ask['reason']}\n\n{ask['text']}".strip())
     if step := next_step(queue, task):

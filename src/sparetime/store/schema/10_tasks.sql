@@ -48,6 +48,7 @@ CREATE TABLE tasks (
     model           TEXT,
     effort          TEXT,
     check_command   TEXT,
+    check_proposed  INTEGER NOT NULL DEFAULT 0,
     dry_run         INTEGER NOT NULL DEFAULT 0,
     max_minutes     INTEGER NOT NULL,
     max_usd         DOUBLE PRECISION,

@@ -43,6 +43,8 @@ CREATE TABLE asks (
     signature   TEXT,
     reason      TEXT NOT NULL,
     deferred    INTEGER NOT NULL DEFAULT 0,
+    optional    INTEGER NOT NULL DEFAULT 0,
+    went_without INTEGER NOT NULL DEFAULT 0,
     created_at  DOUBLE PRECISION NOT NULL,
     decision    TEXT CHECK (decision IN ('allow', 'always', 'deny', 'withdrawn')),
     answered_at DOUBLE PRECISION,
@@ -54,6 +56,7 @@ CREATE TABLE asks (
 );
 CREATE UNIQUE INDEX one_open_ask_per_task ON asks (task_id) WHERE decision IS NULL;
 CREATE INDEX asks_by_task ON asks (task_id, id);
+CREATE INDEX asks_gone_without ON asks (task_id) WHERE went_without = 1;
 
 CREATE TABLE rules (
     id         SERIAL_KEY,

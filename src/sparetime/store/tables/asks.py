@@ -9,6 +9,8 @@ from sparetime.model.ask import Ask, AskKind, Decision
 from sparetime.store.database import Database
 from sparetime.store.tables.events import History
 
+GONE_WITHOUT = "went_without = 1 AND decision = 'withdrawn'"
+
 
 class Asks:
     def __init__(self, db: Database, history: History) -> None:
@@ -22,14 +24,39 @@ class Asks:
         text: str,
         reason: str = "",
         input: Mapping[str, Any] | None = None,
-        **call: str | None,
+        **call: str | int | None,
     ) -> Ask:
+        fields = self._db.mask.within({"text": text, "reason": reason, "input": dict(input or {}), **call})
         with self._db.write():
             self.withdraw(task_id)
-            fields = {"kind": kind, "text": text, "reason": reason, "input": json.dumps(input or {}), **call}
+            fields |= {"kind": kind, "input": json.dumps(fields["input"])}
             ask = self.get(self._db.insert("asks", task_id=task_id, created_at=self._db.now(), **fields))
-            self._history.record(task_id, RUNNER, "ask", ask.summary)
+            data = {"optional": True} if ask.optional else None
+            self._history.record(task_id, RUNNER, "ask", ask.summary, data=data)
             return ask
+
+    def go_without(self, ask: Ask) -> None:
+        """Closes an ask that nobody has answered, so that its task goes on."""
+        with self._db.write():
+            closed = {"decision": Decision.WITHDRAWN, "answered_at": self._db.now()}
+            self._db.update("asks", ask.id, went_without=1, **closed)
+            if not ask.went_without:
+                self._history.record(ask.task_id, RUNNER, "without", ask.summary)
+
+    def gone_without(self, task_id: int) -> list[Ask]:
+        """What the task went without, and the operator has yet to allow or dismiss."""
+        return self._select(f"task_id = :task AND {GONE_WITHOUT} ORDER BY id", task=task_id)
+
+    def count_gone_without(self, ids: Sequence[int]) -> dict[int, int]:
+        count = (
+            f"SELECT task_id, count(*) FROM asks WHERE task_id IN (:ids) AND {GONE_WITHOUT} GROUP BY task_id"
+        )
+        return dict(self._db.rows(count, ids=ids)) if ids else {}
+
+    def allowed_later(self, task_id: int, tool: str) -> list[Ask]:
+        """The calls of a tool that the task went without, and that the operator then allowed."""
+        allowed = "went_without = 1 AND decision IN ('allow', 'always') AND tool = :tool"
+        return self._select(f"task_id = :task AND {allowed} ORDER BY id", task=task_id, tool=tool)
 
     def get(self, ask_id: int) -> Ask:
         return self._select("id = :id", id=ask_id)[0]

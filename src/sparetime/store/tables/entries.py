@@ -13,7 +13,9 @@ class Transcript:
         self._db = db
 
     def append(self, task_id: int, kind: str, /, **data: Any) -> None:
-        present = json.dumps({name: value for name, value in data.items() if value is not None})
+        present = json.dumps(
+            {name: self._db.mask.within(value) for name, value in data.items() if value is not None}
+        )
         with self._db.write():
             self._db.insert("entries", task_id=task_id, at=self._db.now(), kind=kind, data=present)
 

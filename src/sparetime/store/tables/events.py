@@ -30,7 +30,7 @@ class History:
                 actor=str(actor),
                 kind=kind,
                 state=state,
-                note=note,
+                note=self._db.mask(note),
                 data=json.dumps(data) if data else None,
             )
 

@@ -13,6 +13,7 @@ class Patches:
         self._db = db
 
     def save(self, task_id: int, files: Sequence[Sequence[Any]], patch: str) -> None:
+        patch = self._db.mask(patch)
         # As JSON, because a patch may hold bytes that are not text.
         self._db.upsert(
             "patches", "task_id", task_id=task_id, files=json.dumps(files), patch=json.dumps(patch)

@@ -51,7 +51,9 @@ class Reviews:
         self._set(task_id, outlook=json.dumps(outlook) if any(outlook) else None)
 
     def set_problem(self, task_id: int, problem: Problem | None) -> None:
-        self._set(task_id, problem=problem and json.dumps(problem), step=None, request=None)
+        self._set(
+            task_id, problem=problem and json.dumps(self._db.mask.within(problem)), step=None, request=None
+        )
 
     def set_step(self, task_id: int, step: LandingStep) -> None:
         self._set(task_id, step=step)

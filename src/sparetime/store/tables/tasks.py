@@ -49,6 +49,7 @@ _OWN = Task._fields[: -len(RECORDS)]
 _WORKSPACE_BEGINS = len(_OWN) + len(ConversationRecord._fields)
 _TABLE_OF = {name: table for table, fields in RECORDS.items() for name in fields}
 _COLUMNS = ", ".join(COMPUTED.get(name, name) for name in (*_OWN, *_TABLE_OF))
+_SAID = ("result", "detail", "refusal")  # by an agent or a command
 _TALLIED = ("dir", "state", "terminal", "archived")
 
 
@@ -116,6 +117,7 @@ class Tasks:
     def update(self, task_id: int, **fields: Any) -> None:
         """Changes fields without a word in the history. For the state, use `transition`."""
         with self._db.write():
+            fields |= {name: self._db.mask(fields[name]) for name in _SAID if fields.get(name)}
             own, records = _by_table(fields)
             if recount := not own.keys().isdisjoint(_TALLIED):
                 self._tally(-1, task_id)

@@ -85,6 +85,47 @@ class Landing(LandingOutlook):
     """Its pull request."""
 
 
+CheckStatus = Literal["pending", "running", "passed", "failed", "unchecked"]
+
+
+class ChecksInBrief(Shape):
+    status: CheckStatus
+    """`passed` is about the very work that is saved. `unchecked` also covers work that changed since."""
+    warnings: int
+    went_without: int
+
+
+class RunningCommand(Shape):
+    kind: Literal["setup", "base", "check", "hook"]
+    command: str
+    since: float
+    output: str
+    """Its last lines."""
+
+
+class ReviewWarning(Shape):
+    kind: Literal["credential", "test_deleted", "test_skipped", "check_changed", "rewritten"]
+    path: str
+    line: int | None
+    text: str
+
+
+class Checks(Shape):
+    status: CheckStatus
+    cause: str | None
+    """The line that says why it failed, or why a proposed check was dropped."""
+    proposed: bool
+    """The check was guessed from the project's files."""
+    base_failure: str | None
+    """Why the check fails without the task's changes, if it does."""
+    running: RunningCommand | None
+    warnings: list[ReviewWarning]
+    """What a reviewer should read first."""
+    kept_files: list[str]
+    """Files that the agent wrote and git ignores. They do not land."""
+    kept_in: str | None
+
+
 class Common(Shape):
     id: str
     uuid: str
@@ -137,6 +178,7 @@ class TaskRow(Common):
     """A task in a list. Its prompt and result are cut to 300 characters."""
 
     ask: AskSummary | None
+    checks: ChecksInBrief
     landing: LandingSummary
 
 
@@ -152,6 +194,9 @@ class Task(Common):
     """The zone on whose wall clock it repeats."""
     effort: Effort | None
     check: str | None
+    checks: Checks
+    went_without: list[Ask]
+    """Calls that nobody answered for. Answering with `allow` resumes the task."""
     add_caps: list[str]
     remove_caps: list[str]
     depends_on: list[str]
@@ -252,6 +297,8 @@ class EntryData(Shape):
     """What the operator answered, by question."""
     command: str = ""
     exit_code: int = 0
+    cause: str = ""
+    timed_out: bool = False
     trigger: str = ""
     pre_tokens: int = 0
     parent: str = ""

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sparetime.errors import Conflict
+from sparetime.workspace.branch.hooks import has_pre_commit, install_pre_commit
 from sparetime.workspace.branch.opening import BORROWED, link_objects, open_workspace, show_users_branches
 from sparetime.workspace.branch.ownership import Ownership
 from sparetime.workspace.branch.session import UNSAVED, Session
 from sparetime.workspace.branch.task_branch import TaskBranch
+from sparetime.workspace.bulk import drop_bulk
 from sparetime.workspace.folders import agents_folder, delete, locked, move, throw_away
 from sparetime.workspace.git import diffs, remote
 from sparetime.workspace.git.diffs import Patch, file_changes
@@ -103,14 +105,33 @@ class Branch:
                     session.ignored(state).delete_written()
                     session.ignored(state).bring_back()
 
+    def has_pre_commit(self) -> bool:
+        return has_pre_commit(Repository(self.repo.absolute()))
+
     @contextmanager
-    def as_staged(self) -> Iterator[None]:
-        """Inside `as_saved`, for a pre-commit hook: the task's changes are staged, not committed."""
+    def with_pre_commit(self) -> Iterator[str]:
+        """Inside `as_saved`: stages all of the task's changes, uncommitted, and gives the hook's command."""
         self._put_head_at(start=True)
         try:
-            yield
+            yield install_pre_commit(Repository(self.repo.absolute()), self.root)
         finally:
             self._put_head_at(start=False)
+
+    def rewritten(self) -> list[str]:
+        with self.session() as session:
+            return session.files(state).git.records("ls-files", "-mz") if (state := session.present) else []
+
+    def drop_untracked(self) -> None:
+        with self.session() as session:
+            if state := session.present:
+                self._drop_untracked(session, state)
+
+    def drop_bulk(self) -> list[str]:
+        if not (state := load_state(self.home)) or not state.present:
+            delete(self.root.parent)  # it was not even laid out in full
+            return []
+        with self.session() as session:
+            return drop_bulk(session.private.on(self.root), self.root)
 
     def ignored_files(self) -> list[str]:
         with self.session() as session:
@@ -238,6 +259,9 @@ class Branch:
 
     def _return_to_last_save(self, session: Session, state: State) -> None:
         session.check_out(state, state.repo.saved)
+        self._drop_untracked(session, state)
+
+    def _drop_untracked(self, session: Session, state: State) -> None:
         delete_untracked(session.private.on(self.root), self.root, state.reserved, state.repo.included)
 
     def _put_head_at(self, *, start: bool) -> None:
