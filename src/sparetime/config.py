@@ -23,6 +23,7 @@ class Hours(NamedTuple):
 
 class Config(NamedTuple):
     slots: int = 2
+    level: str = "craftsman"
     policy: str = "forecast"
     reserve: float = 0
     hours: tuple[Hours, ...] = ()
@@ -132,6 +133,10 @@ def _agents(value: Any) -> dict[str, Agent]:
 
 SETTINGS = {
     "slots": Setting(_number(1, 64, whole=True), "How many agents may run at once on this machine."),
+    "level": Setting(
+        lambda value: _text(value).lower(),
+        "The level of a task that names none. A project may only lower it.",
+    ),
     "policy": Setting(_choice("forecast", "last-hour"), 'When spare work runs: "forecast" or "last-hour".'),
     "reserve": Setting(_number(0, 100), "Percent of each window kept for you, on top of the forecast."),
     "hours": Setting(_hours, 'Local hours in which spare work may run, such as "22:00-07:00", or a list.'),
@@ -202,6 +207,7 @@ def _checked(config: Config) -> Config:
         raise Invalid('billing = "api" needs a limit: add daily_budget_usd = 10, or another amount.')
     if 0 < config.reserve < 1:
         raise Invalid(f"reserve is in percent: write {config.reserve * 100:g} for {config.reserve:.0%}.")
+    capabilities(config.levels, config.level)
     for agent in config.agents.values():
         capabilities(config.levels, agent.level)
     return config

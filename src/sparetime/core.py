@@ -16,6 +16,8 @@ from sparetime.store.store import Store
 if TYPE_CHECKING:
     from threading import Event
 
+    from sparetime.backlog.batches import Batches
+    from sparetime.backlog.chores.standing import Chores
     from sparetime.landing.diffs import Diffs
     from sparetime.landing.merges import Merges
     from sparetime.landing.records import Records
@@ -61,6 +63,18 @@ class Queue:
         from sparetime.queue.intake import Intake
 
         return Intake(self.store, self.machine)
+
+    @cached_property
+    def batches(self) -> "Batches":
+        from sparetime.backlog.batches import Batches
+
+        return Batches(self.store, self.machine, self.intake)
+
+    @cached_property
+    def chores(self) -> "Chores":
+        from sparetime.backlog.chores.standing import Chores
+
+        return Chores(self.store, self.machine, self.intake, self.steering, self.admission, self.capacity)
 
     @cached_property
     def steering(self) -> "Steering":

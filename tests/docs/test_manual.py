@@ -13,6 +13,7 @@ import pytest
 
 from scripts.references import DOCS, PAGES
 from sparetime.config import load_config
+from sparetime.context.project import ProjectSettings, project_settings
 from tests.support.world import git, script, until, write
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +39,11 @@ def test_every_link_leads_somewhere():
 def test_every_example_of_a_config_is_accepted(tmp_path):
     examples = [text for page in MANUAL for text in re.findall(r"```toml\n(.*?)```", page.read_text(), re.S)]
     for example in examples:
-        if not tomllib.loads(example).keys() <= {"check", "setup"}:
+        if tomllib.loads(example).keys() <= set(ProjectSettings._fields):
+            (tmp_path / ".agent").mkdir(exist_ok=True)
+            (tmp_path / ".agent/sparetime.toml").write_text(example)
+            project_settings(tmp_path)
+        else:
             (tmp_path / "config.toml").write_text(example)
             load_config(tmp_path / "config.toml")
     assert examples

@@ -11,15 +11,16 @@ from pydantic import Field
 from sparetime.agent_tasks import projection, rules, shape
 from sparetime.agent_tasks.actions import TaskActions
 from sparetime.agent_tasks.shape import PRIORITIES, Folded, Name, NoNul, Note, Priority, Shape, Summary
-from sparetime.agent_tasks.submissions import receipt, submit
+from sparetime.agent_tasks.submissions import receipt, submit, submit_in_order
 from sparetime.errors import Forbidden, Invalid
 from sparetime.model.handoff import Document
 from sparetime.model.input_limits import check_fields
 from sparetime.model.task import UUID, Task, names
-from sparetime.queue.drafts import existing_folder
+from sparetime.queue.drafts import Draft, checked_text, existing_folder
 from sparetime.store.tables.agent_lists import AgentLists, Selection
 
 MAX_LISTED = 200
+MAX_STEPS = 50
 TaskId = Annotated[str, Field(coerce_numbers_to_str=True)]  # a receipt gives its number too
 Ignored = Annotated[str | None, Field(description="Not needed: the queue knows who you are.")]
 Lines = Annotated[list[Annotated[str, Field(max_length=4000), NoNul]], Field(max_length=50)]
@@ -79,10 +80,21 @@ class SubmitTask(Tool):
         return receipt(actions.queue, added)
 
 
+class Step(Shape):
+    prompt: str = Field(description="What to do in this step, and how to tell that it is done.")
+    title: Summary | None = None
+
+
 class QueueTask(Tool):
     """Queue work for later in the current project. It runs unattended, on spare plan capacity."""
 
     prompt: str = Field(description="What to do, complete enough to act on with nobody watching.")
+    tasks: list[Step] = Field(
+        [],
+        max_length=MAX_STEPS,
+        description="For a large goal: its steps, in order. Each becomes a task that is given `prompt` as the"
+        " goal, starts from the result of the one before, and is reviewed by itself.",
+    )
     title: Summary | None = None
     continue_conversation: bool = Field(False, description="Resume this conversation, with all its context.")
     session_id: str | None = Field(None, description="The id of this conversation, if you know it.")
@@ -103,6 +115,8 @@ class QueueTask(Tool):
             draft = draft._replace(dir=os.path.join(draft.dir, os.path.expanduser(self.dir)), in_place=False)
         elif not os.path.isdir(draft.dir):
             raise Invalid("The queue does not know which project you are in. Pass its path as dir.")
+        if not caller.task_id:
+            draft = rules.with_project_defaults(actions.queue.machine, draft)
         if self.level:
             draft = draft._replace(level=self.level.lower())
         draft = draft._replace(
@@ -114,7 +128,21 @@ class QueueTask(Tool):
             session_id=self._conversation(actions),
             depends_on=[str(caller.task_id)] if caller.task_id else [],
         )
-        return receipt(actions.queue, submit(actions.queue, caller, draft, {}))
+        added = submit_in_order(actions.queue, caller, self._steps(draft) or [draft])
+        receipts = [receipt(actions.queue, each) for each in added]
+        return receipts[0] | ({"tasks": receipts} if self.tasks else {})
+
+    def _steps(self, goal: Draft) -> list[Draft]:
+        """Only the first can continue the caller's conversation."""
+        return [
+            goal._replace(
+                prompt=f"{checked_text(step.prompt, 'prompt')}\n\nThis is step {number} of {len(self.tasks)}."
+                f" Do this step alone. The goal of them all:\n\n{self.prompt}",
+                title=step.title,
+                session_id=goal.session_id if number == 1 else None,
+            )
+            for number, step in enumerate(self.tasks, 1)
+        ]
 
     def _conversation(self, actions: TaskActions) -> str | None:
         if not self.continue_conversation:

@@ -9,9 +9,10 @@ from sparetime.config import Agent
 from sparetime.errors import Forbidden
 from sparetime.machine import Machine
 from sparetime.model.task import Mode, Start, Task, names
-from sparetime.queue.drafts import Draft
+from sparetime.queue.defaults import usual_settings
+from sparetime.queue.drafts import Draft, existing_folder
 from sparetime.queue.memory import granted
-from sparetime.sandbox.levels import capabilities
+from sparetime.sandbox.levels import capabilities, implied
 from sparetime.store.store import Store
 from sparetime.store.tables.handoffs import Handoffs
 
@@ -52,6 +53,13 @@ def own_draft(store: Store, machine: Machine, caller: Caller, prompt: str) -> Dr
             str(caller.cwd or folder_of(machine, caller.name)), prompt, level=level_of(machine, caller.name)
         )
     return _draft_like(store.tasks.get(caller.task_id), prompt)
+
+
+def with_project_defaults(machine: Machine, draft: Draft) -> Draft:
+    """The project's model and budgets, and its level if that is the lower one."""
+    return draft._replace(
+        **usual_settings(existing_folder(draft.dir), machine.config._replace(level=draft.level)).settings
+    )
 
 
 def draft_for(store: Store, machine: Machine, caller: Caller, target: str | None, prompt: str) -> Draft:
@@ -141,12 +149,8 @@ def _may_continue(caller: Caller, other: Task, draft: Draft) -> bool:
 
 def _rights(machine: Machine, caller: Caller, run: Task | None) -> frozenset[str]:
     levels = machine.config.levels
-    held = _implied(granted(run, machine.config.levels) if run else levels[level_of(machine, caller.name)])
-    return held if caller.proven else held & _implied(levels[USUAL_LEVEL])
-
-
-def _implied(held: frozenset[str]) -> frozenset[str]:
-    return held | {"run_shell_readonly"} if "run_shell" in held else held
+    held = implied(granted(run, machine.config.levels) if run else levels[level_of(machine, caller.name)])
+    return held if caller.proven else held & implied(levels[USUAL_LEVEL])
 
 
 def _folders(machine: Machine, caller: Caller, run: Task | None, target: str | None) -> set[Path]:

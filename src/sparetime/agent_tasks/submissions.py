@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from collections.abc import Sequence
 
 from sparetime.agent_tasks import rules
 from sparetime.agent_tasks.arrivals import Arrival, Arrivals
@@ -25,6 +26,23 @@ def submit(
     type: str | None = None,
 ) -> Added:
     """`document` has what only an agent task says, such as its risk and its context refs."""
+    return _enter(queue, caller, draft, _judged(queue, caller, draft, document, target, type))
+
+
+def submit_in_order(queue: Queue, caller: Caller, drafts: Sequence[Draft]) -> list[Added]:
+    """All of them or none. Each depends on the one before it."""
+    arrivals = [_judged(queue, caller, draft, {}, None, None) for draft in drafts]
+    added: list[Added] = []
+    with queue.store.write():
+        for draft, arrival in zip(drafts, arrivals, strict=True):
+            after = [str(added[-1].task.id)] if added else draft.depends_on
+            added.append(_enter(queue, caller, draft._replace(depends_on=after), arrival))
+    return added
+
+
+def _judged(
+    queue: Queue, caller: Caller, draft: Draft, document: Document, target: str | None, type: str | None
+) -> Arrival:
     now = queue.now()
     run = queue.store.tasks.get(caller.task_id) if caller.task_id else None
     asked, risk = document.get("requires_approval", False), document.get("risk_level", "low")
@@ -38,10 +56,17 @@ def submit(
         document["payload"] = {"originating_task_id": run.uuid} | document.get("payload", {})
         columns["may_ask"] = run.may_ask
     handoff = Handoff(document, document.get("ttl_days"), approval, caller.task_id)
-    arrivals = Arrivals(queue.store, queue.machine)
-    arrival = arrivals.checked(Arrival(runnable(draft), handoff, columns))
+    return Arrivals(queue.store, queue.machine).checked(Arrival(runnable(draft), handoff, columns))
+
+
+def _enter(queue: Queue, caller: Caller, draft: Draft, arrival: Arrival) -> Added:
+    arrivals, handoff, approval = (
+        Arrivals(queue.store, queue.machine),
+        arrival.handoff,
+        arrival.handoff.approval,
+    )
     with queue.store.write():
-        depth = rules.depth_of_child(queue.store, run.id) if run else 0
+        depth = rules.depth_of_child(queue.store, caller.task_id) if caller.task_id else 0
         if draft.session_id and not approval:
             queue.intake.take_over(draft.session_id, caller.actor)
         talking = queue.store.tasks.find(draft.session_id or "")

@@ -18,6 +18,7 @@ from sparetime.model.input_limits import check_fields
 # Each module, with its heading in the help and its commands.
 GROUPS = {
     "add": ("Queue work", "add edit reschedule"),
+    "chores": ("Keep the queue from running dry", "chores"),
     "show": ("Look", "ls show next logs"),
     "steer": ("Steer", "start approve send answer wait cancel retry attach rules"),
     "review": ("Review", "diff merge update undo pr discard"),

@@ -4,7 +4,7 @@ import logging
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
@@ -48,6 +48,16 @@ def see_through(queue: Queue, task: Task, timeout: float | None = None, run: boo
 
         follow(queue, queue.log.tail(task.id), going)
     return queue.store.tasks.get(task.id)
+
+
+def see_all_through(queue: Queue, tasks: Sequence[Task]) -> list[Task]:
+    """One after another, each once its parents are done. One whose parent has stopped short stays pending."""
+    left = [task.id for task in tasks]
+    while free := next((task for task in queue.store.tasks.all_of(left) if not task.blockers), None):
+        left.remove(free.id)
+        if see_through(queue, free).state not in AT_REST:  # the user has pressed Ctrl-C
+            break
+    return queue.store.tasks.all_of(task.id for task in tasks)
 
 
 def follow(

@@ -63,6 +63,7 @@ class Assignment(NamedTuple):
     request: Request | None = None
     references: tuple[str, ...] = ()
     amendments: tuple[str, ...] = ()
+    origin: str | None = None
 
 
 def compile_context(dir: Path, assignment: Assignment, now: float) -> str:
@@ -80,6 +81,12 @@ def compile_context(dir: Path, assignment: Assignment, now: float) -> str:
         return "\n\n".join(sections) + "\n"
     if assignment.parents:
         sections += _parents(assignment.parents)
+    if assignment.origin:
+        sections += [
+            "## Where this task comes from",
+            f"It is one item of {one_line(assignment.origin, 1000)}. Other tasks have the other items."
+            " Leave that list as it is: branches that each ticked off a line would conflict.",
+        ]
     if assignment.request:
         sections += _request(assignment.request)
     if assignment.references:

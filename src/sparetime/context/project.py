@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 from sparetime.context.layout import SETTINGS, find_agent_folder, locate, readable
 from sparetime.errors import Invalid
 from sparetime.model.review import MergeStyle
-from sparetime.model.task import BRANCH_PATTERN, branch_name
+from sparetime.model.task import BRANCH_PATTERN, EFFORTS, branch_name
+
+TASK_DEFAULTS = ("model", "effort", "max_minutes", "max_usd")
+"""The settings that a task takes as they are."""
 
 
 class ProjectSettings(NamedTuple):
@@ -20,6 +23,13 @@ class ProjectSettings(NamedTuple):
     pre_commit: bool = True
     """The repository's pre-commit hook is part of the check."""
     local_ports: tuple[int, ...] = ()
+    second_opinion: bool = False
+    level: str | None = None
+    """It counts only if it is within the user's own default; see queue/defaults.py."""
+    model: str | None = None
+    effort: str | None = None
+    max_minutes: int | None = None
+    max_usd: float | None = None
     check_minutes: float = 30
 
 
@@ -74,9 +84,24 @@ def _checked(key: str, value: Any) -> Any:
                     'branch must be a branch name with {id} or {slug}, such as "ai/{id}-{slug}".'
                 )
             return value.strip()
-        case "pre_commit":
+        case "pre_commit" | "second_opinion":
             if not isinstance(value, bool):
-                raise ValueError("pre_commit must be true or false, without quotes.")
+                raise ValueError(f"{key} must be true or false, without quotes.")
+            return value
+        case "level" | "model":
+            if not isinstance(value, str) or not re.fullmatch(r"\w[\w.:/@\[\]-]{0,199}", value.strip()):
+                raise ValueError(f"{key} must be one name, in quotes.")
+            return value.strip().lower() if key == "level" else value.strip()
+        case "effort":
+            if (effort := str(value).strip().lower()) not in EFFORTS:
+                raise ValueError(f"effort must be one of: {', '.join(EFFORTS)}.")
+            return effort
+        case "max_minutes" | "max_usd":
+            kinds, least = ((int,), 1) if key == "max_minutes" else ((int, float), 0.001)
+            if type(value) not in kinds or not least <= value <= 1_000_000:
+                raise ValueError(
+                    f"{key} must be a {'whole ' * (least == 1)}number from {least} to 1,000,000."
+                )
             return value
         case "local_ports":
             ports = value if isinstance(value, list) else [value]

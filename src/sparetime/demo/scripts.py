@@ -28,3 +28,9 @@ def write(path: object, content: str) -> Step:
 
 def report(summary: str, outcome: str = "done", **lists: list[str]) -> Step:
     return call("mcp__sparetime__report", outcome=outcome, summary=summary, **lists)
+
+
+def verdict(summary: str, *findings: tuple[str, int, str], **more: Any) -> Step:
+    """A reviewer's answer. A finding is a path, a line and a text."""
+    listed = [dict(zip(("path", "line", "text"), finding, strict=True)) for finding in findings]
+    return call("StructuredOutput", summary=summary, findings=listed, **more)

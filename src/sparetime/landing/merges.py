@@ -18,6 +18,7 @@ from sparetime.landing.survey import Survey
 from sparetime.landing.trial import Trial
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, Actor, operator_only
+from sparetime.model.opinion import CLEAR
 from sparetime.model.review import MergeRequest
 from sparetime.model.states import State
 from sparetime.model.task import Key, Task
@@ -59,6 +60,17 @@ class Merges:
 
     def ready(self, project: str | None = None) -> list[Task]:
         """What `merge --all` lands: the tasks in review that are done, and whose work this host can reach."""
+        return [task for task in self._finished(project) if self._is_cleared(task)]
+
+    def doubted(self, project: str | None = None) -> list[Task]:
+        """Those that `ready` leaves out because their second opinion has open findings, or was not given."""
+        return [task for task in self._finished(project) if not self._is_cleared(task)]
+
+    def _is_cleared(self, task: Task) -> bool:
+        opinion = self._store.opinions.get(task.id)
+        return not task.second_opinion or bool(opinion and opinion.verdict in CLEAR)
+
+    def _finished(self, project: str | None) -> list[Task]:
         tasks = filter(self._is_here, self.in_review(project))
         return [task for task in tasks if task.state == State.DONE and not task.quarantined]
 

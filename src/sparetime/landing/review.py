@@ -103,7 +103,10 @@ class Review:
             with self._workspaces.in_checkout(task).session() as session:
                 start, tip = push_for_review(session, task, list(parents.values()))
                 self._store.tasks.update(task.id, start_commit=start, tip=tip)
-                text = (task.title, task.result or task.title)
+                text = (
+                    task.title,
+                    (task.result or task.title) + f"\n\nCloses {task.issue}" * bool(task.issue),
+                )
                 address = github.open_pull_request(session.source, session.branch.name, session.base, *text)
             # A task that is not done still needs the operator, so it stays in review.
             handed_on = (

@@ -110,6 +110,9 @@ class Task(NamedTuple):
     type: str | None
     archived: int
     quarantined: int
+    origin: str | None  # the list that it came from, and the headings there
+    issue: str | None  # the address of the issue that it resolves
+    chore: str | None  # the standing chore that made it
     terminal: int  # a conversation that the user began in Claude Code itself
 
     # Its place in line. See store/tables/line.py.
@@ -122,6 +125,7 @@ class Task(NamedTuple):
     finish_by: float | None  # it stops waiting for spare capacity when it would otherwise miss this
     every: str | None  # the rule of a repeat; only the next occurrence of a series carries it
     zone: str | None  # on whose wall clock the rule is read
+    series: int | None  # the id of its series' first occurrence, once there is a second
     skips: str  # the times of the series that were moved or skipped
     not_before: float | None  # the due time or a back-off, until that has passed
     blockers: int  # dependencies that are not done
@@ -138,6 +142,7 @@ class Task(NamedTuple):
     effort: str | None
     check_command: str | None
     check_proposed: int  # it was guessed from the project's files, and is dropped if it proves useless
+    second_opinion: int  # a fresh agent reviews its work once the check has passed
     dry_run: int
     max_minutes: int
     max_usd: float | None

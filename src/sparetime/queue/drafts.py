@@ -37,6 +37,7 @@ class Draft(NamedTuple):
     model: str | None = None
     effort: str | None = None
     check: str | None = None  # None is the project's default; the empty text is no check
+    second_opinion: bool | None = None  # None is the project's default
     max_minutes: int = 120
     max_usd: float | None = None
     retries: int | None = None
@@ -91,6 +92,8 @@ def columns(
             case "session_id" if value:
                 fields[name] = _shaped("session id", value.lower(), UUID, "the UUID of a conversation")
                 fields["resumable"] = True
+            case "second_opinion":
+                fields[name] = bool(value)
             case "check":
                 fields["check_command"] = checked_text(value, "check") if value and value.strip() else None
                 fields["check_proposed"] = False

@@ -1,6 +1,6 @@
 """Puts tasks into the queue, and changes their settings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,10 @@ from sparetime.queue.drafts import PLACEMENT, Draft
 from sparetime.queue.placing import default_check, refuse_folder_of_repositories
 from sparetime.scheduling import series
 from sparetime.store.store import Store
+
+NO_DIFF = (
+    "A second opinion needs a diff, and a task that works in place has none. Give it a branch, or --dry-run."
+)
 
 
 class Checked(NamedTuple):
@@ -50,15 +54,19 @@ class Intake:
         fields = {"host": self._machine.host, "state": State.PENDING, **fields, **place, **extra}
         fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
         pattern = BRANCH_PATTERN
-        if draft.check is None or fields["repo"]:
+        if draft.check is None or _has_workspace(fields):
             from sparetime.context.project import project_settings
 
             settings = project_settings(Path(fields["dir"]))
             pattern = settings.branch
+            if draft.second_opinion is None:
+                fields["second_opinion"] = settings.second_opinion and _has_workspace(fields)
             if draft.check is None:
                 fields |= default_check(fields, settings.check, self._machine.config)
         if not draft.in_place:
             refuse_folder_of_repositories(fields, self._machine.config)
+        if fields["second_opinion"] and not _has_workspace(fields):
+            raise Invalid(NO_DIFF)
         fields["branch"] = pattern if fields["repo"] else None
         return Checked(
             draft, fields | drafts.reach(fields["host"], self._machine.host, fields["repo"]), dirty
@@ -72,7 +80,7 @@ class Intake:
                 return Added(known, repeated=True)
             if draft.session_id:
                 self.take_over(draft.session_id, actor)
-            parents = self._parents(draft.depends_on)
+            parents = self.parents(draft.depends_on)
             task = tasks.insert(actor, **checked.fields)
             if key:
                 tasks.name(task.id, key)
@@ -100,6 +108,10 @@ class Intake:
         with self._store.write():
             task = self._store.tasks.get(key)
             _check_editable(task, changes)
+            if fields.get("second_opinion") and not _has_workspace(
+                {"repo": task.workspace.repo, "dry_run": task.dry_run} | fields
+            ):
+                raise Invalid(NO_DIFF)
             titled_by_prompt = "prompt" in fields and task.title == drafts.title_of(task.prompt)
             if not fields.get("title", not titled_by_prompt):
                 fields["title"] = drafts.title_of(fields.get("prompt", task.prompt))
@@ -110,7 +122,7 @@ class Intake:
             if "repo" in fields and not task.workspace.start_commit:
                 fields["branch"] = branch_name(task.id) if fields["repo"] else None
             if "depends_on" in changes:
-                self._store.dependencies.set(task.id, self._parents(changes["depends_on"]))
+                self._store.dependencies.set(task.id, self.parents(changes["depends_on"]))
             edited = self._store.tasks.change(task.id, actor, "edit", ", ".join(changes), **fields)
             if "every" not in changes and _is_moved_out_of_series(task, edited):
                 series.book_next(self._store, edited._replace(due_at=task.due_at))
@@ -139,11 +151,19 @@ class Intake:
         if listed and listed.terminal and (listed.state in FINISHED or listed.claimed_by == str(TERMINAL)):
             self._store.tasks.delete(listed, actor)
 
-    def _parents(self, keys: Sequence[str]) -> list[Task]:
+    def parents(self, keys: Sequence[str]) -> list[Task]:
         found = {key: self._store.tasks.find(key) for key in drafts.bounded(keys, "dependencies")}
         if unknown := [key for key, parent in found.items() if not parent]:
             raise Invalid(f"Cannot depend on {unknown[0][:80]}: there is no such task. Check its id.")
         return list(filter(None, found.values()))
+
+
+def left_out(repo: str | None, base: str | None) -> str:
+    return f"Uncommitted edits in {repo} are left out: it starts from the tip of {base}."
+
+
+def _has_workspace(fields: Mapping[str, Any]) -> bool:
+    return bool(fields["repo"] or fields["dry_run"])
 
 
 def _is_moved_out_of_series(before: Task, after: Task) -> bool:

@@ -36,6 +36,7 @@ class Memory:
             level=task.level,
             capabilities=granted(task, self._machine.config.levels),
             prompt=task.prompt,
+            origin=task.origin,
             dry_run=bool(task.dry_run),
             branch=task.workspace.branch,
             check=task.check_command,

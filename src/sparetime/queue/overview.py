@@ -76,10 +76,13 @@ class Overview:
             return [self._views.task(self._store.tasks.get(row.id)) for row in reversed(rows)]
 
         readings = self._capacity.readings().since(start)
+        done, failed = tasks("done"), tasks("failed")
         told = {
             "since": start or None,
-            "done": tasks("done"),
-            "failed": tasks("failed"),
+            "done": done,
+            "failed": failed,
+            "chores": [task for task in (*done, *failed) if task["chore"]],
+            "week_expired_unused": self._capacity.readings().expired_since(start),
             "needs_you": tasks("proposed", "unfinished", ids=None)
             + [each for each in tasks("running", ids=None) if each["ask"]],
             "counts": self._listing.counts(Filter()),

@@ -1,13 +1,15 @@
 """Tasks as JSON, in the one shape that every door prints. Ids are strings; times are Unix seconds."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sparetime.errors import Invalid
 from sparetime.model.ask import Ask
 from sparetime.model.check import CheckRecord
+from sparetime.model.opinion import Opinion
 from sparetime.model.review import ReviewRecord
-from sparetime.model.states import Approval
+from sparetime.model.states import Approval, State
 from sparetime.model.task import Task, names
 from sparetime.queue.check_views import Standing, checks_of_row, checks_of_task
 from sparetime.queue.landing_views import landing_of_row, landing_of_task
@@ -23,6 +25,7 @@ SUMMARY = (
         "line_rank",
         "mode",
         "every",
+        "chore",
         "source",
         "agent",
         "type",
@@ -36,6 +39,7 @@ PLAIN = (
     *SUMMARY,
     *(
         "zone",
+        "issue",
         "finish_by",
         "effort",
         "max_minutes",
@@ -48,7 +52,7 @@ PLAIN = (
         "tokens",
     ),
 )
-FLAGS = (*MARKS, "in_place")
+FLAGS = (*MARKS, "in_place", "second_opinion")
 LISTS = ("tags", "add_caps", "remove_caps")
 NO_CHECKS = CheckRecord()
 
@@ -62,7 +66,7 @@ class Views:
         self, filter: Filter, limit: int, after: str = "", in_line: bool = False
     ) -> list[dict[str, Any]]:
         """A page for a list or a board. `after` is the last row's sort key, joined with underscores."""
-        extra = (*SUMMARY, *MARKS, "tags", "landing", "locked_for", "check_command", "tip")
+        extra = (*SUMMARY, *MARKS, "tags", "verdict", "landing", "locked_for", "check_command", "tip")
         found = self._listing.select(filter, limit, _sort_key(after, in_line), in_line, extra=(*extra, "ask"))
         fields = (*Row._fields, *extra, "ask")
         rows = [dict(zip(fields, row, strict=True)) for row in found]
@@ -84,15 +88,22 @@ class Views:
                 row["ask"] = {"id": str(ask.id), "kind": ask.kind, "summary": ask.summary}
         return rows
 
-    def task(self, task: Task) -> dict[str, Any]:
+    def tasks(self, tasks: Sequence[Task]) -> list[dict[str, Any]]:
+        """What the pending ones wait for is worked out for all of them together."""
+        wanted = Filter([State.PENDING], ids=[task.id for task in tasks], archived=None, terminal=None)
+        waits = {row.id: row.waiting_for for row in self._listing.page(wanted, None, whole=False)}
+        return [self.task(task, waits.get(task.id)) for task in tasks]
+
+    def task(self, task: Task, waiting_for: str | None = None) -> dict[str, Any]:
         ask, landed = self._store.asks.waiting(task.id), self._store.landings.latest(task.id)
+        opinion = self._store.opinions.get(task.id)
         fields = task._asdict() | task.conversation._asdict() | task.workspace._asdict()
         return {
             **{name: fields[name] for name in (*Row._fields[:-1], *PLAIN)},
             **{name: bool(getattr(task, name)) for name in FLAGS},
             **{name: names(getattr(task, name)) for name in LISTS},
             "id": str(task.id),
-            "waiting_for": self._listing.waiting_for(task),
+            "waiting_for": waiting_for or self._listing.waiting_for(task),
             "repeat": repeat_in_words(task),
             "approved": task.approval == Approval.GIVEN,
             "landing": landing_of_task(task, self._store.reviews.get(task.id), landed),
@@ -101,6 +112,8 @@ class Views:
             "went_without": list(map(ask_json, self._store.asks.gone_without(task.id))),
             "depends_on": [str(parent.id) for parent in self._store.dependencies.parents(task.id)],
             "ask": ask_json(ask) if ask else None,
+            "verdict": opinion and opinion.verdict,
+            "opinion": opinion and _opinion_json(opinion, task),
             "report": json.loads(task.conversation.report) if task.conversation.report else None,
         }
 
@@ -120,6 +133,16 @@ def row_json(row: Row) -> dict[str, Any]:
 def ask_json(ask: Ask) -> dict[str, Any]:
     shown = ("kind", "tool", "reason", "summary", "text", "input", "created_at", "decision", "answer")
     return {"id": str(ask.id), "task_id": str(ask.task_id), **{name: getattr(ask, name) for name in shown}}
+
+
+def _opinion_json(opinion: Opinion, task: Task) -> dict[str, Any]:
+    shown = {name: getattr(opinion, name) for name in ("verdict", "headline", "summary")}
+    findings = [finding._asdict() for finding in opinion.findings]
+    return shown | {
+        "findings": findings,
+        "outdated": opinion.is_outdated(task),
+        "cost_usd": round(opinion.cost_usd, 6),
+    }
 
 
 def record_json(record: NamedTuple) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The runner: admits tasks while it has free slots, and sees to the chores around them."""
+"""The runner: admits tasks while it has free slots, and sees to the upkeep around them."""
 
 import threading
 import time
@@ -27,6 +27,7 @@ from sparetime.store.tables.runs import Superseded
 from sparetime.wakeup import Wakeup
 
 POLL_SECONDS = 2.0
+CHORES_EVERY_SECONDS = 10
 STAY_AWAKE_FOR_SECONDS = 6 * 3600
 
 
@@ -48,6 +49,7 @@ class Dispatcher:
         self._stopping = threading.Event()
         self._awake = Awake()
         self._tended = 0.0
+        self._chores_seen = (0, 0.0)
 
     def stop(self) -> None:
         """Pauses every run after its current tool call; `run` then returns. Safe in a signal handler."""
@@ -109,6 +111,7 @@ class Dispatcher:
         self._usage.keep_deadlines()
         if not self._on_reserve and queue.admission.peek(Start.SPARE):
             self._usage.look_for_user()
+        surviving(self._queue_a_chore, None)
         while run := queue.admission.admit(self._offer):
             self._workflows.start(run)
             self._awake.want(queue.machine.config.keep_awake)
@@ -119,6 +122,13 @@ class Dispatcher:
             *(hold.until for hold in queue.store.holds.on(queue.machine.site)),
         ]
         return max(0.01, min([POLL_SECONDS, *(moment - queue.now() for moment in moments if moment)]))
+
+    def _queue_a_chore(self) -> None:
+        """It looks after each event, and else now and then for a rest that is over or a new reading."""
+        moment = self.queue.store.history.cursor(), time.monotonic() // CHORES_EVERY_SECONDS
+        if self._only is None and moment != self._chores_seen:
+            self._chores_seen = moment
+            self.queue.chores.queue_next()
 
     def _nothing_left(self) -> bool:
         queue = self.queue

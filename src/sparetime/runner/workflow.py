@@ -15,6 +15,7 @@ from sparetime.claude.session.live_run import LiveRun, RunnerContext
 from sparetime.landing.survey import Survey
 from sparetime.model.run import Run
 from sparetime.runner.done import check
+from sparetime.runner.second_opinion import second_opinion
 from sparetime.runner.settle import give_up, settle
 from sparetime.runner.steps import guarded, prepare
 from sparetime.store import checkpoints
@@ -41,7 +42,7 @@ class Workflows:
         while ending == AGAIN:
             ending = self._step(run_id, "converse", converse)
             if ending == FINISHED:
-                ending = self._step(run_id, "check", check)
+                ending = self._step(run_id, "check", lambda live: second_opinion(live, check(live)))
         if ending != GONE:
             ending = self._step(run_id, "settle", partial(settle, ending=ending))
         if ending != GONE:

@@ -53,6 +53,11 @@ def known_capabilities(names: Iterable[str]) -> frozenset[str]:
     return chosen
 
 
+def implied(held: frozenset[str]) -> frozenset[str]:
+    """With what these capabilities include, for comparing one level with another."""
+    return held | {"run_shell_readonly"} if "run_shell" in held else held
+
+
 def capabilities(
     levels: Mapping[str, frozenset[str]],
     level: str,

@@ -16,7 +16,7 @@ from sparetime.store.store import Store
 INHERITED = (
     *("title", "prompt", "dir", "host", "priority", "start", "tags", "source", "agent"),
     *("type", "folder", "level", "add_caps", "remove_caps", "mode", "may_ask", "model", "effort"),
-    *("check_command", "check_proposed", "dry_run", "max_minutes", "max_usd", "retries"),
+    *("check_command", "check_proposed", "second_opinion", "dry_run", "max_minutes", "max_usd", "retries"),
 )
 INHERITED_OF_WORKSPACE = ("repo", "main_repo", "base", "base_commit", "remote", "mirrored")
 NO_REPEAT = {"every": None, "zone": None, "skips": ""}
@@ -85,10 +85,16 @@ def move_later_one(store: Store, task: Task, at: float, to: float | None, actor:
 
 
 def _hand_on(store: Store, task: Task, at: float | None) -> None:
+    first = task.series or task.id
     if at:
-        series = {"every": task.every, "zone": task.zone, "skips": _joined(_skipped(task), at)}
+        series = {
+            "series": first,
+            "every": task.every,
+            "zone": task.zone,
+            "skips": _joined(_skipped(task), at),
+        }
         store.tasks.insert(RUNNER, **_occurrence(task, at, store.now()), **series)
-    store.tasks.update(task.id, **NO_REPEAT)
+    store.tasks.update(task.id, series=first, **NO_REPEAT)
 
 
 def _occurrence(task: Task, at: float, now: float) -> dict[str, Any]:

@@ -43,6 +43,9 @@ class Waiting:
                 return f"Your start: `sparetime start {row.id}`."
             case Obstacle.TIME:
                 return self._for_its_time(row)
+            case Obstacle.REVIEW:
+                earlier = self._store.line.unsettled_before(row.id)
+                return f"Your review of task {earlier}, its last result: merge, discard or archive that."
             case Obstacle.LOCK:
                 return "A command that is busy with its work."
             case Obstacle.FOLDER:

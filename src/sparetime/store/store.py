@@ -13,6 +13,7 @@ from sparetime.store.tables.landings import Landings
 from sparetime.store.tables.line import Line
 from sparetime.store.tables.memos import Memos
 from sparetime.store.tables.messages import Messages
+from sparetime.store.tables.opinions import Opinions
 from sparetime.store.tables.reviews import Reviews
 from sparetime.store.tables.rules import Rules
 from sparetime.store.tables.runners import Runners
@@ -36,6 +37,7 @@ class Store:
         self.tasks = Tasks(db, self.history, self.dependencies, self.landings)
         self.line = Line(db, self.memos)
         self.checks = Checks(db)
+        self.opinions = Opinions(db)
         self.messages = Messages(db)
         self.transcript = Transcript(db)
         self.asks = Asks(db, self.history)

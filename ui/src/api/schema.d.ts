@@ -578,6 +578,106 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/batches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Batch
+         * @description Adds all the new tasks of a list, or none. The same list again adds nothing.
+         */
+        post: operations["add_batch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/defaults": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Defaults
+         * @description What a task in this folder gets where it says nothing.
+         */
+        get: operations["get_defaults"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Chores
+         * @description The chores that are added on this host, and with `dir`, those that would suit that project.
+         */
+        get: operations["list_chores"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chores/add": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Chores
+         * @description With no names, those that fit the project.
+         */
+        post: operations["add_chores"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chores/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove Chores
+         * @description With no names, all of the project's.
+         */
+        post: operations["remove_chores"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/review": {
         parameters: {
             query?: never;
@@ -1303,6 +1403,18 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AddedChore */
+        AddedChore: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Dir */
+            dir: string;
+            /** Waiting For */
+            waiting_for: string;
+            last: components["schemas"]["LastAttempt"] | null;
+        };
         /** AddedTask */
         AddedTask: {
             /** Id */
@@ -1360,6 +1472,16 @@ export interface components {
             session_id: string | null;
             /** Every */
             every: string | null;
+            /**
+             * Chore
+             * @description The standing chore that made it.
+             */
+            chore: string | null;
+            /**
+             * Verdict
+             * @description Of its second opinion.
+             */
+            verdict: ("passed" | "mending" | "mended" | "open" | "none") | null;
             /** Tags */
             tags: string[];
             /** Source */
@@ -1407,6 +1529,14 @@ export interface components {
             prompt: string;
             /** Result */
             result: string | null;
+            /** Second Opinion */
+            second_opinion: boolean;
+            opinion: components["schemas"]["Opinion"] | null;
+            /**
+             * Issue
+             * @description The address of the GitHub issue that it resolves.
+             */
+            issue: string | null;
             ask: components["schemas"]["Ask"] | null;
             report: components["schemas"]["Report"] | null;
             /** Approved */
@@ -1554,6 +1684,39 @@ export interface components {
             /** Summary */
             summary: string;
         };
+        /** Batch */
+        Batch: {
+            /** Items */
+            items: components["schemas"]["BatchItem"][];
+            /**
+             * Estimate
+             * @description What the new ones are expected to take, in words.
+             */
+            estimate: string | null;
+            /** Notes */
+            notes: string[];
+        };
+        /** BatchItem */
+        BatchItem: {
+            /**
+             * Place
+             * @description Such as "Line 12".
+             */
+            place: string;
+            /** Title */
+            title: string;
+            /** Dir */
+            dir: string;
+            /** Level */
+            level: string;
+            /**
+             * Id
+             * @description Null in a preview, if it is new.
+             */
+            id: string | null;
+            /** New */
+            new: boolean;
+        };
         /** Calendar */
         Calendar: {
             /** Occurrences */
@@ -1687,6 +1850,11 @@ export interface components {
              */
             check?: string | null;
             /**
+             * Second Opinion
+             * @description Null is the project's default.
+             */
+            second_opinion?: boolean | null;
+            /**
              * Max Minutes
              * @default 120
              */
@@ -1814,6 +1982,23 @@ export interface components {
              */
             project: string | null;
         };
+        /** ChoreNames */
+        ChoreNames: {
+            /** Dir */
+            dir: string;
+            /** Names */
+            names: string[];
+        };
+        /** Chores */
+        Chores: {
+            /** Added */
+            added: components["schemas"]["AddedChore"][];
+            /**
+             * Suggested
+             * @description Those that fit the folder that was asked about, and that it does not have.
+             */
+            suggested: components["schemas"]["SuggestedChore"][];
+        };
         /** Context */
         Context: {
             /** Context */
@@ -1835,6 +2020,21 @@ export interface components {
             failed: number;
             /** Cancelled */
             cancelled: number;
+        };
+        /** Defaults */
+        Defaults: {
+            /** Level */
+            level: string;
+            /** Model */
+            model: string | null;
+            /** Effort */
+            effort: string | null;
+            /** Max Minutes */
+            max_minutes: number;
+            /** Max Usd */
+            max_usd: number | null;
+            /** Second Opinion */
+            second_opinion: boolean;
         };
         /** Dependencies */
         Dependencies: {
@@ -1887,6 +2087,16 @@ export interface components {
             done: components["schemas"]["Task"][];
             /** Failed */
             failed: components["schemas"]["Task"][];
+            /**
+             * Chores
+             * @description Those of `done` and `failed` that a standing chore made.
+             */
+            chores: components["schemas"]["Task"][];
+            /**
+             * Week Expired Unused
+             * @description In weeks: what was left when the week reset.
+             */
+            week_expired_unused: number;
             /** Needs You */
             needs_you: components["schemas"]["Task"][];
             counts: components["schemas"]["Counts"];
@@ -2148,6 +2358,22 @@ export interface components {
              */
             too_large: boolean;
         };
+        /** Finding */
+        Finding: {
+            /** Path */
+            path: string;
+            /**
+             * Line
+             * @description In the changed file.
+             */
+            line: number;
+            /** End Line */
+            end_line: number;
+            /** Text */
+            text: string;
+            /** Mended */
+            mended: boolean;
+        };
         /** FolderQueue */
         FolderQueue: {
             /**
@@ -2359,6 +2585,16 @@ export interface components {
             /** @description Why the last attempt to merge it failed. */
             problem: components["schemas"]["LandingProblemSummary"] | null;
         };
+        /** LastAttempt */
+        LastAttempt: {
+            /** Id */
+            id: string;
+            /**
+             * Fate
+             * @enum {string}
+             */
+            fate: "under way" | "awaiting review" | "merged" | "discarded" | "no change";
+        };
         /** Level */
         Level: {
             /** Name */
@@ -2449,6 +2685,16 @@ export interface components {
             session_id: string | null;
             /** Every */
             every: string | null;
+            /**
+             * Chore
+             * @description The standing chore that made it.
+             */
+            chore: string | null;
+            /**
+             * Verdict
+             * @description Of its second opinion.
+             */
+            verdict: ("passed" | "mending" | "mended" | "open" | "none") | null;
             /** Tags */
             tags: string[];
             /** Source */
@@ -2496,6 +2742,14 @@ export interface components {
             prompt: string;
             /** Result */
             result: string | null;
+            /** Second Opinion */
+            second_opinion: boolean;
+            opinion: components["schemas"]["Opinion"] | null;
+            /**
+             * Issue
+             * @description The address of the GitHub issue that it resolves.
+             */
+            issue: string | null;
             ask: components["schemas"]["Ask"] | null;
             report: components["schemas"]["Report"] | null;
             /** Approved */
@@ -2630,6 +2884,144 @@ export interface components {
             level: string;
         };
         /**
+         * NewBatch
+         * @description The settings apply to each task, unless its row has its own.
+         */
+        NewBatch: {
+            /** Title */
+            title?: string | null;
+            /**
+             * Level
+             * @default craftsman
+             */
+            level?: string;
+            /**
+             * Add Caps
+             * @default []
+             */
+            add_caps?: string[];
+            /**
+             * Remove Caps
+             * @default []
+             */
+            remove_caps?: string[];
+            /**
+             * Priority
+             * @description From 1, which runs first, to 5.
+             * @default 3
+             */
+            priority?: number;
+            /**
+             * Start
+             * @default spare
+             * @enum {string}
+             */
+            start?: "spare" | "now" | "manual";
+            /**
+             * Due
+             * @description Unix seconds, an ISO time, or words such as "tomorrow 9am".
+             */
+            due?: string | number | null;
+            /**
+             * By
+             * @description A deadline, given in the same ways. The task takes from the reserve only if it would be late.
+             */
+            by?: string | number | null;
+            /**
+             * Every
+             * @description A cron expression, or words such as "weekdays at 9".
+             */
+            every?: string | null;
+            /**
+             * Zone
+             * @description The caller's zone, such as Europe/Paris. Default: the server's.
+             */
+            zone?: string | null;
+            /**
+             * Run Policy
+             * @description queue-worker's way to give `due`: now, after the five-hour window resets, or at 02:00.
+             */
+            run_policy?: ("this_session" | "next_session" | "tonight") | null;
+            /**
+             * Tags
+             * @default []
+             */
+            tags?: string[];
+            /**
+             * Depends On
+             * @default []
+             */
+            depends_on?: (string | number)[];
+            /**
+             * Mode
+             * @default auto
+             * @enum {string}
+             */
+            mode?: "auto" | "ask" | "plan";
+            /** Model */
+            model?: string | null;
+            /** Effort */
+            effort?: ("low" | "medium" | "high" | "xhigh" | "max") | null;
+            /**
+             * Check
+             * @description Null is the project's default, and the empty text is no check.
+             */
+            check?: string | null;
+            /**
+             * Second Opinion
+             * @description Null is the project's default.
+             */
+            second_opinion?: boolean | null;
+            /**
+             * Max Minutes
+             * @default 120
+             */
+            max_minutes?: number;
+            /** Max Usd */
+            max_usd?: number | null;
+            /** Retries */
+            retries?: number | null;
+            /** Host */
+            host?: string | null;
+            /** Base */
+            base?: string | null;
+            /**
+             * In Place
+             * @default false
+             */
+            in_place?: boolean;
+            /**
+             * Dry Run
+             * @default false
+             */
+            dry_run?: boolean;
+            /** Dir */
+            dir: string;
+            /**
+             * Text
+             * @description A Markdown checklist, plain lines, CSV or YAML.
+             */
+            text: string;
+            /**
+             * Also
+             * @description More projects, each of which gets every task.
+             * @default []
+             */
+            also?: string[];
+            /**
+             * In Order
+             * @description Each task depends on the one before it.
+             * @default false
+             */
+            in_order?: boolean;
+            /**
+             * Preview
+             * @description Only say what would be added.
+             * @default false
+             */
+            preview?: boolean;
+        };
+        /**
          * NewStatus
          * @description `status` or `usage` would now say something else.
          */
@@ -2722,6 +3114,11 @@ export interface components {
              */
             check?: string | null;
             /**
+             * Second Opinion
+             * @description Null is the project's default.
+             */
+            second_opinion?: boolean | null;
+            /**
              * Max Minutes
              * @default 120
              */
@@ -2803,6 +3200,27 @@ export interface components {
              * @constant
              */
             ok: true;
+        };
+        /** Opinion */
+        Opinion: {
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "passed" | "mending" | "mended" | "open" | "none";
+            /** Headline */
+            headline: string;
+            /** Summary */
+            summary: string;
+            /** Findings */
+            findings: components["schemas"]["Finding"][];
+            /**
+             * Outdated
+             * @description The work has changed since.
+             */
+            outdated: boolean;
+            /** Cost Usd */
+            cost_usd: number;
         };
         /** Override */
         Override: {
@@ -3168,6 +3586,15 @@ export interface components {
             /** Sandbox Problem */
             sandbox_problem: string | null;
         };
+        /** SuggestedChore */
+        SuggestedChore: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** About */
+            about: string;
+        };
         /** Task */
         Task: {
             /** Id */
@@ -3225,6 +3652,16 @@ export interface components {
             session_id: string | null;
             /** Every */
             every: string | null;
+            /**
+             * Chore
+             * @description The standing chore that made it.
+             */
+            chore: string | null;
+            /**
+             * Verdict
+             * @description Of its second opinion.
+             */
+            verdict: ("passed" | "mending" | "mended" | "open" | "none") | null;
             /** Tags */
             tags: string[];
             /** Source */
@@ -3272,6 +3709,14 @@ export interface components {
             prompt: string;
             /** Result */
             result: string | null;
+            /** Second Opinion */
+            second_opinion: boolean;
+            opinion: components["schemas"]["Opinion"] | null;
+            /**
+             * Issue
+             * @description The address of the GitHub issue that it resolves.
+             */
+            issue: string | null;
             ask: components["schemas"]["Ask"] | null;
             report: components["schemas"]["Report"] | null;
             /** Approved */
@@ -3399,6 +3844,16 @@ export interface components {
             session_id: string | null;
             /** Every */
             every: string | null;
+            /**
+             * Chore
+             * @description The standing chore that made it.
+             */
+            chore: string | null;
+            /**
+             * Verdict
+             * @description Of its second opinion.
+             */
+            verdict: ("passed" | "mending" | "mended" | "open" | "none") | null;
             /** Tags */
             tags: string[];
             /** Source */
@@ -4982,6 +5437,212 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_batch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBatch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Batch"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_defaults: {
+        parameters: {
+            query: {
+                dir: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Defaults"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_chores: {
+        parameters: {
+            query?: {
+                dir?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Chores"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_chores: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChoreNames"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_chores: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChoreNames"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok"];
                 };
             };
             /** @description Service Unavailable */

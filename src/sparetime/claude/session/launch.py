@@ -4,7 +4,7 @@ import json
 
 from sparetime.claude.binary import billing_settings, find_claude
 from sparetime.claude.confinement.session import Confinement
-from sparetime.claude.confinement.settings_files import merged
+from sparetime.claude.confinement.settings_files import Json, merged
 from sparetime.claude.session.live_run import LiveRun
 from sparetime.claude.tool_calls import OUR_SERVER
 from sparetime.sandbox.bounds import Bounds
@@ -13,20 +13,32 @@ MCP_CONFIG = {"mcpServers": {OUR_SERVER: {"type": "sdk", "name": OUR_SERVER}}}
 
 
 def command(live: LiveRun, bounds: Bounds, confinement: Confinement) -> list[str]:
+    """For the task's own conversation."""
     task = live.task
+    return [
+        *base_command(live, bounds, confinement, {}),
+        *("--resume" if task.conversation.resumable else "--session-id", str(task.conversation.session_id)),
+        *("--permission-mode", "plan" if task.planning else "default"),
+        *("--permission-prompt-tool", "stdio"),
+        *("--mcp-config", json.dumps(MCP_CONFIG)),
+        "--replay-user-messages",
+        "--include-partial-messages",
+        # On a resume, a deferred call would otherwise run before our hooks are in place.
+        *(["--await-initialize"] if task.conversation.resumable else []),
+    ]
+
+
+def base_command(live: LiveRun, bounds: Bounds, confinement: Confinement, more_settings: Json) -> list[str]:
+    """What every Claude Code of a run has: its confinement, its billing, its model and its budget."""
     # Claude Code applies the `env` of the user's settings over its own, and a key may be in there too.
-    settings = merged(confinement.settings, billing_settings(live.machine.config.billing))
+    settings = merged(confinement.settings, billing_settings(live.machine.config.billing), more_settings)
     settings_file = bounds.scratch / "launch.json"
     settings_file.write_text(json.dumps(settings))
     allowance = dollars_allowed(live)
     options = [
-        ("--resume" if task.conversation.resumable else "--session-id", task.conversation.session_id),
-        ("--permission-mode", "plan" if task.planning else "default"),
-        ("--permission-prompt-tool", "stdio"),
         ("--settings", str(settings_file)),
-        ("--mcp-config", json.dumps(MCP_CONFIG)),
-        ("--model", task.model),
-        ("--effort", task.effort),
+        ("--model", live.task.model),
+        ("--effort", live.task.effort),
         ("--max-budget-usd", allowance and f"{allowance:.6f}"),
     ]
     return [
@@ -34,10 +46,6 @@ def command(live: LiveRun, bounds: Bounds, confinement: Confinement) -> list[str
         str(find_claude(live.env)),
         *(word for flag, value in options if value for word in (flag, value)),
         *confinement.options,
-        "--replay-user-messages",
-        "--include-partial-messages",
-        # On a resume, a deferred call would otherwise run before our hooks are in place.
-        *(["--await-initialize"] if task.conversation.resumable else []),
     ]
 
 

@@ -79,6 +79,18 @@ class LiveRun:
         with self.store.runs.owning(self.run.id):
             self.store.tasks.update(self.task.id, seconds_used=self.seconds_used, **fields)
 
+    def reload(self) -> Task:
+        """Reads the task again. Its time goes on from what this step has counted."""
+        self.task = self.store.tasks.get(self.task.id)._replace(seconds_used=self.task.seconds_used)
+        return self.task
+
+    def spend(self, tokens: int, usd: float, **fields: object) -> None:
+        """Adds to what the task and this run have cost."""
+        with self.store.runs.owning(self.run.id) as run:
+            task = self.store.tasks.get(run.task_id)
+            self.update(tokens=task.tokens + tokens, cost_usd=round(task.cost_usd + usd, 6), **fields)
+            self.store.runs.update(run.id, tokens=run.tokens + tokens, cost_usd=run.cost_usd + usd)
+
     def note(self, kind: str, /, **data: object) -> None:
         with self.store.runs.owning(self.run.id):
             self.store.transcript.append(self.task.id, kind, **data)

@@ -54,7 +54,7 @@ class Recorder:
                 elif kind in ("text", "thinking") and block.get(kind):
                     kind_shown = "error" if frame.get("error") else kind
                     self._live.note(kind_shown, text=block[kind], uuid=frame.get("uuid"), **origin)
-            tokens, reply = _tokens(message.get("usage")), str(message.get("id"))
+            tokens, reply = tokens_in(message.get("usage")), str(message.get("id"))
             self._spend(max(0, tokens - self._replies.get(reply, 0)))
             self._replies[reply] = max(tokens, self._replies.get(reply, 0))
 
@@ -89,7 +89,7 @@ class Recorder:
     def result(self, frame: Frame) -> None:
         """A turn's totals settle what its replies could only estimate."""
         self._spend(
-            max(0, _tokens(frame.get("usage")) - sum(self._replies.values())), frame.get("total_cost_usd")
+            max(0, tokens_in(frame.get("usage")) - sum(self._replies.values())), frame.get("total_cost_usd")
         )
         self._replies.clear()
 
@@ -99,10 +99,7 @@ class Recorder:
             total = session_usd or task.conversation.session_usd
             # The total runs on across resumes, but starts again after a kill that left it unsaved.
             usd = total - task.conversation.session_usd if total >= task.conversation.session_usd else total
-            self._live.update(
-                tokens=task.tokens + tokens, cost_usd=round(task.cost_usd + usd, 6), session_usd=total
-            )
-            self._live.store.runs.update(run.id, tokens=run.tokens + tokens, cost_usd=run.cost_usd + usd)
+            self._live.spend(tokens, usd, session_usd=total)
 
 
 def _blocks(message: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -124,5 +121,5 @@ def _answers(frame: Frame) -> dict[str, str] | None:
     return {question: str(answer) for question, answer in result["answers"].items()}
 
 
-def _tokens(usage: Mapping[str, Any] | None) -> int:
+def tokens_in(usage: Mapping[str, Any] | None) -> int:
     return sum(int((usage or {}).get(name) or 0) for name in COUNTED)

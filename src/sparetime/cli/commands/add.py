@@ -10,7 +10,9 @@ from sparetime.cli.stdin import given
 from sparetime.core import Queue
 from sparetime.errors import Invalid
 from sparetime.model.task import Start, Task, names
+from sparetime.queue.defaults import with_defaults
 from sparetime.queue.drafts import Draft
+from sparetime.queue.intake import left_out
 from sparetime.queue.views import repeat_in_words
 from sparetime.scheduling.due import parse_due
 from sparetime.scheduling.series import first_from
@@ -18,7 +20,7 @@ from sparetime.times import describe
 
 
 def _setting(names: str, help: str, **options: Any) -> Argument:
-    """One that is left out is not passed at all, so `Draft` alone holds the defaults."""
+    """One that is left out is not passed at all, so that the defaults apply."""
     return argument(names, help, default=SUPPRESS, **options)
 
 
@@ -54,6 +56,11 @@ SETTINGS = (
         'must pass for the task to be done; default: the project\'s, or a proposed one; "" for none',
         metavar="COMMAND",
     ),
+    _setting(
+        "--second-opinion",
+        "a fresh agent reviews the work once its check has passed",
+        action=BooleanOptionalAction,
+    ),
     _setting("--max-minutes", "time budget; default 120", type=int, metavar="N"),
     _setting("--max-usd", "budget in dollars, at API prices", type=float, metavar="N"),
     _setting(
@@ -69,30 +76,59 @@ SETTINGS = (
     _setting("--dry-run", "work on a copy and change nothing; see the diff", action=BooleanOptionalAction),
     _setting("--host", "the machine to run on, or any; default: this one", metavar="NAME"),
 )
+MANY = (
+    _setting(
+        "--from",
+        "a task for each item of a checklist, lines, CSV or YAML; - is standard input",
+        dest="list_file",
+        metavar="FILE",
+    ),
+    _setting(
+        "--issue",
+        "a task for each of these GitHub issues",
+        dest="issues",
+        type=names,
+        action="extend",
+        metavar="N",
+    ),
+    _setting("--issues", "a task for each open GitHub issue with this label", dest="label", metavar="LABEL"),
+    _setting("--chore", "do this chore once; see `sparetime chores`", metavar="NAME"),
+    _setting("--also", "another project that gets the same tasks", action="append", metavar="DIR"),
+    _setting("--in-order", "each of the tasks depends on the one before it", action="store_true"),
+    _setting("--preview", "show what would be added, and add nothing", action="store_true"),
+)
 
 
 @command(
     argument("dir", "the project's folder"),
-    argument("prompt", "what to do, or - to read it from standard input"),
+    argument("prompt", "what to do, or - to read it from standard input", nargs="?"),
+    *MANY,
     *SETTINGS,
     _setting("--session-id", "continue this Claude Code conversation", metavar="UUID"),
     WAIT,
     JSON,
 )
-def add(prompt: str, wait: bool, as_json: bool, **settings: Any) -> int:
-    """Add a task.
+def add(prompt: str | None, wait: bool, as_json: bool, **settings: Any) -> int:
+    """Add a task, or many from a list or from issues.
 
     In a git repository it works on a private copy, and its result goes to the branch sparetime/ID.
     """
+    if not settings.keys() <= set(Draft._fields):
+        from sparetime.cli.batch import add_many
+
+        return add_many(prompt, settings, wait, as_json)
+    if prompt is None:
+        raise Invalid("Say what should be done: give a PROMPT, or --from FILE. See `sparetime add --help`.")
     queue = Queue()
-    task, edits_left_out, _ = queue.intake.add(Draft(prompt=given(prompt, "prompt"), **settings))
+    queue.machine.require_config()
+    draft, notes = with_defaults({**settings, "prompt": given(prompt, "prompt")}, queue.machine.config)
+    task, edits_left_out, _ = queue.intake.add(draft)
     if not as_json:
         say(f"Added task {task.id}")
         _echo(queue, task)
         echo_tonight(queue, task)
-    if edits_left_out:
-        repo, base = task.workspace.repo, task.workspace.base
-        hint(f"Uncommitted edits in {repo} are left out: it starts from the tip of {base}.")
+    for note in notes + [left_out(task.workspace.repo, task.workspace.base)] * edits_left_out:
+        hint(note)
     return conclude(queue, task, wait, as_json)
 
 

@@ -3,16 +3,18 @@
 from sparetime.cli.command import ID, JSON, argument, command, flag
 from sparetime.cli.opening import open_queue
 from sparetime.cli.output import hint, insist, report
+from sparetime.cli.several import SEVERAL, Chosen
 
 NOTE = argument("--note", "why, for the history", default="")
 
 
-@command(ID, JSON)
-def archive(id: str, as_json: bool) -> None:
-    """Hide a task from lists. One that is still open is cancelled."""
+@command(*SEVERAL, JSON)
+def archive(ids: list[str], tag: str | None, as_json: bool) -> int:
+    """Hide tasks from lists. One that is still open is cancelled."""
     queue = open_queue()
-    task = queue.archive.archive(id)
-    report(queue.views.task(task), f"Archived {task.id}", as_json)
+    chosen = Chosen(queue, ids, tag, lambda task: True)
+    archived = chosen.each(lambda task: queue.archive.archive(task.id))
+    return chosen.report(archived, lambda task: f"Archived {task.id}", False, as_json)
 
 
 @command(ID, JSON)

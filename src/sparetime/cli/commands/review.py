@@ -13,8 +13,10 @@ from sparetime.cli.landing import (
     print_patch,
     sum_up,
 )
+from sparetime.cli.opinion import opinion_lines
 from sparetime.cli.outcome import conclude
 from sparetime.cli.output import hint, print_json, report, say, table
+from sparetime.cli.several import SEVERAL, Chosen
 from sparetime.core import Queue
 from sparetime.errors import Conflict, Invalid, SparetimeError
 from sparetime.model.review import MergeRequest, MergeStyle, Outlook, tasks_named
@@ -28,11 +30,14 @@ IDS = argument("ids", "the tasks' ids, uuids or session ids", nargs="*", metavar
 def diff(id: str, stat: bool, as_json: bool) -> None:
     """Show what merging a task would change on its base, as that is now."""
     queue = Queue()
-    with queue.diffs.of(queue.store.tasks.get(id)) as shown:
+    task = queue.store.tasks.get(id)
+    with queue.diffs.of(task) as shown:
         facts = shown.facts()
         if as_json:
             files = [change._asdict() for change in shown.changes()]
             return print_json({"files": files, "diff": shown.patch().text, **facts})
+        for line in opinion_lines(task, queue.store.opinions.get(task.id)):
+            hint(line)
         if stat:
             rows = [[each.status, f"+{each.added} -{each.removed}", each.path] for each in shown.changes()]
             table(["CHANGE", "LINES", "FILE"], rows)
@@ -99,6 +104,11 @@ def _ready(queue: Queue, dir: str | None, ask: bool) -> list[Task]:
     project, asks = dir and os.path.realpath(os.path.expanduser(dir)), ask and sys.stdin.isatty()
     if asks:
         queue.watch.catch_up()
+    for task in queue.merges.doubted(project):
+        said = opinion.headline if (opinion := queue.store.opinions.get(task.id)) else "None was given."
+        hint(
+            f"Task {task.id} is left out. Second opinion: {said} To land it anyway: sparetime merge {task.id}"
+        )
     tasks = queue.merges.ready(project)
     if tasks and asks:
         ask_to_merge(queue, tasks)
@@ -155,17 +165,22 @@ def pr(id: str, as_json: bool) -> None:
     report({"url": address}, address, as_json)
 
 
-@command(ID, JSON)
-def discard(id: str, as_json: bool) -> None:
-    """Delete a task's branch and workspace. The task stays, as cancelled."""
+@command(*SEVERAL, JSON)
+def discard(ids: list[str], tag: str | None, as_json: bool) -> int:
+    """Delete tasks' branches and workspaces. The tasks stay, as cancelled.
+
+    A tag or a range takes the tasks that have stopped with work that is not merged.
+    """
+
+    def throw_away(before: Task) -> Task:
+        task, work = queue.review.discard(before.id), before.workspace
+        if work.files_changed and work.branch and not before.dry_run and not before.merged:
+            hint(f"To get task {task.id} back: git branch {work.branch} {work.tip}")
+        return task
+
     queue = Queue()
-    before = queue.store.tasks.get(id)
-    task = queue.review.discard(id)
-    report(queue.views.task(task), f"Discarded the work of task {task.id}", as_json)
-    if (
-        before.workspace.files_changed
-        and before.workspace.branch
-        and not before.dry_run
-        and not before.merged
-    ):
-        hint(f"To get it back: git branch {before.workspace.branch} {before.workspace.tip}")
+    chosen = Chosen(
+        queue, ids, tag, lambda t: t.state in AT_REST and t.workspace.files_changed and not t.merged
+    )
+    discarded = chosen.each(throw_away)
+    return chosen.report(discarded, lambda task: f"Discarded the work of task {task.id}", False, as_json)

@@ -72,7 +72,13 @@ def digest(since: str | None, as_json: bool) -> None:
     if as_json:
         return print_json(told)
     say(f"Since {describe(told['since'], queue.now())}" if told["since"] else "Since the beginning")
-    for heading, name in (("Needs you", "needs_you"), ("Done", "done"), ("Failed", "failed")):
+    told |= {name: [task for task in told[name] if not task["chore"]] for name in ("done", "failed")}
+    for heading, name in (
+        ("Needs you", "needs_you"),
+        ("Done", "done"),
+        ("Failed", "failed"),
+        ("Chores", "chores"),
+    ):
         if told[name]:
             print(f"\n{paint(f'{heading} ({len(told[name])})', 'bold')}")
         for task in told[name]:
@@ -81,15 +87,26 @@ def digest(since: str | None, as_json: bool) -> None:
                 if task["ask"]
                 else task["detail"] or "awaits approval" * (name == "needs_you")
             )
-            notes = [changes(task), in_its_way(task), span(task["seconds_used"]) * (name == "done"), why]
+            opinion = task["opinion"] and f"second opinion: {task['opinion']['headline'].lower().rstrip('.')}"
+            notes = [
+                opinion,
+                changes(task) or "no change" * (name == "chores"),
+                in_its_way(task),
+                span(task["seconds_used"]) * (name == "done"),
+                why,
+            ]
             say(f"  {task['id']:>4}  {fit(task['title'], 60)}  ({fit('; '.join(filter(None, notes)), 160)})")
-    if not (told["needs_you"] or told["done"] or told["failed"]):
+            if name == "chores" and task["result"]:
+                say(f"        {fit(task['result'].strip().splitlines()[0], 160)}")
+    if not (told["needs_you"] or told["done"] or told["failed"] or told["chores"]):
         say("\nNothing has finished, and nothing needs you.")
     say(
         f"\nAgents used {told['week_used_by_agents']:.1%} of a week ({told['tokens']:,} tokens,"
         f" ${told['cost_usd']:.2f} at API prices). {told['counts']['pending']} pending,"
         f" {told['counts']['running']} running."
     )
+    if expired := told["week_expired_unused"]:
+        say(f"{expired:.0%} of a week expired unused. `sparetime chores` has work for such capacity.")
     return None
 
 

@@ -4,6 +4,7 @@ from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command, f
 from sparetime.cli.opening import open_queue
 from sparetime.cli.outcome import conclude, outcome
 from sparetime.cli.output import print_json, report, say, table
+from sparetime.cli.several import SEVERAL, Chosen
 from sparetime.cli.stdin import given
 from sparetime.cli.worker_errors import in_folder_words
 from sparetime.core import Queue
@@ -11,7 +12,7 @@ from sparetime.errors import Invalid
 from sparetime.model.actor import OPERATOR
 from sparetime.model.ask import AskKind
 from sparetime.model.run import STOP_WAIT_SECONDS
-from sparetime.model.states import State
+from sparetime.model.states import AT_REST, OPEN, Landing, State
 from sparetime.model.task import Task
 
 
@@ -32,12 +33,13 @@ def _moved(queue: Queue, task: Task, text: str, wait: bool, as_json: bool) -> in
     return conclude(queue, task, wait, as_json)
 
 
-@command(ID, WAIT, JSON)
-def start(id: str, wait: bool, as_json: bool) -> int:
-    """Run a pending task now, without waiting for spare capacity or its due time."""
+@command(*SEVERAL, WAIT, JSON)
+def start(ids: list[str], tag: str | None, wait: bool, as_json: bool) -> int:
+    """Run pending tasks now, without waiting for spare capacity or their due time."""
     queue = open_queue()
-    task = queue.steering.start(id)
-    return _moved(queue, task, f"Task {task.id} starts as soon as it can", wait, as_json)
+    chosen = Chosen(queue, ids, tag, lambda task: task.state == State.PENDING)
+    started = chosen.each(lambda task: queue.steering.start(task.id))
+    return chosen.report(started, lambda task: f"Task {task.id} starts as soon as it can", wait, as_json)
 
 
 @command(ID, WAIT, JSON)
@@ -95,24 +97,45 @@ def wait(id: str, timeout: float | None, as_json: bool) -> int:
     return 124 if task.state in (State.PROPOSED, State.PENDING, State.RUNNING) else code
 
 
-@command(ID, argument("--note", "why, for the history", default=""), JSON)
-def cancel(id: str, note: str, as_json: bool) -> int:
-    """Cancel a task. Its agent is stopped, and what it has done so far is kept."""
+@command(*SEVERAL, argument("--note", "why, for the history", default=""), JSON)
+def cancel(ids: list[str], tag: str | None, note: str, as_json: bool) -> int:
+    """Cancel tasks. Their agents are stopped, and what they have done so far is kept."""
+
+    def said(task: Task) -> str:
+        return f"Task {task.id} is being stopped" if task.state == State.RUNNING else f"Cancelled {task.id}"
+
     queue = open_queue()
-    task = queue.steering.wait(queue.steering.cancel(id, note=note).id, STOP_WAIT_SECONDS)
-    text = f"Task {task.id} is being stopped" if task.state == State.RUNNING else f"Cancelled {task.id}"
-    return _moved(queue, task, text, False, as_json)
+    chosen = Chosen(queue, ids, tag, lambda task: task.state in OPEN)
+    chosen.tasks.sort(key=lambda task: task.state == State.RUNNING)  # or a freed slot would start another
+    stopping = chosen.each(lambda task: queue.steering.cancel(task.id, note=note))
+    stopped = [queue.steering.wait(task.id, STOP_WAIT_SECONDS) for task in stopping]
+    return chosen.report(stopped, said, False, as_json)
 
 
-@command(ID, NOW, WAIT, JSON)
-def retry(id: str, now: bool, wait: bool, as_json: bool) -> int:
-    """Queue an unfinished, failed or cancelled task again. It keeps its conversation and its work."""
+@command(*SEVERAL, NOW, WAIT, JSON)
+def retry(ids: list[str], tag: str | None, now: bool, wait: bool, as_json: bool) -> int:
+    """Queue unfinished, failed or cancelled tasks again. Each keeps its conversation and its work.
+
+    A tag or a range leaves out the tasks that wait for your answer, and those whose work you threw away.
+    """
+
+    def has_stopped(task: Task) -> bool:
+        unwanted = task.workspace.landing in (Landing.DISCARDED, Landing.UNDONE)
+        return task.state in AT_REST and not (
+            task.ran_through or unwanted or queue.store.asks.waiting(task.id)
+        )
+
+    def requeue(task: Task) -> Task:
+        with in_folder_words():
+            return _hurried(queue, queue.steering.retry(task.id), now or wait)
+
+    def said(task: Task) -> str:
+        answered = any(ask.kind == AskKind.QUESTION for ask in queue.store.asks.unused(task.id))
+        return f"Moved {task.id} -> pending/" + "\n  (checkpoint_answer preserved)" * answered
+
     queue = open_queue()
-    with in_folder_words():
-        task = _hurried(queue, queue.steering.retry(id), now or wait)
-    answered = any(ask.kind == AskKind.QUESTION for ask in queue.store.asks.unused(task.id))
-    text = f"Moved {task.id} -> pending/" + "\n  (checkpoint_answer preserved)" * answered
-    return _moved(queue, task, text, wait, as_json)
+    chosen = Chosen(queue, ids, tag, has_stopped)
+    return chosen.report(chosen.each(requeue), said, wait, as_json)
 
 
 @command(ID)

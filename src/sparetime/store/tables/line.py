@@ -25,6 +25,17 @@ _IN_A_BUSY_CONVERSATION = (
     "SELECT other.task_id FROM tasks busy CROSS JOIN conversations its CROSS JOIN conversations other"
     " WHERE busy.state = 'running' AND its.task_id = busy.id AND other.session_id = its.session_id"
 )
+UNREVIEWED = (
+    "archived = 0 AND files_changed > 0 AND landing IN ('none', 'pull_request')"
+    " AND state IN ('done', 'failed', 'unfinished')"
+)
+"""Its work waits for the user, here or in a pull request. To archive a task is to pass on it."""
+# The occurrences of a series whose work the next would do again, as it has not landed.
+_UNSETTLED = (
+    "FROM tasks earlier JOIN workspaces ON task_id = earlier.id WHERE earlier.series = tasks.series"
+    f" AND ({UNREVIEWED}"
+    " OR (branch IS NOT NULL AND started_at IS NOT NULL AND state IN ('pending', 'running')))"
+)
 
 
 class Obstacle(StrEnum):
@@ -34,6 +45,7 @@ class Obstacle(StrEnum):
     DEPENDENCY = "dependency"  # a task that it depends on is not done
     MANUAL = "manual"  # it waits for `start`
     TIME = "time"  # its due time or its back-off is still ahead
+    REVIEW = "review"  # it repeats, and the work of an earlier occurrence is not reviewed
     LOCK = "lock"  # its work is being discarded
     FOLDER = "folder"  # another task is working in its folder
     CONVERSATION = "conversation"  # another task is using its conversation
@@ -44,6 +56,7 @@ _CLEAR_OF = {
     Obstacle.DEPENDENCY: "blockers = 0",
     Obstacle.MANUAL: "start <> 'manual'",
     Obstacle.TIME: "not_before IS NULL",
+    Obstacle.REVIEW: f"(every IS NULL OR NOT EXISTS (SELECT 1 {_UNSETTLED}))",
     Obstacle.LOCK: "locked_for IS NULL",
     Obstacle.FOLDER: f"(folder IS NULL OR (host, folder) NOT IN ({_TAKEN_FOLDERS}))",
     Obstacle.CONVERSATION: f"tasks.id NOT IN ({_IN_A_BUSY_CONVERSATION})",
@@ -160,6 +173,12 @@ class Line:
             "SELECT id FROM tasks WHERE not_before IS NOT NULL AND state = 'pending' AND updated_at > :time"
         )
         return self._db.column(select, time=time)
+
+    def unsettled_before(self, task_id: int) -> int | None:
+        """The earlier occurrence that a repeating task waits for."""
+        select = f"SELECT (SELECT min(earlier.id) {_UNSETTLED}) FROM tasks WHERE id = :id"
+        found: int | None = self._db.value(select, id=task_id)
+        return found
 
     def one_per_folder(self) -> bool:
         """Whether tasks that work in place take turns in a folder."""

@@ -8,6 +8,7 @@ from sparetime.model.states import State
 from sparetime.model.task import is_inside
 from sparetime.store.database import Database
 from sparetime.store.tables.line import FIRST_OBSTACLE, ORDER
+from sparetime.store.tables.opinions import VERDICT
 from sparetime.store.tables.search import Search, TaskWords
 from sparetime.store.tables.tasks import AWAITS_REVIEW, COMPUTED, WITH_RECORDS
 
@@ -21,7 +22,10 @@ FLAG = {True: "= 1", False: "= 0", None: "IN (0, 1)"}
 # These indexes hold the state before the id, so they serve a page only when the states are named.
 BY_STATE_TOO = ("tasks_by_dir", "tasks_by_agent", "tasks_by_type")
 
-_COMPUTED = COMPUTED | {"ask": "(SELECT id FROM asks WHERE task_id = tasks.id AND decision IS NULL) AS ask"}
+_COMPUTED = COMPUTED | {
+    "ask": "(SELECT id FROM asks WHERE task_id = tasks.id AND decision IS NULL) AS ask",
+    "verdict": f"{VERDICT} AS verdict",
+}
 NEEDS = {
     "answer": "id IN (SELECT task_id FROM asks WHERE decision IS NULL)",
     "review": f"id IN (SELECT id FROM workspaces CROSS JOIN tasks WHERE id = task_id AND {AWAITS_REVIEW})",

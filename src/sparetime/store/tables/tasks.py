@@ -84,6 +84,10 @@ class Tasks:
             )
         return found[0] if found else None
 
+    def all_of(self, ids: Iterable[int]) -> list[Task]:
+        """Those of these tasks that exist, oldest first."""
+        return select_tasks(self._db, "WHERE id IN (:ids) ORDER BY id", ids=list(ids))
+
     def known_uuids(self, uuids: Sequence[str]) -> list[str]:
         return self._db.column("SELECT uuid FROM tasks WHERE uuid IN (:uuids)", uuids=uuids)
 

@@ -12,6 +12,7 @@ from sparetime.web.api.caller import Caller
 from sparetime.web.api.routes import (
     actions,
     agent_tasks,
+    backlog,
     changes,
     lists,
     overview,
@@ -39,6 +40,7 @@ ONE_PROJECT = (
     lists.router,
     tasks.router,
     actions.router,
+    backlog.router,
     review.router,
     changes.router,
     schedules.router,

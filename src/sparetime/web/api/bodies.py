@@ -47,6 +47,8 @@ class Settings(Body):
     effort: Effort | None = None
     check: str | None = None
     """Null is the project's default, and the empty text is no check."""
+    second_opinion: bool | None = None
+    """Null is the project's default."""
     max_minutes: int = _DEFAULT.max_minutes
     max_usd: float | None = None
     retries: int | None = None

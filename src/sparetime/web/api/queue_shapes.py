@@ -127,6 +127,10 @@ class Digest(Shape):
     since: float | None
     done: list[Task]
     failed: list[Task]
+    chores: list[Task]
+    """Those of `done` and `failed` that a standing chore made."""
+    week_expired_unused: float
+    """In weeks: what was left when the week reset."""
     needs_you: list[Task]
     counts: Counts
     week_used_by_agents: float

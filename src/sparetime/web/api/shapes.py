@@ -126,6 +126,28 @@ class Checks(Shape):
     kept_in: str | None
 
 
+Verdict = Literal["passed", "mending", "mended", "open", "none"]
+
+
+class Finding(Shape):
+    path: str
+    line: int
+    """In the changed file."""
+    end_line: int
+    text: str
+    mended: bool
+
+
+class Opinion(Shape):
+    verdict: Verdict
+    headline: str
+    summary: str
+    findings: list[Finding]
+    outdated: bool
+    """The work has changed since."""
+    cost_usd: float
+
+
 class Common(Shape):
     id: str
     uuid: str
@@ -149,6 +171,10 @@ class Common(Shape):
     branch: str | None
     session_id: str | None
     every: str | None
+    chore: str | None
+    """The standing chore that made it."""
+    verdict: Verdict | None
+    """Of its second opinion."""
     tags: list[str]
     source: str | None
     agent: str | None
@@ -183,6 +209,10 @@ class TaskRow(Common):
 
 
 class Task(Common):
+    second_opinion: bool
+    opinion: Opinion | None
+    issue: str | None
+    """The address of the GitHub issue that it resolves."""
     ask: Ask | None
     report: Report | None
     approved: bool

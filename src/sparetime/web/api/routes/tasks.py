@@ -6,7 +6,7 @@ from fastapi import Header, Query
 
 from sparetime.errors import Forbidden
 from sparetime.model.actor import operator_only
-from sparetime.queue.drafts import Draft
+from sparetime.queue.defaults import with_defaults
 from sparetime.queue.views import record_json
 from sparetime.store.tables.task_lists import Filter
 from sparetime.web.api import bodies, shapes
@@ -27,7 +27,9 @@ def add_task(caller: Who, body: bodies.NewTask, idempotency_key: IdempotencyKey 
     """A repeat with the same Idempotency-Key adds nothing, and gives the task that the first one added."""
     given = idempotency_key or body.idempotency_key
     key = given and f"{caller.project or ''}:{given}"
-    added = caller.queue.intake.add(Draft(**_settings(caller, body)), caller.actor, key)
+    added = caller.queue.intake.add(
+        with_defaults(settings_of(caller, body), caller.queue.machine.config)[0], caller.actor, key
+    )
     return caller.queue.views.task(caller.task(added.task.id)) | {"edits_left_out": added.edits_left_out}
 
 
@@ -39,7 +41,7 @@ def get_task(caller: Who, id: str) -> Json:
 @router.patch("/tasks/{id}", response_model=shapes.Task)
 def edit_task(caller: Who, id: str, body: bodies.Changes) -> Json:
     return caller.queue.views.task(
-        caller.queue.intake.edit(caller.id(id), _settings(caller, body), caller.actor)
+        caller.queue.intake.edit(caller.id(id), settings_of(caller, body), caller.actor)
     )
 
 
@@ -102,7 +104,7 @@ def get_context(caller: Who, id: str) -> Json:
     return {"context": caller.queue.memory.context_of(caller.task(id))}
 
 
-def _settings(caller: Caller, body: bodies.Settings) -> Json:
+def settings_of(caller: Caller, body: bodies.Settings) -> Json:
     """In the names of a `Draft`. Agents and pages have doors of their own, which hold them to their level."""
     operator_only(caller.actor, "set a task's settings here")
     settings = body.given()

@@ -1,0 +1,1 @@
+"""Keeps the queue fed: lists, GitHub issues and standing chores."""

@@ -1,0 +1,1 @@
+"""Standing work for an empty queue."""

@@ -1,0 +1,35 @@
+"""The `opinions` table: each task's latest second opinion."""
+
+import json
+
+from sparetime.model.opinion import Finding, Opinion, Verdict
+from sparetime.store.database import Database
+
+VERDICT = "(SELECT verdict FROM opinions WHERE opinions.task_id = tasks.id)"
+
+
+class Opinions:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, task_id: int) -> Opinion | None:
+        row = self._db.row(
+            f"SELECT {', '.join(Opinion._fields)} FROM opinions WHERE task_id = :id", id=task_id
+        )
+        if not row:
+            return None
+        verdict, summary, findings, *rest = row
+        return Opinion(Verdict(verdict), summary, list(map(Finding._make, json.loads(findings))), *rest)
+
+    def save(self, task_id: int, opinion: Opinion) -> None:
+        findings = [each._replace(text=self._db.mask(each.text)) for each in opinion.findings]
+        values = opinion._asdict() | {
+            "summary": self._db.mask(opinion.summary),
+            "findings": json.dumps(findings),
+        }
+        with self._db.write():
+            self._db.upsert("opinions", "task_id", task_id=task_id, **values)
+
+    def delete(self, task_id: int) -> None:
+        with self._db.write():
+            self._db.rows("DELETE FROM opinions WHERE task_id = :id", id=task_id)
