@@ -1,12 +1,14 @@
-"""The demo: the dashboard on a sample queue, or the same story told in the terminal."""
+"""The demo: the dashboard on a sample queue, or one night's story told in the terminal."""
 
 import os
 import subprocess
 import sys
+from functools import partial
 
 from sparetime.cli import main
 from sparetime.cli.output import hint, paint, say
 from sparetime.cli.serving import serve_queue
+from sparetime.demo.sample import seed, seed_night
 from sparetime.demo.stage import staged
 from sparetime.errors import Unavailable
 from sparetime.sandbox.probe import sandbox_problem
@@ -15,26 +17,26 @@ INTRODUCTION = """\
 This is a demo. Claude Code is the real one, but the model is scripted: its replies are written in advance.
 It uses no account and none of your data, and its temporary folder is deleted when it ends."""
 
-# What to say, the command, and the exit code that it must have.
+# What to say, and the command.
 STEPS = (
-    ("A few tasks are queued on a sample shop.", "ls", 0),
-    ("The first works on a private copy of the project.", "start 1 --wait", 0),
-    ("Your checkout is untouched until you have read its diff.", "diff 1", 0),
-    ("", "merge 1", 0),
-    ("This one needs a decision, so it parks and frees its slot.", "start 3 --wait", 1),
-    ("Your answer resumes the same conversation.", "answer 3 --allow --wait", 0),
-    ("In the morning:", "digest", 0),
+    ("In the evening, queue the open items of a list.", "add shop --from shop/TODO.md --second-opinion"),
+    ("A standing chore takes what capacity is left over.", "chores add shop tests"),
+    ("You sleep. Each task works on a private copy, and a second agent reviews it.", "run --once"),
+    ("In the morning:", "digest"),
+    ("Your checkout is untouched until you have read the work.", "diff 3"),
+    ("Land it all. Each task is checked again on the merged result.", "merge --all --yes"),
 )
 
 
 def in_terminal() -> None:
     _introduce()
-    with staged():
-        for words, command, expected in STEPS:
-            print(f"\n{words}" * bool(words), paint(f"$ sparetime {command}", "bold"), sep="\n", flush=True)
-            if main(command.split()) != expected:
+    # Without a sandbox a check has to ask, and no diff would be ready to merge.
+    with staged(partial(seed_night, checked=not sandbox_problem(os.environ))):
+        for words, command in STEPS:
+            print(f"\n{words}", paint(f"$ sparetime {command}", "bold"), sep="\n", flush=True)
+            if main(command.split()):
                 raise Unavailable("The demo did not go as written. `sparetime doctor` may say why.")
-    say('\nNow on a project of your own: sparetime add DIR "what to do" --now --wait')
+    say("\nNow on a project of your own: sparetime add DIR --from TODO.md")
 
 
 def in_browser(port: int) -> None:
@@ -53,7 +55,7 @@ def in_browser(port: int) -> None:
             )
 
     _introduce()
-    with staged() as queue:
+    with staged(seed) as queue:
         serve_queue(queue, port, ready)
 
 

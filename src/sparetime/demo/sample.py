@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 
 from sparetime.context.scaffold import scaffold
 from sparetime.core import Queue
+from sparetime.demo import sample_night
 from sparetime.demo.sample_project import FILES
-from sparetime.demo.sample_tasks import PROPOSAL, SAMPLES
+from sparetime.demo.sample_tasks import CHECK, PROPOSAL, SAMPLES
 from sparetime.demo.sample_usage import add_history
 from sparetime.errors import Invalid
 from sparetime.queue.drafts import Draft
@@ -21,10 +22,7 @@ from sparetime.workspace.git.command import execute
 def seed(queue: Queue, folder: Path) -> None:
     """The queue's environment must name a running scripted model, which learns the tasks' scripts here."""
     _tell_model(queue, "/scripts", {sample.prompt: sample.steps for sample in SAMPLES})
-    for window in add_history(queue):
-        _tell_model(queue, "/plan", {window.name: window.used, f"{window.name}_reset": window.resets_at})
-    _tell_model(queue, "/plan", {"cost_per_reply": 0.004})
-    _make_project(queue, folder)
+    _set_scene(queue, folder, FILES)
     # Without a sandbox a check has to ask, and no diff would be ready to merge.
     no_check = {"check": ""} if sandbox_problem(queue.machine.env) else {}
     ids: dict[str, str] = {}
@@ -37,8 +35,22 @@ def seed(queue: Queue, folder: Path) -> None:
         ids[sample.title] = str(queue.intake.add(draft, **columns).task.id)
 
 
-def _make_project(queue: Queue, folder: Path) -> None:
-    for name, text in FILES.items():
+def seed_night(queue: Queue, folder: Path, checked: bool) -> None:
+    """An empty queue, and a project with a list whose items the model has scripts for."""
+    _tell_model(queue, "/scripts", sample_night.SCRIPTS)
+    settings = f'check = "{CHECK * checked}"\n'
+    _set_scene(queue, folder, FILES | {"TODO.md": sample_night.TODO, ".agent/sparetime.toml": settings})
+
+
+def _set_scene(queue: Queue, folder: Path, files: dict[str, str]) -> None:
+    for window in add_history(queue):
+        _tell_model(queue, "/plan", {window.name: window.used, f"{window.name}_reset": window.resets_at})
+    _tell_model(queue, "/plan", {"cost_per_reply": 0.004})
+    _make_project(queue, folder, files)
+
+
+def _make_project(queue: Queue, folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     scaffold(folder)

@@ -2,12 +2,11 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from sparetime.core import Queue
-from sparetime.demo.sample import seed
 from sparetime.demo.scripted_model import ScriptedModel
 
 KEPT = ("PATH", "LANG", "LC_ALL", "TERM", "NO_COLOR", "TZ")
@@ -15,7 +14,7 @@ CONFIG = "slots = 3\nnotify_desktop = false\nkeep_awake = false\n"
 
 
 @contextmanager
-def staged() -> Iterator[Queue]:
+def staged(seed: Callable[[Queue, Path], None]) -> Iterator[Queue]:
     """Replaces this process's environment meanwhile, so that nothing can reach the user's login or data."""
     theirs, model = dict(os.environ), ScriptedModel().start()
     with tempfile.TemporaryDirectory(prefix="sparetime-demo-", ignore_cleanup_errors=True) as temporary:
@@ -30,7 +29,8 @@ def staged() -> Iterator[Queue]:
             queue = Queue()
             seed(queue, root / "shop")
             queue.store.memos.set("digest", queue.now())  # the sample history is not news
-            yield queue
+            with chdir(root):
+                yield queue
         finally:
             model.stop()
             os.environ.clear()
