@@ -24,7 +24,7 @@ class Simulated:
         self.meter, self._decide = Meter(), decide
         self.meter.user_spent(history)
         self._spent, self._hours = FIRST_GUESS.usd, FIRST_GUESS.seconds / HOUR
-        self._begun, self._last_ran_at = False, 0.0
+        self._waiting, self._begun, self._last_ran_at = 0, False, 0.0
         self._sight, self._next_reading = None, 0.0
 
     def slots(self, view):
@@ -32,20 +32,20 @@ class Simulated:
         if sight == self._sight and not (view.user_usd or view.agents_ran) and view.now < self._next_reading:
             return 0
         self._sight, self._next_reading = sight, view.now + (HOUR / 4 if view.waiting else HOUR)
+        running = max(0, view.agents_ran - max(0, self._waiting - view.waiting))
+        self._begun = bool(running) if view.agents_ran else self._begun
+        self._waiting = view.waiting
         self._observe(view)
         if not view.waiting:
             return 0
         each, speed = FIRST_GUESS.usd, self._spent / self._hours
-        work = Work(
-            view.waiting * each, each, speed, view.max_slots, view.agents_ran, self._begun, self._last_ran_at
-        )
+        work = Work(view.waiting * each, each, speed, view.max_slots, running, self._begun, self._last_ran_at)
         return self._decide(self.meter.knowledge(view.now), work, view.now).slots
 
     def _observe(self, view):
         midway = view.now - STEP / 2
         if view.user_usd:
             self.meter.user_spent([(midway, view.user_usd)])
-        self._begun = bool(view.waiting and (view.agents_ran or self._begun))
         if view.agents_ran:
             self.meter.agents_spent(midway, view.agent_usd)
             self._spent += view.agent_usd

@@ -14,7 +14,7 @@ from sparetime.capacity.estimates import FIRST_GUESS, Cost, estimate
 from sparetime.capacity.last_hour import LastHour
 from sparetime.capacity.meter import Meter
 from sparetime.capacity.policy import Forecasting, Work
-from sparetime.capacity.projection import HORIZON, Job, Terms, project, work_of
+from sparetime.capacity.projection import HORIZON, Job, Projection, Terms, work_of
 from sparetime.capacity.windows import DAY, FIVE_HOURS, HOUR, MINUTE, WEEK, Reading, five_hour, week
 
 NOW = 1_800_000_000.0
@@ -102,12 +102,11 @@ def test_a_stored_meter_decides_the_same_and_a_stale_one_gives_no_slots(kind, me
 def test_a_projection_starts_now_only_what_the_policy_would_and_keeps_a_chain_in_order(kind, meter, costs):
     known, terms = meter.knowledge(NOW), Terms(kind(), slots=2)
     jobs = [Job(id, Cost(*cost), after=(id - 1,) if id else ()) for id, cost in enumerate(costs)]
-    expected = project(known, jobs, terms, NOW, NOW + HORIZON)
-    may_start = kind()(known, work_of(jobs[:1], terms, NOW), NOW).slots
-    assert (0 in expected and expected[0].start == NOW) == bool(may_start)
-    for id, (start, finish) in expected.items():
-        assert finish >= start + jobs[id].cost.seconds - 1
-        assert not id or start >= expected[id - 1].finish
+    projection = Projection(known, jobs, terms, NOW)
+    assert (projection.start_of(0) == NOW) == bool(kind()(known, work_of(jobs[:1], terms, NOW), NOW).slots)
+    finishes = projection.finishes(NOW + HORIZON)
+    for id, finish in finishes.items():
+        assert finishes.get(id - 1, NOW) <= projection.start_of(id) <= finish - jobs[id].cost.seconds + 1.01
 
 
 @pytest.mark.parametrize(("used", "minutes", "slots"), [(0.5, 60, 2), (0.5, 80, 0), (0.71, 60, 0)])

@@ -50,17 +50,17 @@ def test_an_expected_start_is_the_real_one_past_a_due_time_or_a_limit(account, c
     account.read(0.4, short=1.0)
     due, ready = account.add(due="tonight"), account.add()
     child = account.add(depends_on=[str(ready)])
-    expected = account.queue.capacity.planner().expected
+    expected = account.queue.capacity.planner().projection
 
-    assert clock.now + DAY < expected[ready].start < account.reset
-    assert expected[child].start >= expected[ready].finish
-    assert account.status()["next_start"] == expected[ready].start
+    assert clock.now + DAY < expected.start_of(ready) < account.reset
+    assert expected.start_of(child) >= expected.finishes(account.reset + DAY)[ready]
+    assert account.status()["next_start"] == expected.start_of(ready)
     assert account.waiting_for(due) == (
         "Its due time, Tue 19 Jan 02:00 (in 4h). Then spare capacity. "
-        f"Expected to start {describe(expected[due].start, clock.now)}."
+        f"Expected to start {describe(expected.start_of(due), clock.now)}."
     )
     assert account.waiting_for(ready).endswith(
-        f"Expected to start {describe(expected[ready].start, clock.now)}."
+        f"Expected to start {describe(expected.start_of(ready), clock.now)}."
     )
 
 
@@ -96,11 +96,19 @@ def test_a_deadline_takes_from_the_reserve_only_when_it_would_be_missed(any_acco
     task = account.add(by="wednesday 9am", depends_on=[str(parent)])
     deadline, expected = (
         account.queue.store.tasks.get(task).finish_by,
-        account.queue.capacity.planner().expected,
+        account.queue.capacity.planner().projection,
     )
-    assert deadline - 4 * HOUR < expected[parent].start < expected[task].finish < deadline - HOUR
+    assert (
+        deadline - 4 * HOUR
+        < expected.start_of(parent)
+        < expected.finishes(account.reset + DAY)[task]
+        < deadline - HOUR
+    )
 
-    for clock.now, starts in ((expected[parent].start - MINUTE, "spare"), (expected[parent].start, "now")):
+    for clock.now, starts in (
+        (expected.start_of(parent) - MINUTE, "spare"),
+        (expected.start_of(parent), "now"),
+    ):
         account.read(0.6)
         account.queue.capacity.keep_deadlines()
         assert [account.queue.store.tasks.get(id).start for id in (other, parent, task)] == [

@@ -1,6 +1,7 @@
 """When each task should start and finish: the policy, played forward against the user's habits."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
@@ -41,19 +42,15 @@ class Terms(NamedTuple):
     last_ran_at: float = 0.0
 
 
-class Expected(NamedTuple):
-    start: float
-    finish: float = inf
-
-
 def work_of(jobs: Sequence[Job], terms: Terms, now: float) -> Work:
     """For spare jobs that run or are ready, in the order of the line."""
     waiting = next((job for job in jobs if not job.running), jobs[0] if jobs else None)
-    usd, seconds = sum([job.cost.usd for job in jobs]), sum([job.cost.seconds for job in jobs])
+    head = jobs[: terms.slots + 1]
+    speed = Cost(sum([job.cost.usd for job in head]), sum([job.cost.seconds for job in head]))
     return Work(
-        usd=usd + terms.unlisted_usd,
+        usd=sum([job.cost.usd for job in jobs]) + terms.unlisted_usd,
         next_usd=waiting.cost.usd if waiting else 0.0,
-        usd_per_hour=Cost(usd, seconds).usd_per_hour if jobs else FIRST_GUESS.usd_per_hour,
+        usd_per_hour=(speed if jobs else FIRST_GUESS).usd_per_hour,
         slots=terms.slots,
         running=sum([job.running for job in jobs]),
         begun=bool(waiting and waiting.begun),
@@ -62,54 +59,76 @@ def work_of(jobs: Sequence[Job], terms: Terms, now: float) -> Work:
     )
 
 
-def project(
-    known: Knowledge, jobs: Sequence[Job], terms: Terms, now: float, until: float
-) -> dict[int, Expected]:
-    """By id, for the jobs that start before `until`. A reading that is no longer fresh is aged first."""
-    future = _Future(known, jobs, terms, now)
-    while future.left and future.now < until:
-        future.step()
-    return future.expected
+class Projection:
+    """It looks only as far ahead as it is asked to. A reading that is no longer fresh is aged first."""
 
-
-class _Future:
     def __init__(self, known: Knowledge, jobs: Sequence[Job], terms: Terms, now: float) -> None:
-        self.now = self._began = now
-        self.left = {job.id: job for job in jobs}
-        self.expected: dict[int, Expected] = {}
+        self._now = self._began = now
         self._known, self._terms = known, terms
         self._windows = [self._aged(window, known.read_at, now, 0.0) for window in known.windows]
-        self._finished: set[int] = set()
+        self._left = {job.id: job for job in jobs}
+        self._parents = {parent for job in jobs for parent in job.after}
+        self._starts: dict[int, float] = {}
+        self._finishes: dict[int, float] = {}
         self._spent = [(now, known.agents_last_day)]
+        self._sort()
 
-    def step(self) -> None:
-        now = self.now
-        ready = [j for j in self.left.values() if j.not_before <= now and self._finished.issuperset(j.after)]
-        chosen, changes_at = self._choose(ready)
-        longest = min(BUSY_STEP, *(job.cost.seconds for job in chosen)) if chosen else HOUR - now % HOUR
-        moments = [changes_at, *(window.resets_at or inf for window in self._windows)]
-        moments += [at for job in self.left.values() for at in (job.not_before, job.urgent_at) if at > now]
-        self.now = min([now + max(1.0, longest), *(moment for moment in moments if moment > now)])
-        for job in ready:
-            if job.running:
-                self.left[job.id] = job._replace(running=False)
-        self._spend(now, sum([self._run(job, now) for job in chosen]))
+    def start_of(self, *ids: int) -> float | None:
+        """The first start of any of these jobs, or None if none is expected within the horizon."""
+        wanted = {id for id in ids if id in self._left or id in self._starts}
+        while wanted and wanted.isdisjoint(self._starts) and self._now < self._began + HORIZON:
+            self._step()
+        return min((self._starts[id] for id in wanted if id in self._starts), default=None)
 
-    def _choose(self, ready: list[Job]) -> tuple[list[Job], float]:
+    def finishes(self, until: float) -> dict[int, float]:
+        """By id, for the jobs that are finished by then."""
+        while self._left and self._now < until:
+            self._step()
+        return {id: at for id, at in self._finishes.items() if at <= until}
+
+    def _sort(self) -> None:
+        """Finds the jobs that are ready, and the next moment at which others are."""
+        now, jobs = self._now, self._left.values()
+        ready = [
+            job for job in jobs if job.not_before <= now and all(id in self._finishes for id in job.after)
+        ]
+        self._urgent = [job.id for job in ready if job.urgent_at <= now]
+        self._spare = [job.id for job in ready if job.urgent_at > now]
+        self._spare_usd = sum(self._left[id].cost.usd for id in self._spare)
+        self._running = [job.id for job in ready if job.running]
+        moments = (at for job in jobs for at in (job.not_before, job.urgent_at) if at > now)
+        self._sort_at = min(moments, default=inf)
+
+    def _step(self) -> None:
+        since = self._now
+        chosen, changes_at = self._choose()
+        idle = HOUR if since < self._began + DAY else 2 * HOUR
+        longest = min(BUSY_STEP, *(job.cost.seconds for job in chosen)) if chosen else idle - since % HOUR
+        moments = [changes_at, self._sort_at, *(window.resets_at or inf for window in self._windows)]
+        self._now = min([since + max(1.0, longest), *(moment for moment in moments if moment > since)])
+        for id in self._running:
+            self._left[id] = self._left[id]._replace(running=False)
+        self._spend(since, sum([self._run(job, since) for job in chosen]))
+        self._running = [job.id for job in chosen if job.id in self._left]
+        if self._now >= self._sort_at or any(job.id in self._parents for job in chosen):
+            self._sort()
+
+    def _choose(self) -> tuple[list[Job], float]:
         """The jobs that run now, and the next moment at which that may change."""
-        now, terms = self.now, self._terms
-        spent = [window.model for window in self._windows if window.used >= 1]
-        ready = [job for job in ready if not any(family in job.model for family in spent)] if spent else ready
-        urgent = [job for job in ready if job.urgent_at <= now]
-        spare = [job for job in ready if job.urgent_at > now]
-        if (opens := terms.next_allowed(now)) > now or not spare:
-            return urgent[: terms.slots], opens
-        decision = self._decide(spare)
-        spare = [job for job in spare if not any(family in job.model for family in decision.models_kept)]
-        return (urgent + spare[: decision.slots])[: terms.slots], decision.until
+        slots, spent = self._terms.slots, [window.model for window in self._windows if window.used >= 1]
+        urgent = self._first(slots, self._urgent, spent)
+        if (opens := self._terms.next_allowed(self._now)) > self._now or not self._spare:
+            return urgent, opens
+        decision = self._decide()
+        spare = self._first(decision.slots, self._spare, decision.models_kept)
+        return (urgent + spare)[:slots], decision.until
 
-    def _decide(self, spare: list[Job]) -> Decision:
-        now, known = self.now, self._known
+    def _first(self, count: int, ids: list[int], but_models: Sequence[str]) -> list[Job]:
+        jobs = (self._left[id] for id in ids)
+        return list(islice((job for job in jobs if not any(name in job.model for name in but_models)), count))
+
+    def _decide(self) -> Decision:
+        now, known, terms = self._now, self._known, self._terms
         passed = now - min(self._began, known.read_at)
         usual_day = known.habits.expected(now - DAY, now)
         then = known._replace(
@@ -120,28 +139,31 @@ class _Future:
             user_last_day=usual_day + (known.user_last_day - usual_day) * max(0.0, 1 - passed / DAY),
             agents_last_day=sum([usd for at, usd in self._spent if now - at < FIRST_NIGHT_LASTS]),
         )
-        return self._terms.policy(then, work_of(spare, self._terms, now), now)
+        work = work_of(self._first(terms.slots + 1, self._spare, ()), terms, now)
+        return terms.policy(then, work._replace(usd=self._spare_usd + terms.unlisted_usd), now)
 
     def _run(self, job: Job, since: float) -> float:
         """Returns the dollars that the job spends in this step."""
-        start = self.expected.get(job.id, Expected(since)).start
+        self._starts.setdefault(job.id, since)
+        line = self._urgent if job.urgent_at <= since else self._spare
         usd, seconds = job.cost
-        if (to_go := seconds - (self.now - since)) < 1:
-            del self.left[job.id]
-            self._finished.add(job.id)
-            self.expected[job.id] = Expected(start, self.now)
-            return usd
-        rest = Cost(usd * to_go / seconds, to_go)
-        self.left[job.id] = job._replace(cost=rest, running=True, begun=True)
-        self.expected[job.id] = Expected(start)
-        return usd - rest.usd
+        if (to_go := seconds - (self._now - since)) < 1:
+            del self._left[job.id]
+            line.remove(job.id)
+            self._finishes[job.id] = self._now
+        else:
+            rest = Cost(usd * to_go / seconds, to_go)
+            self._left[job.id] = job._replace(cost=rest, running=True, begun=True)
+            usd -= rest.usd
+        self._spare_usd -= usd * (line is self._spare)
+        return usd
 
     def _spend(self, since: float, usd: float) -> None:
-        self._windows = [self._aged(window, since, self.now, usd) for window in self._windows]
+        self._windows = [self._aged(window, since, self._now, usd) for window in self._windows]
         if usd:
             self._spent.append((since, usd))
             allowance = self._terms.allowance - self._known.share_of(usd)
-            self._terms = self._terms._replace(allowance=allowance, last_ran_at=self.now)
+            self._terms = self._terms._replace(allowance=allowance, last_ran_at=self._now)
 
     def _aged(self, window: Window, since: float, until: float, agents_usd: float) -> Window:
         habits, rate = self._known.habits, self._known.rates[window.name]

@@ -20,10 +20,12 @@ from sparetime.claude.probe import probe
 from sparetime.core import Queue
 from sparetime.errors import SparetimeError
 from sparetime.model.hold import HoldKind
+from sparetime.runner import service
 from sparetime.runner.context import runner_context
 from sparetime.runner.disk import disk_problem
 from sparetime.store import checkpoints
 from sparetime.store.migrate import version as version_of
+from sparetime.times import describe
 from sparetime.workspace.git.version import git_problem, git_version
 
 
@@ -40,7 +42,28 @@ def examine(env: Mapping[str, str]) -> list[Finding]:
         queue.machine.require_config()
     except SparetimeError as error:
         return [binary, *tools, Finding("store", False, str(error))]
-    return [binary, *(_account(queue) if binary.ok else ()), *tools, _store(queue), _runner(queue)]
+    account = _account(queue) if binary.ok else []
+    return [binary, *account, *tools, _store(queue), *_service(env), _runner(queue)]
+
+
+def _service(shell: Mapping[str, str]) -> list[Finding]:
+    """The service has an environment of its own, so Claude Code is tried in that one too."""
+    if (env := service.own_environment(shell)) is None:
+        return []
+    again = "Run `sparetime service install` again from this shell."
+    if lacking := service.lacks(env, shell):
+        return [
+            Finding(
+                "service", False, f"It lacks this shell's {', '.join(lacking)}, so it may be offline. {again}"
+            )
+        ]
+    try:
+        findings = [binary, *_account(Queue(env))] if (binary := _binary(env)).ok else [binary]
+    except SparetimeError as error:
+        findings = [Finding("store", False, str(error))]
+    if failed := next((finding for finding in findings if not finding.ok), None):
+        return [Finding("service", False, f"In its own environment: {failed.detail}")]
+    return [Finding("service", True, "Claude Code starts and has a login in its environment too.")]
 
 
 def _sandbox(env: Mapping[str, str]) -> Finding:
@@ -75,10 +98,10 @@ def _binary(env: Mapping[str, str]) -> Finding:
 def _account(queue: Queue) -> list[Finding]:
     """Makes no model request, so an expired login shows only when work meets it."""
     runner = runner_context(queue, mark=f"doctor-{os.getpid()}/", patient=False)
-    account = asyncio.run(
+    probed = asyncio.run(
         probe(queue.store, queue.machine, queue.capacity.readings(), runner.env("probe"), request=False)
-    ).account
-    if account is None:
+    )
+    if (account := probed.account) is None:
         return [Finding("login", False, "Claude Code did not answer. Run `claude` to see why.")]
     held = next(
         (hold.detail for hold in queue.store.holds.on(queue.machine.site) if hold.kind == HoldKind.LOGIN),
@@ -88,7 +111,19 @@ def _account(queue: Queue) -> list[Finding]:
     return [
         Finding("login", not (held or missing), held or missing or "Claude Code has a login."),
         _billing(queue, account),
+        *([_usage(queue, probed.read)] if queue.machine.config.billing == "plan" else []),
     ]
+
+
+def _usage(queue: Queue, read: bool) -> Finding:
+    known = queue.capacity.readings().known()
+    windows = ", ".join(f"{window.title} ({window.used:.0%} used)" for window in known.windows)
+    if read:
+        return Finding("usage", True, f"Claude Code reports these windows: {windows}.")
+    seen = f" Last seen {describe(known.read_at, queue.now())}: {windows}." if known.read_at else ""
+    return Finding(
+        "usage", True, f"The free usage request gave no window, so they are read from replies.{seen}"
+    )
 
 
 def _billing(queue: Queue, account: Mapping[str, object]) -> Finding:

@@ -19,12 +19,55 @@ LABEL = "sparetime.runner"
 STOP_SECONDS = 60
 RESTART_SECONDS = 15
 
+# How this machine reaches the network: proxies in either case, and certificates.
+_NETWORK = re.compile(
+    r"(?i:(HTTPS?|ALL|NO)_PROXY)|SSL_CERT_(FILE|DIR)|NODE_(EXTRA_CA_CERTS|USE_SYSTEM_CA)|(CURL|REQUESTS)_CA_BUNDLE"
+    r"|GIT_SSL_CA(INFO|PATH)|CLAUDE_CODE_(CERT_STORE|CLIENT_CERT|CLIENT_KEY|PROXY_RESOLVES_HOSTS)|ANTHROPIC_BASE_URL"
+)
+_PLACES = ("PATH", "LANG", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
+_OUR_PREFIXES = ("SPARETIME_", "TASK_QUEUE_", "QUEUE_WORKER_")
+# The service manager gives these to every service.
+_OF_THE_SESSION = (
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "TMPDIR",
+    "XDG_RUNTIME_DIR",
+    "DBUS_SESSION_BUS_ADDRESS",
+)
+
 _LINGER = "To keep it running while you are logged out, run `loginctl enable-linger`."
 _PRIVACY = (
     "For projects in ~/Documents, ~/Desktop or ~/Downloads, give {} Full Disk Access "
     "in System Settings, under Privacy & Security."
 )
 _BY_HAND = "Keep `sparetime run` going another way, such as in tmux"
+
+
+def needed_of(env: Mapping[str, str]) -> dict[str, str]:
+    """What a service needs of a shell's environment. It gets no Claude credential."""
+    return {
+        name: value
+        for name, value in env.items()
+        if name in _PLACES or name.startswith(_OUR_PREFIXES) or _NETWORK.fullmatch(name)
+    }
+
+
+def own_environment(env: Mapping[str, str]) -> dict[str, str] | None:
+    """The environment that the service runs in, or None if none is installed."""
+    try:
+        written = _manager().variables()
+    except (Unavailable, FileNotFoundError):
+        return None
+    return {name: env[name] for name in _OF_THE_SESSION if name in env} | written
+
+
+def lacks(own: Mapping[str, str], shell: Mapping[str, str]) -> list[str]:
+    """The shell's network settings that the service does not have."""
+    return sorted(
+        name for name, value in shell.items() if _NETWORK.fullmatch(name) and own.get(name, "") != value
+    )
 
 
 def install(command: list[str], env: Mapping[str, str], log: Path) -> Path:
@@ -107,6 +150,10 @@ class _Systemd:
         ]
         return ("\n".join(lines) + "\n").encode()
 
+    def variables(self) -> dict[str, str]:
+        lines = re.findall(r'^Environment="(\w+)=(.*)"$', self.path.read_text(), re.MULTILINE)
+        return {name: re.sub(r"\\(.)|%(%)", r"\1\2", value) for name, value in lines}
+
     def start(self) -> None:
         _must("systemctl", "--user", "daemon-reload")
         _must("systemctl", "--user", "enable", UNIT)
@@ -160,6 +207,9 @@ class _Launchd:
                 "ExitTimeOut": STOP_SECONDS,
             }
         )
+
+    def variables(self) -> dict[str, str]:
+        return dict(plistlib.loads(self.path.read_bytes()).get("EnvironmentVariables", {}))
 
     def start(self) -> None:
         self._stop()

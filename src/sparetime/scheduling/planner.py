@@ -7,7 +7,7 @@ from math import inf
 from sparetime.capacity.knowledge import Knowledge
 from sparetime.capacity.last_hour import LastHour
 from sparetime.capacity.policy import Decision, Forecasting, Policy, Work
-from sparetime.capacity.projection import HORIZON, Expected, Job, Terms, project, work_of
+from sparetime.capacity.projection import HORIZON, Job, Projection, Terms, work_of
 from sparetime.capacity.rates import Rate
 from sparetime.capacity.windows import DAY, WEEK, Window
 from sparetime.machine import Machine
@@ -70,23 +70,18 @@ class Planner:
         return self.workload.latest_starts(self.known, self.slots) if self.workload.deadlines else {}
 
     @cached_property
-    def expected(self) -> dict[int, Expected]:
-        """By id, for the tasks near the head of the line that should start within eight days."""
-        if not self.known.read_at:
-            return {}
-        return project(self.known, self._jobs, self._terms, self.now, self.now + HORIZON)
+    def projection(self) -> Projection:
+        """For the tasks near the head of the line. It has none until the plan has been read."""
+        return Projection(self.known, self._jobs if self.known.read_at else [], self._terms, self.now)
 
     def expects_nothing_of(self, task_id: int, ready_at: float) -> bool:
         """Whether the task was weighed for a week or more, and no start was found for it."""
-        weighed = (
-            bool(self.known.read_at) and task_id in self._weighed and ready_at < self.now + HORIZON - WEEK
-        )
-        return weighed and task_id not in self.expected
+        weighed = task_id in self._weighed and ready_at < self.now + HORIZON - WEEK
+        return weighed and not self.projection.start_of(task_id)
 
     def next_start(self) -> float | None:
         """Of any task that waits for capacity or a hold. It is `now` if one can start at once."""
-        waiting = {job.id for job in self.workload.present if not job.running}
-        return min((each.start for id, each in self.expected.items() if id in waiting), default=None)
+        return self.projection.start_of(*(job.id for job in self.workload.present if not job.running))
 
     def tonight(self) -> Tonight:
         morning = next_morning(self.now)
@@ -94,7 +89,8 @@ class Planner:
         count = len(due) + self.workload.unlisted
         if not self.known.read_at:
             return Tonight(None, count, morning, self._priced(due), "")
-        done = [job for job in due if self.expected.get(job.id, Expected(inf)).finish <= morning]
+        finished = self.projection.finishes(morning)
+        done = [job for job in due if job.id in finished]
         return Tonight(len(done), count, morning, self._priced(done), self.why)
 
     def estimate(self, tasks: Iterable[tuple[str, str | None]]) -> Estimate:

@@ -64,8 +64,10 @@ class Waiting:
 
     def _expectation(self, row: Row, unless_before: float) -> str:
         planner = self._conditions(self._site_of(row.host)).planner
-        if (expected := planner.expected.get(row.id)) and expected.start > max(unless_before, planner.now):
-            return f" Expected to start {describe(expected.start, planner.now)}."
+        if not planner.known.read_at:
+            return ""
+        if (start := planner.projection.start_of(row.id)) and start > max(unless_before, planner.now):
+            return f" Expected to start {describe(start, planner.now)}."
         return " No start is expected within a week." * planner.expects_nothing_of(row.id, unless_before)
 
     def _for_parents(self, task_id: int) -> str:

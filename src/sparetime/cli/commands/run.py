@@ -10,10 +10,6 @@ from sparetime.machine import Machine
 from sparetime.model.task import Start
 from sparetime.store.tables.task_lists import Filter
 
-# What a service needs of this shell's environment. It gets no Claude credential.
-FOR_THE_SERVICE = ("PATH", "LANG", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
-OURS = ("SPARETIME_", "TASK_QUEUE_", "QUEUE_WORKER_")
-
 
 @command(
     flag("--once", "run all that is ready without waiting for spare capacity, then exit"),
@@ -58,14 +54,9 @@ def service(action: str, serve: bool, as_json: bool) -> None:
 
     path = None
     if action == "install":
-        env = {
-            name: value
-            for name, value in os.environ.items()
-            if name in FOR_THE_SERVICE or name.startswith(OURS)
-        }
         path = service.install(
             [sys.executable, "-m", "sparetime", "serve" if serve else "run"],
-            env,
+            service.needed_of(os.environ),
             Machine(os.environ).home.data / "service.log",
         )
     elif action == "uninstall":
@@ -77,7 +68,7 @@ def service(action: str, serve: bool, as_json: bool) -> None:
 
 @command(JSON)
 def doctor(as_json: bool) -> int:
-    """Check the binary, login, billing, sandbox, git, store and runner."""
+    """Check the binary, login, billing, usage, sandbox, git, store, service and runner."""
     from sparetime.runner.doctor import examine
 
     findings = examine(os.environ)
