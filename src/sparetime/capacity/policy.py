@@ -11,7 +11,7 @@ from sparetime.capacity.windows import HOUR, ROUNDING, Window
 
 # A conversation that pauses for longer is read again at full price.
 CACHE_LIFETIME = HOUR
-# A task that has begun may take this much of the week's reserve to finish.
+# A task that has begun may take this share of the week's reserve to finish.
 FINISHING = 0.03
 # In a short window, a paused task resumes with this much room, so that runs do not flap. A new one needs
 # room to finish, but no more than this.
@@ -82,7 +82,7 @@ class Forecasting:
             share, usual, for_backlog = reserves.for_days(known, window, now, work.usd, speed)
             if work.running or work.begun:
                 to_finish = max(ROUNDING, work.next_usd * known.rates[window.name].agents)
-                share = min(1.0, share) - min(FINISHING, to_finish)
+                share = min(1.0, share) - min(FINISHING * min(1.0, share), to_finish)
         floor = reserves.floor(known, window)
         share = max(share, floor) + extra
         if work.allowance:

@@ -13,7 +13,9 @@ BACKLOG_WEIGHT = 1.4
 # but never more deviations than this.
 MOST_CAUTION = 10
 # Near its reset it keeps this many times the expected use, and this share of what agents could still burn.
-LAST_DAYS_MARGIN, CATCH_UP = 1.65, 0.67
+LAST_DAYS_MARGIN, CATCH_UP = 1.9, 0.72
+# Agents are kept out of this many times the share of the short windows that the user takes.
+CROWDING = 2.5
 # A short window keeps the expected use and this many standard deviations.
 SESSION_CAUTION = 2.3
 
@@ -88,6 +90,7 @@ def _burnable(known: Knowledge, hours: float, users_usd: float, agents_speed: fl
         if window.short and not window.model:
             rate = known.rates[window.name]
             dollars = min(
-                dollars, max(0.0, hours * HOUR / window.length - rate.user * users_usd) / rate.agents
+                dollars,
+                max(0.0, hours * HOUR / window.length - CROWDING * rate.user * users_usd) / rate.agents,
             )
     return known.uptime * dollars

@@ -67,9 +67,6 @@ class Limits:
     def replied(self, message: Mapping[str, Any]) -> None:
         if isinstance(usage := message.get("usage"), dict):
             self._costs[str(message.get("id"))] = dollars(str(message.get("model")), usage)
-        self.confirm()
-
-    def confirm(self) -> None:
         if self._store.now() - self._recorded_at > CONFIRM_AFTER_SECONDS:
             self._record(self._last)
 

@@ -17,7 +17,9 @@ SECOND_LOGIN_TRY_SECONDS = 3
 
 def hold_after(store: Store, site: Site, run: Run, ending: Ending) -> None:
     reason, detail, now = ending.reason, ending.detail or "", store.now()
-    if not reason or str(reason) in {hold.kind for hold in store.holds.on(site)}:
+    # An older hold on one model is not what stopped this run, which could not have begun under it.
+    placed = {hold.kind for hold in store.holds.on(site) if not hold.model or hold.since >= run.started_at}
+    if not reason or str(reason) in placed:
         return
     if reason == StopReason.DISK and ending.transition == Transition.STALL:
         return  # this one task took the room, and has given it back

@@ -90,7 +90,9 @@ class Conversation:
         self._prompts = prompts
         self._permissions = permissions
         self._recorder = Recorder(live)
-        self._limits = Limits(live.store, live.machine, live.runner.capacity.readings(), "run")
+        self._limits = Limits(
+            live.store, live.machine, live.runner.capacity.readings(), "run", live.task.model
+        )
         command = launch.command(live, bounds, confinement)
         self._process = ClaudeProcess(command, bounds.cwd, confinement.env, self._hear)
         self._my_start = live.runner.start_lock.enter()
@@ -128,6 +130,7 @@ class Conversation:
                 await client.disconnect()
         if self._fault:
             raise self._fault
+        self._limits.settle()
         ending = self._ending(interrupted or self._halt)
         self._live.update(**({"mid_turn": False} if ending == FINISHED else {}))
         return ending
@@ -250,7 +253,8 @@ class Conversation:
                 case "stream_event":
                     self._recorder.partial_reply(frame)
                 case "rate_limit_event":
-                    self._stop_for(self._limits.hear(frame.get("rate_limit_info") or {}))
+                    info = frame.get("rate_limit_info") or {}
+                    self._stop_for(self._limits.hear(info, self._model, self._delegated))
                 case "result":
                     self._on_result(frame)
         except Exception as error:  # a callback has no caller to raise to
@@ -281,7 +285,7 @@ class Conversation:
         self._my_start.set()
         self._recorder.reply(frame)
         if not frame.get("error"):
-            self._limits.confirm()
+            self._limits.replied(frame.get("message") or {})
 
     def _on_result(self, frame: Frame) -> None:
         self._result, ending = frame, judge(frame, self._error)

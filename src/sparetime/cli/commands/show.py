@@ -174,6 +174,7 @@ def show(id: str, as_json: bool) -> None:
             ("Level", f"{' '.join([task.level, *changed])}, mode {task.mode}"),
             ("Start", f"{task.start}, priority {task.priority}, on {task.host}"),
             ("Due", task.due_at and describe(task.due_at, now)),
+            ("Deadline", task.finish_by and describe(task.finish_by, now)),
             ("Repeats", task.every and f"{shown['repeat']}, in {task.zone}"),
             ("Depends on", ", ".join(shown["depends_on"]) or None),
             ("Tags", ", ".join(shown["tags"]) or None),
