@@ -20,6 +20,7 @@ from tests.support.world import SPARETIME
 FOLDERS = 20
 TURNS = 5
 REPLY = "The change is in place, and the tests pass. " * 68
+USAGE = {"input_tokens": 2000, "output_tokens": 700}  # as every real reply has
 # What each of the two expects of a `claude`. The prelude has logged the time by now.
 STUB = """
 if "--version" in sys.argv:
@@ -59,7 +60,7 @@ class Server:
         self.page.write_text("<!doctype html>")
 
     def write_transcripts(self, count):
-        """About 17.6 kB each, and a day old."""
+        """About 18 kB each, and a day old."""
         then = time.time() - 86_400
         for number in range(count):
             self.write_transcript(self.folders[number % FOLDERS], str(uuid.uuid4()), then + number)
@@ -198,12 +199,13 @@ def _lines(folder, session, began):
     for turn in range(2 * TURNS):
         role = "assistant" if turn % 2 else "user"
         content = [{"type": "text", "text": REPLY}] if turn % 2 else f"Step {turn // 2} of the refactoring"
+        billed = {"id": f"msg_{uuid.uuid4().hex}", "model": "claude-sonnet-4-5", "usage": USAGE}
         record = {
             "type": role,
             "uuid": str(uuid.uuid4()),
             "sessionId": session,
             "cwd": str(folder),
             "timestamp": datetime.fromtimestamp(began + turn / 100, UTC).isoformat(timespec="milliseconds"),
-            "message": {"role": role, "content": content},
+            "message": {"role": role, "content": content, **(billed if turn % 2 else {})},
         }
         yield json.dumps(record, separators=(",", ":")) + "\n"
