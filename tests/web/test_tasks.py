@@ -3,7 +3,8 @@
 import time
 
 from sparetime.capacity.windows import five_hour, week
-from sparetime.queue.drafts import MAX_TEXT_BYTES, Draft
+from sparetime.model.input_limits import MAX_TEXT_BYTES
+from sparetime.queue.drafts import Draft
 from sparetime.web.api.bodies import NewTask
 from tests.support.world import bash, say, script, write
 

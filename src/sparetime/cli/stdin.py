@@ -2,7 +2,7 @@
 
 import sys
 
-from sparetime.queue.drafts import MAX_TEXT_BYTES, too_long
+from sparetime.model.input_limits import MAX_TEXT_BYTES, too_long
 
 
 def given(text: str, what: str) -> str:

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 from sparetime.config import Config
 from sparetime.errors import Invalid
+from sparetime.model.input_limits import MAX_LIST, MAX_TEXT_BYTES, too_long
 from sparetime.model.task import ANY_HOST, EFFORTS, UUID, Mode, Start, Task, names
 from sparetime.queue import schedules
 from sparetime.sandbox.levels import capabilities, known_capabilities
 
-MAX_TEXT_BYTES = 10_000_000
 JOINERS = "\u200c\u200d"  # invisible, but part of emoji and of Persian and Indic words
 MAX_TITLE = 200
-MAX_LIST = 1000
 
 
 class Draft(NamedTuple):
@@ -159,11 +158,6 @@ def checked_text(text: str, what: str) -> str:
     if "\0" in text:
         raise Invalid(f"The {what} holds a NUL byte, so it is not UTF-8 text. Save it as UTF-8.")
     return text
-
-
-def too_long(what: str) -> Invalid:
-    limit = MAX_TEXT_BYTES // 1_000_000
-    return Invalid(f"The {what} is over the limit of {limit} MB. Put it in a file and name that instead.")
 
 
 def title_of(text: str) -> str:

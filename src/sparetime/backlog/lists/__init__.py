@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sparetime.backlog.item import MAX_ITEMS, Item, at_line, too_many
 from sparetime.backlog.lists import csv_list, text_list, yaml_list
 from sparetime.errors import Invalid
-from sparetime.queue.drafts import MAX_TEXT_BYTES
+from sparetime.model.input_limits import MAX_TEXT_BYTES
 
 MAX_BYTES = MAX_TEXT_BYTES
 # Bytes that are not UTF-8 arrive as surrogates. A NUL is the sign of UTF-16, or of a workbook.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sparetime.backlog.item import Item, at_line
 from sparetime.backlog.lists import rows
 from sparetime.errors import Invalid
-from sparetime.queue.drafts import MAX_TEXT_BYTES
+from sparetime.model.input_limits import MAX_TEXT_BYTES
 
 DELIMITERS = ",;\t|"
 # Titles, notes and empty rows may stand above the header.

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from sparetime.queue.drafts import MAX_LIST, Draft
+from sparetime.model.input_limits import MAX_LIST
+from sparetime.queue.drafts import Draft
 from sparetime.web.api.shapes import Effort, Mode, Start, State
 
 _DEFAULT = Draft("", "")
