@@ -16,6 +16,8 @@ import atheris
 
 with atheris.instrument_imports(include=["sparetime"]):
     from sparetime.agent_tasks.files import agent_files, yaml_text
+    from sparetime.backlog.chores.files import read_chore
+    from sparetime.backlog.lists import read_list
     from sparetime.claude.transcripts.records import Reader
     from sparetime.claude.transcripts.summary import Summary
     from sparetime.errors import Invalid
@@ -51,6 +53,12 @@ YAML_WORDS = (
 SHELL_WORDS = (
     "git -C -c push rm stash list find -delete ls cat env xargs if then do A=b /bin/ ; & && | ( ) { } ' \""
     " \\ ` $ < > << <<- <<'E' E 2>&1 2>/dev/null --output= # \n \t"
+)
+LIST_WORDS = (
+    "- * 1. [ ] [] [x] # ## --- === ``` ~~ <!-- --> Done Later: ** #12 \\ ' \" , ; |"
+    " \t \r \ufeff \u2610 \u00e9 Fix"
+    " prompt title task level priority tags depends_on id status due every in_place max_usd retries tasks"
+    " defaults { } &a *a << ! ? > yes no done high 1 2,5 1e999 nan 1/2/2027 rest fits week"
 )
 SCRATCH = Path(tempfile.mkdtemp()) / "input"
 
@@ -122,7 +130,26 @@ def shell_lines(given):
     assert not (changes and commands.only_reads(line)), line
 
 
-PARSERS = {each.__name__: each for each in (times, repeats, transcripts, task_files, shell_lines)}
+def lists(given):
+    name = given.PickValueInList(["", "a.md", "a.csv", "a.yaml"])
+    opening = given.PickValueInList(["", "prompt,priority,max_usd,due\n", "- prompt: Fix\n  ", "tasks:\n"])
+    text = opening + phrase(given, LIST_WORDS, (" ", ": ", ",", "\n", "\n  ", "\n- ", ""))
+    with suppress(Invalid):
+        for item in read_list(text, name).items:
+            assert item.prompt.strip(), text
+            assert b"\0" not in item.prompt.encode(), text
+
+
+def chores(given):
+    text = "---\n" + phrase(given, LIST_WORDS, (" ", ": ", "\n", ""))
+    SCRATCH.write_bytes(text.encode(errors="surrogatepass"))
+    with suppress(Invalid):
+        assert read_chore("tidy", SCRATCH).prompt, text
+
+
+PARSERS = {
+    each.__name__: each for each in (times, repeats, transcripts, task_files, shell_lines, lists, chores)
+}
 
 if __name__ == "__main__":
     parser = PARSERS[sys.argv.pop(1)]
