@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from sparetime.queue.overview import Overview
     from sparetime.queue.pausing import Pausing
     from sparetime.queue.steering import Steering
+    from sparetime.queue.tidying import Tidying
     from sparetime.queue.views import Views
     from sparetime.queue.workspaces import Workspaces
     from sparetime.scheduling.admission import Admission
@@ -99,6 +100,12 @@ class Queue:
         from sparetime.queue.archive import Archive
 
         return Archive(self.store, self.steering, self.workspaces)
+
+    @cached_property
+    def tidying(self) -> "Tidying":
+        from sparetime.queue.tidying import Tidying
+
+        return Tidying(self.store, self.machine, self.workspaces, self.locks)
 
     @cached_property
     def hosts(self) -> "Hosts":

@@ -31,8 +31,29 @@ class Home(NamedTuple):
         """What belongs to live processes: locks, wake-up pipes, each run's launch files."""
         return self.data / "run"
 
+    @property
+    def workspaces(self) -> Path:
+        return self.data / "workspaces"
+
+    @property
+    def mirrors(self) -> Path:
+        """Clones of the repositories that only other hosts have a checkout of."""
+        return self.data / "mirrors"
+
+    @property
+    def service_log(self) -> Path:
+        return self.data / "service.log"
+
     def workspace(self, task_id: int) -> Path:
-        return self.data / "workspaces" / str(task_id)
+        return self.workspaces / str(task_id)
+
+    def task_folders(self) -> list[int]:
+        """The ids for which there is a folder in `workspaces`."""
+        return sorted(int(path.name) for path in self.workspaces.glob("*") if path.name.isdecimal())
+
+    def database_copies(self) -> list[Path]:
+        """Those that were made before an upgrade."""
+        return sorted(self.data.glob(f"{self.database.name}.format-*"))
 
     def create(self) -> None:
         try:

@@ -22,7 +22,7 @@ GROUPS = {
     "show": ("Look", "ls show next logs"),
     "steer": ("Steer", "start approve send answer wait cancel retry attach rules"),
     "review": ("Review", "diff merge update undo pr discard"),
-    "archive": ("Tidy up", "archive unarchive quarantine restore remove"),
+    "archive": ("Tidy up", "archive unarchive quarantine restore remove tidy"),
     "claim": ("Do a task by hand", "begin done fail stall"),
     "projects": ("Give a project context", "init context compile"),
     "status": ("Watch the queue", "status digest statusline pause resume"),

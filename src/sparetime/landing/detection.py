@@ -47,8 +47,9 @@ def find_in_result(private: PrivateRepo, result: Result, branch: str, own: Work)
         return None
     if history.is_on_base:
         commit = _merging_commit(private.git, history.base, history.work.tip)
-        first, second = private.git.resolve(f"{commit}^1", f"{commit}^2")
-        return Found(branch, commit, Work(first, commit) if first and second == history.work.tip else own)
+        first, second, third = private.git.resolve(f"{commit}^1", f"{commit}^2", f"{commit}^3")
+        merges_it_alone = second == history.work.tip and not third
+        return Found(branch, commit, Work(first, commit) if first and merges_it_alone else own)
     if history.is_ahead_of_base and history.has_start_on_base:
         return None
     adds_nothing = not result.conflicts and result.tree == private.tree(result.before)

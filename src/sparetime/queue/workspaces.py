@@ -65,7 +65,7 @@ class Workspaces:
         if not task.workspace.mirrored:
             return self.checkout(task)
         digest = hashlib.sha256(str(task.workspace.remote).encode()).hexdigest()[:16]
-        return self._machine.home.data / "mirrors" / digest / f"{Path(task.project).name}.git"
+        return self._machine.home.mirrors / digest / f"{Path(task.project).name}.git"
 
     def folder(self, task: Task) -> Path:
         """The task's folder in the checkout."""

@@ -21,7 +21,7 @@ class Activity:
         self._store = store
         self._readings = readings
         self._spending = Spending(transcripts_folder(machine.env))
-        self._workspaces = project_name(machine.home.workspace(0).parent.resolve())
+        self._workspaces = project_name(machine.home.workspaces.resolve())
         self._memo = f"transcripts_read:{machine.host}"
         self._looked_at = 0.0
         self._lock = threading.Lock()

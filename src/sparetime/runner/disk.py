@@ -15,6 +15,7 @@ from sparetime.machine import Machine
 from sparetime.model.hold import HoldKind
 from sparetime.model.states import StopReason
 from sparetime.model.transitions import Transition
+from sparetime.sizes import in_words
 from sparetime.store import reserve
 from sparetime.store.reserve import free_bytes
 from sparetime.store.store import Store
@@ -76,9 +77,9 @@ class DiskWatch:
             return None
         written, seen.measured_at = _written(live), time.monotonic()
         if written >= limit:
-            return _stopped(f"It wrote {_size(written)}, which is more than max_disk_gb allows.")
+            return _stopped(f"It wrote {in_words(written)}, which is more than max_disk_gb allows.")
         if problem and written >= max(LEAST_TO_BLAME_BYTES, gone / 3):
-            return _stopped(f"It filled the disk by writing {_size(written)}.")
+            return _stopped(f"It filled the disk by writing {in_words(written)}.")
         if held := _problem(home.data, free[home.data]):
             return Ending(Transition.PAUSE, StopReason.DISK, held)
         return _stopped(f"The disk of {task.dir} is full.") if problem else None
@@ -100,7 +101,7 @@ def give_back_room(live: LiveRun, ending: Ending) -> Ending:
 def _problem(folder: Path, free: int) -> str | None:
     if free >= LEAST_FREE_BYTES:
         return None
-    return f"The disk of {folder} has only {_size(free)} free. Make room, and work goes on."
+    return f"The disk of {folder} has only {in_words(free)} free. Make room, and work goes on."
 
 
 def _stopped(detail: str) -> Ending:
@@ -119,7 +120,3 @@ def _files(folder: Path) -> Iterator[os.stat_result]:
         for name in names:
             with suppress(OSError):
                 yield os.lstat(os.path.join(parent, name))
-
-
-def _size(size: float) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size // 1_000_000:.0f} MB"

@@ -20,6 +20,7 @@ from sparetime.claude.probe import probe
 from sparetime.core import Queue
 from sparetime.errors import SparetimeError
 from sparetime.model.hold import HoldKind
+from sparetime.queue.space import space_used
 from sparetime.runner import service
 from sparetime.runner.context import runner_context
 from sparetime.runner.disk import disk_problem
@@ -43,7 +44,7 @@ def examine(env: Mapping[str, str]) -> list[Finding]:
     except SparetimeError as error:
         return [binary, *tools, Finding("store", False, str(error))]
     account = _account(queue) if binary.ok else []
-    return [binary, *account, *tools, _store(queue), *_service(env), _runner(queue)]
+    return [binary, *account, *tools, _store(queue), *_service(env), _runner(queue), _space(queue)]
 
 
 def _service(shell: Mapping[str, str]) -> list[Finding]:
@@ -81,6 +82,10 @@ def _store(queue: Queue) -> Finding:
         remedy = "No task is lost: restart the runner, which replaces it."
         return Finding("store", False, f"{damaged} is damaged. {remedy}")
     return Finding("store", True, f"{db.location}, format {version_of(db)}.")
+
+
+def _space(queue: Queue) -> Finding:
+    return Finding("space", True, "\n".join(map(str, space_used(queue.store, queue.machine.home))))
 
 
 def _binary(env: Mapping[str, str]) -> Finding:

@@ -1,9 +1,8 @@
 """Makes room in a workspace that has filled its disk, without touching what looks like the agent's work."""
 
-import os
-from contextlib import suppress
 from pathlib import Path
 
+from sparetime.sizes import size_on_disk
 from sparetime.workspace.folders import delete
 from sparetime.workspace.git.command import Git
 from sparetime.workspace.ignored import is_of_a_tool
@@ -21,14 +20,7 @@ def drop_bulk(git: Git, root: Path) -> list[str]:
 
 
 def _delete_large(root: Path, paths: list[str]) -> list[str]:
-    large = [path for path in paths if _size(root / path) >= LARGE_BYTES]
+    large = [path for path in paths if size_on_disk(root / path) >= LARGE_BYTES]
     for path in large:
         delete(root / path)
     return large
-
-
-def _size(path: Path) -> int:
-    with suppress(OSError):
-        inside = os.listdir(path) if path.is_dir() and not path.is_symlink() else ()
-        return path.lstat().st_blocks * 512 + sum(_size(path / name) for name in inside)
-    return 0

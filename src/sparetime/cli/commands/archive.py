@@ -1,10 +1,17 @@
-"""Commands that hide, isolate or delete a task."""
+"""Commands that hide, isolate or delete a task, and clear away what tasks have left."""
 
 from sparetime.cli.command import ID, JSON, argument, command, flag
 from sparetime.cli.opening import open_queue
 from sparetime.cli.output import hint, insist, report
 from sparetime.cli.several import SEVERAL, Chosen
 
+CLEARED = {
+    "caches": "Caches",
+    "kept_files": "Tasks' kept files",
+    "branches": "Merged branches",
+    "copies": "Copies from before an upgrade",
+    "rows": "Rows of removed tasks",
+}
 NOTE = argument("--note", "why, for the history", default="")
 
 
@@ -54,3 +61,11 @@ def remove(id: str, force: bool, as_json: bool) -> None:
     )
     if task.workspace.branch and task.workspace.files_changed and not task.dry_run and not task.merged:
         hint(f"Its work is still on the branch {task.workspace.branch}.")
+
+
+@command(JSON)
+def tidy(as_json: bool) -> None:
+    """Clear away what reviewed tasks have left, as a runner does once a week."""
+    gone = open_queue().tidying.run()
+    lines = [f"{CLEARED[kind]} deleted: {count}" for kind, count in gone.items() if count]
+    report(gone, "\n".join(lines) or "There was nothing to clear away.", as_json)

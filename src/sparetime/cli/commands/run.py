@@ -57,7 +57,7 @@ def service(action: str, serve: bool, as_json: bool) -> None:
         path = service.install(
             [sys.executable, "-m", "sparetime", "serve" if serve else "run"],
             service.needed_of(os.environ),
-            Machine(os.environ).home.data / "service.log",
+            Machine(os.environ).home.service_log,
         )
     elif action == "uninstall":
         path = service.uninstall()
@@ -68,14 +68,15 @@ def service(action: str, serve: bool, as_json: bool) -> None:
 
 @command(JSON)
 def doctor(as_json: bool) -> int:
-    """Check the binary, login, billing, usage, sandbox, git, store, service and runner."""
+    """Check all that a night's work depends on, and show what takes space."""
     from sparetime.runner.doctor import examine
 
     findings = examine(os.environ)
     if as_json:
         print_json([finding._asdict() for finding in findings])
     for name, ok, detail in () if as_json else findings:
-        print(f"{paint('ok ', 'green') if ok else paint('FIX', 'red')}  {name:8} {safe(detail)}")
+        aligned = safe(detail).replace("\n", "\n" + " " * 14)
+        print(f"{paint('ok ', 'green') if ok else paint('FIX', 'red')}  {name:8} {aligned}")
     return 0 if all(finding.ok for finding in findings) else 1
 
 

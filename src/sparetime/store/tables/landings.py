@@ -30,6 +30,14 @@ class Landings:
         select = f"SELECT {', '.join(Landed._fields)} FROM landings WHERE task_id = :id AND undone_at IS NULL"
         return list(map(Landed._make, self._db.rows(f"{select} ORDER BY id", id=task_id)))
 
+    def merged_on(self, host: str) -> list[tuple[int, str, str, str | None]]:
+        """The id, uuid, repo and main_repo of each task that is merged in a repository of this host."""
+        return self._db.rows(
+            "SELECT id, uuid, repo, main_repo FROM tasks JOIN workspaces ON task_id = id"
+            " WHERE landing = 'merged' AND repo IS NOT NULL AND host = :host AND mirrored = 0",
+            host=host,
+        )
+
     def mark_undone(self, task_id: int) -> None:
         undo = "UPDATE landings SET undone_at = :now WHERE task_id = :id AND undone_at IS NULL"
         self._db.rows(undo, id=task_id, now=self._db.now())

@@ -13,6 +13,11 @@ from sparetime.workspace.git.repository import RefChange, Repository
 PINS = "refs/sparetime"
 
 
+def pinning_tasks(source: Repository) -> set[str]:
+    """The uuids of the tasks that have pins in a repository."""
+    return {ref.split("/")[2] for ref in source.refs(f"{PINS}/")}
+
+
 class Ownership:
     def __init__(self, source: Repository, owner: str) -> None:
         self._source = source
