@@ -11,6 +11,7 @@ from sparetime.errors import Invalid
 from sparetime.model.input_limits import MAX_TEXT_BYTES
 
 MAX_BYTES = MAX_TEXT_BYTES
+MAX_LINES = 200_000  # every line is read before the first task is known
 # Bytes that are not UTF-8 arrive as surrogates. A NUL is the sign of UTF-16, or of a workbook.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
@@ -27,6 +28,8 @@ def read_list(text: str, name: str = "") -> Listed:
     """The file's name settles the format. Without a telling one, the first lines do."""
     if len(text) > MAX_BYTES:
         raise too_big()
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise Invalid(f"The list is over the limit of {MAX_LINES:,} lines. Add it in parts.")
     text = _COLOUR.sub("", re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
     if fenced := _FENCED.fullmatch(text.rstrip()):  # as it is copied from a chat
         text = fenced[1]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 8
 MAX_VALUES = 1000
+MAX_EVENTS = 500_000  # keys, values and brackets; 10,000 tasks may have 20 settings each
 
 _OPENING = re.compile(
     r"""(?:[ \t]*(?:#.*|---[ \t]*)?\n){0,50}(?:\s*(?:-|\[?\s*\{)\s*"?(\w+)"?|(tasks|defaults)):"""
@@ -60,7 +61,9 @@ def _documents(text: str) -> list["Node"]:
     try:
         depth = 0
         events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader)
-        for event in events:  # first, as the composer could overflow the C stack
+        for count, event in enumerate(events):  # first, as the composer could overflow the C stack
+            if count > MAX_EVENTS:
+                raise Invalid(f"The list is over the limit of {MAX_EVENTS:,} values. Add it in parts.")
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
                 raise at_line(event.start_mark.line + 1, f"This nests over {MAX_NESTING} deep. Flatten it.")
