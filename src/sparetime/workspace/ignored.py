@@ -19,7 +19,7 @@ TOOL_FOLDERS = (
     *(".hypothesis", ".*_cache", ".cache", ".gradle", ".m2", ".bundle", ".dart_tool", ".terraform", ".git"),
     *(".stack-work", ".zig-cache", "Pods", "CMakeFiles", ".nyc_output", "vendor", "deps", "_build"),
 )
-GENERATED_FILES = ("_version.py", "*.so")
+GENERATED_FILES = ("_version.py", "*.so", "*.mo")
 """What installing a Python project writes among its sources."""
 TOOL_FILES = (
     *GENERATED_FILES,
