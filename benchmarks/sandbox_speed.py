@@ -98,7 +98,7 @@ def added_time():
     with user() as world:
         repo, command = world.repo(), "echo x >new"
         claude = [find_claude(world.env), "--allowedTools=Bash", "--print", script(bash(command))]
-        alone = process(claude, world.env, world.folder())
+        alone = process(claude, world.env, world.repo("alone"))
         samples = []
         for _ in range(3 * TIMES):
             began = time.perf_counter()

@@ -81,11 +81,11 @@ def test_a_failing_check_goes_back_to_the_same_conversation_twice_at_most(world)
 
 @pytest.mark.parametrize(("check", "state"), [("", "unfinished"), ("true", "done")])
 def test_a_refused_tool_needs_attention_unless_the_check_passes(world, check, state):
-    prompt = script(write(world.data / "config.toml", "slots = 9"), bash("true"), say("All done!"))
+    prompt = script(write(world.data / "planted.toml", "slots = 9"), bash("true"), say("All done!"))
     task = world.do(world.repo(), prompt, "--check", check)
     assert task["state"] == state
     assert "Write was refused" in world.cli("logs", task["id"]).stdout
-    assert "slots" not in (world.data / "config.toml").read_text()
+    assert not (world.data / "planted.toml").exists()
 
 
 def test_a_denial_by_claude_code_itself_is_shown(world):

@@ -1,10 +1,11 @@
 """Sets up what confines one Claude Code process, and takes it down again."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import psutil
 
@@ -49,8 +50,8 @@ async def confined_session(
             tell(f"Left out port {port} of local_ports: Sparetime's own server or database listens there.")
         prefix, env = [], claude_env(bounds)
         if bounds.own_sandbox:
-            for folder in (path for path in bounds.readable if not path.exists()):
-                folder.mkdir(parents=True)  # what is put there later can be seen only if it is mounted now
+            for folder in bounds.readable:  # what is put there later can be seen only if it is mounted now
+                stack.enter_context(_made(folder))
             env |= routing.write_scripts(bounds)
             view = await asyncio.to_thread(own_files.view_of, bounds)
             sandbox = await stack.enter_async_context(open_sandbox(view, may_reach, tell, lent))
@@ -73,3 +74,17 @@ def _commands(bounds: Bounds) -> list[psutil.Process]:
     """The run's processes, but for Claude Code itself."""
     claudes = psutil.Process().children()
     return [process for process in marked(bounds.env[MARK]) if process not in claudes]
+
+
+@contextmanager
+def _made(folder: Path) -> Iterator[None]:
+    """Makes a folder that is missing, and removes it again if it has stayed empty."""
+    is_new = not folder.exists()
+    if is_new:
+        folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()

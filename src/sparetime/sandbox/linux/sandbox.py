@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 import sys
+import uuid
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
@@ -14,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from sparetime.errors import Unavailable
-from sparetime.processes import MARK
+from sparetime.processes import MARK, end_marked
 from sparetime.sandbox import dependencies
 from sparetime.sandbox.dependencies import Layer
 from sparetime.sandbox.environment import command_env, git_config
@@ -33,6 +34,7 @@ from sparetime.workspace.folders import delete
 PYTHON = (os.path.realpath(sys.executable), "-I", "-S")
 _SCRIPTS = Path(__file__).parent
 _THREADS_PER_PROCESS = 8
+_SECONDS_TO_END = 10
 _RELEASE_PORT = proxy.PORT + 1
 # A layered folder is a mount point, which `rm` can empty but not remove. The runner can, once it is empty.
 _RM = f"""#!/bin/bash
@@ -68,6 +70,8 @@ class Sandbox:
         self._view, self._bounds, self._stack = view, view.bounds, stack
         self._layered: list[Layer] = []  # the workspace's own folders
         self._connections: set[asyncio.Task[None]] = set()
+        # Not the run's own mark: its sweep would wait for the first process, which ignores SIGTERM.
+        self._mark = f"{self._bounds.env.get(MARK, '').rstrip('/')}-sandbox-{uuid.uuid4()}/"
         self.ended: list[str] = []  # why commands were ended
         self.env = env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), "/tmp")
 
@@ -185,19 +189,25 @@ class Sandbox:
             self._process = await asyncio.create_subprocess_exec(
                 *command,
                 *map(str, numbers),
-                env={MARK: self._bounds.env.get(MARK, "")},
+                env={MARK: self._mark},
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        self._stack.push_async_callback(self._process.wait)
-        self._stack.callback(self._control.shutdown, socket.SHUT_RDWR)
+        self._stack.push_async_callback(self._end, self._control, self._process)
         _, listeners, _, _ = await asyncio.to_thread(socket.recv_fds, self._control, 16, 250)
         if not listeners:
             self._complaint = (await self._process.communicate())[0].decode(errors="replace").strip()
         return listeners
+
+    async def _end(self, control: socket.socket, process: asyncio.subprocess.Process) -> None:
+        control.shutdown(socket.SHUT_RDWR)
+        try:
+            await asyncio.wait_for(process.wait(), _SECONDS_TO_END)
+        except TimeoutError:
+            await asyncio.to_thread(end_marked, self._mark)
 
     async def _serve(self, listeners: list[int], may_reach: proxy.MayReach) -> None:
         way_out = proxy.Proxy(may_reach, self._bounds.env)
