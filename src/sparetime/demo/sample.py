@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from sparetime.capacity.windows import DAY, HOUR
 from sparetime.context.scaffold import scaffold
 from sparetime.core import Queue
 from sparetime.demo import sample_night
@@ -22,7 +23,7 @@ from sparetime.workspace.git.command import execute
 def seed(queue: Queue, folder: Path) -> None:
     """The queue's environment must name a running scripted model, which learns the tasks' scripts here."""
     _tell_model(queue, "/scripts", {sample.prompt: sample.steps for sample in SAMPLES})
-    _set_scene(queue, folder, FILES)
+    _set_scene(queue, folder, FILES, 2 * DAY)
     # Without a sandbox a check has to ask, and no diff would be ready to merge.
     no_check = {"check": ""} if sandbox_problem(queue.machine.env) else {}
     ids: dict[str, str] = {}
@@ -36,14 +37,16 @@ def seed(queue: Queue, folder: Path) -> None:
 
 
 def seed_night(queue: Queue, folder: Path, checked: bool) -> None:
-    """An empty queue, and a project with a list whose items the model has scripts for."""
+    """An empty queue, and a project with a list whose items the model has scripts for. The week ends soon."""
     _tell_model(queue, "/scripts", sample_night.SCRIPTS)
     settings = f'check = "{CHECK * checked}"\n'
-    _set_scene(queue, folder, FILES | {"TODO.md": sample_night.TODO, ".agent/sparetime.toml": settings})
+    _set_scene(
+        queue, folder, FILES | {"TODO.md": sample_night.TODO, ".agent/sparetime.toml": settings}, 8 * HOUR
+    )
 
 
-def _set_scene(queue: Queue, folder: Path, files: dict[str, str]) -> None:
-    for window in add_history(queue):
+def _set_scene(queue: Queue, folder: Path, files: dict[str, str], week_left: float) -> None:
+    for window in add_history(queue, week_left):
         _tell_model(queue, "/plan", {window.name: window.used, f"{window.name}_reset": window.resets_at})
     _tell_model(queue, "/plan", {"cost_per_reply": 0.004})
     _make_project(queue, folder, files)

@@ -144,8 +144,8 @@ PROPOSAL = Sample(
         _read("shop/checkout.py"),
         _edit(
             "shop/checkout.py",
-            "    order = ",
-            '    if not lines:\n        raise ValueError("The cart is empty.")\n    order = ',
+            "    order =",
+            '    if not lines:\n        raise ValueError("The cart is empty.")\n    order =',
         ),
         *_finish("`check_out` now raises on an empty cart, before anything is charged."),
     ],

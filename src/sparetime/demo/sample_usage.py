@@ -13,11 +13,11 @@ DAYS = 30
 WINDOWS_A_WEEK, WEEK_USD = 9, 540
 
 
-def add_history(queue: Queue) -> tuple[Window, ...]:
+def add_history(queue: Queue, week_left: float = 2 * DAY) -> tuple[Window, ...]:
     """Stores a month of readings, lets the policy learn from them, and returns the last one's windows."""
     table = ReadingTable(queue.store.db, queue.machine.config.login)
     with queue.capacity.readings().learning() as meter:
-        for stored in _history(queue.now()):
+        for stored in _history(queue.now(), week_left):
             midway = stored.at - HOUR / 2
             meter.user_spent([(midway, stored.by_user * WEEK_USD)] if stored.by_user else [])
             meter.agents_spent(midway, stored.by_agents * WEEK_USD)
@@ -26,12 +26,12 @@ def add_history(queue: Queue) -> tuple[Window, ...]:
     return meter.windows
 
 
-def _history(now: float) -> Iterator[StoredReading]:
+def _history(now: float, week_left: float) -> Iterator[StoredReading]:
     chance = random.Random(1)
     used = {FIVE_HOURS: 0.0, WEEK: 0.0}
     resets = {FIVE_HOURS: 0.0, WEEK: 0.0}
     # Each window is placed so that the present lies in its second half.
-    anchors = {FIVE_HOURS: now + 1.5 * HOUR, WEEK: now + 2 * DAY + HOUR / 2}
+    anchors = {FIVE_HOURS: now + 1.5 * HOUR, WEEK: now + week_left + HOUR / 2}
     for hours_ago in range(DAYS * 24, -1, -1):
         at = now - hours_ago * HOUR
         local = time.localtime(at)

@@ -135,6 +135,7 @@ class Dispatcher:
         if self._only:
             task = queue.store.tasks.find(self._only)
             return not task or task.state in AT_REST
+        surviving(self._queue_a_chore, None)  # the last run may have ended since the last look
         if not queue.admission.peek():
             return True
         if hold := queue_wide(queue.store.holds.on(queue.machine.site)):
