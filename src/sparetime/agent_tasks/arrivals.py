@@ -57,6 +57,8 @@ class Arrivals:
             fields |= default_check(
                 fields | place, place["check_command"], self._machine.config, self._propose
             )
+        if draft.second_opinion is None:
+            del fields["second_opinion"]
         fields = {"host": self._machine.host, **place, **fields, **arrival.columns}
         fields["title"] = fields["title"] or drafts.title_of(draft.prompt)
         if fields["state"] in FINISHED:
@@ -93,10 +95,14 @@ def stopped_for(word: str) -> dict[str, Any]:
 def _place(
     dir: str, base: str | None = None, in_place: bool = False, dry_run: bool = False
 ) -> tuple[dict[str, Any], bool]:
-    """As `drafts.placement`, with the project's check."""
+    """As `drafts.placement`, with the project's check and its wish for a second opinion."""
     dir = os.path.abspath(os.path.expanduser(dir))
     if not os.path.isdir(dir):
         folder = None if dry_run else folder_to_lock(dir)
         return {"dir": dir, "dry_run": dry_run, "folder": folder, "base": None, "check_command": None}, False
     place, dirty = drafts.placement(dir, base, in_place, dry_run)
-    return place | {"check_command": project_settings(Path(dir)).check}, dirty
+    settings, has_workspace = project_settings(Path(dir)), bool(place["repo"] or dry_run)
+    return place | {
+        "check_command": settings.check,
+        "second_opinion": settings.second_opinion and has_workspace,
+    }, dirty

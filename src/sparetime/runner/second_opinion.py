@@ -117,11 +117,10 @@ def _verdict(findings: Sequence[Finding], is_second_look: bool) -> Verdict:
 
 def _record(live: LiveRun, opinion: Opinion) -> None:
     """The verdict and the message to the author are stored together, so a crash sends neither twice."""
-    store, task_id, said = live.store, live.task.id, f"Second opinion: {opinion.headline}"
+    store, task_id = live.store, live.task.id
     with store.runs.owning(live.run.id):
         store.opinions.save(task_id, opinion)
-        store.history.record(task_id, RUNNER, "opinion", said)
-        live.note("notice", text=f"{said} {opinion.summary}")
+        store.history.record(task_id, RUNNER, "opinion", f"{opinion.headline} {opinion.summary}")
         if opinion.verdict == Verdict.MENDING:
             live.update(failed_checks=0)
             store.messages.add(task_id, "check", briefs.to_the_author(opinion.findings), RUNNER)

@@ -11,6 +11,7 @@ from typing import Any
 from sparetime.cli.checks import check_in_words, to_read_first
 from sparetime.cli.command import ID, JSON, argument, command, flag
 from sparetime.cli.opening import open_queue
+from sparetime.cli.opinion import opinion_lines
 from sparetime.cli.outcome import changes, in_its_way, next_step
 from sparetime.cli.output import LONG_LIST, fields, fit, hint, paint, print_json, safe, say, table
 from sparetime.model.review import ReviewRecord
@@ -150,6 +151,8 @@ def show(id: str, as_json: bool) -> None:
     print(paint(safe(f"Task {task.id}: {task.title}"), "bold"))
     for line in to_read_first(shown):
         print(paint(safe(f"! {line}"), "yellow"))
+    for line in opinion_lines(task, queue.store.opinions.get(task.id)):
+        say(line)
     fields(
         [
             ("State", ", ".join([task.state, *filter(None, marks)])),
@@ -165,6 +168,7 @@ def show(id: str, as_json: bool) -> None:
                 )
                 or None,
             ),
+            ("From", task.issue or task.origin or (task.chore and f"the chore {task.chore}")),
             ("From agent", task.source),
             ("For agent", task.agent and f"{task.agent}{f', as {task.type}' if task.type else ''}"),
             ("Approval", handoff.approval if handoff.approval != task.detail else None),
