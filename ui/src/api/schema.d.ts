@@ -607,7 +607,7 @@ export interface paths {
         };
         /**
          * Get Defaults
-         * @description What a task in this folder gets where it says nothing.
+         * @description What a task in this folder gets where it says nothing. The form asks as the folder is being typed.
          */
         get: operations["get_defaults"];
         put?: never;
@@ -5503,8 +5503,8 @@ export interface operations {
     };
     get_defaults: {
         parameters: {
-            query: {
-                dir: string;
+            query?: {
+                dir?: string;
             };
             header?: never;
             path?: never;

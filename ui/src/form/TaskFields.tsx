@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Task } from "../api/types";
 import { Field, labelled, type Options, Select, Tick } from "../components/Fields";
 import { Fold } from "../components/Fold";
@@ -19,9 +20,13 @@ interface Props {
   change: (edits: Edits) => void;
   /** The task that is being edited. */
   task?: Task;
+  /** The prompt is a list, whose items have their own titles. */
+  many?: boolean;
+  /** Shown under the prompt. */
+  children?: ComponentChildren;
 }
 
-export function TaskFields({ settings, change, task }: Props) {
+export function TaskFields({ settings, change, task, many, children }: Props) {
   const app = useApp();
   const choices = useGet("/api/choices", {}, { about: ANYTHING }).data;
   const usual = settingsOf();
@@ -51,12 +56,13 @@ export function TaskFields({ settings, change, task }: Props) {
           rows={5}
           required
           readOnly={hasRun}
-          placeholder="What should be done, and how would you tell that it is?"
+          placeholder="What should be done, and how would you tell that it is? Or paste a list."
           value={settings.prompt}
           onInput={(event) => change({ prompt: event.currentTarget.value })}
         />
       </Field>
-      {input("title", "Title", "The prompt's first line")}
+      {children}
+      {!many && input("title", "Title", "The prompt's first line")}
       {!app.options.project && (
         <FolderPicker value={settings.dir} known={choices?.projects} onPick={(dir) => change({ dir })} />
       )}
@@ -71,6 +77,7 @@ export function TaskFields({ settings, change, task }: Props) {
         {input("every", "Repeat", "weekdays at 9")}
       </div>
       <Understood {...timesToEcho(settings, task)} />
+      {toggle("second_opinion", "Second opinion: a fresh agent reviews the work")}
       <Fold summary="More settings" open={FOLDED.some((name) => settings[name] !== usual[name])}>
         <div class="stack tight">
           <div class="fields">

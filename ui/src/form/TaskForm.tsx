@@ -1,14 +1,16 @@
 import { useState } from "preact/hooks";
 import type { Task } from "../api/types";
+import { addList, isChecklist, ListPreview } from "../backlog/PastedList";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
+import { Tick } from "../components/Fields";
 import { Banner } from "../components/Notices";
 import { useApp, useDraft } from "../state/app";
 import { useFilter } from "../state/filter";
 import { useGet } from "../state/get";
 import { ANYTHING } from "../state/live";
 import { dayAndTime, now } from "../text/time";
-import { type Edits, forServer, type Setting, settingsOf } from "./settings";
+import { asEdits, type Edits, forServer, type Setting, settingsOf } from "./settings";
 import { TaskFields } from "./TaskFields";
 
 export function EditTask({ id }: { id: string }) {
@@ -22,21 +24,31 @@ export function EditTask({ id }: { id: string }) {
   ) : null;
 }
 
+type Typed = Edits & { many?: boolean };
+
 /** All that is entered is kept as a draft until the task is added. */
 export function AddTask() {
   const app = useApp();
   const { project } = useFilter().filter;
   const projects = useGet("/api/choices", {}, { about: ANYTHING }).data?.projects;
-  const [edits, draft] = useDraft<Edits>(`new task ${app.options.project ?? app.folder ?? ""}`, {});
+  const [typed, draft] = useDraft<Typed>(`new task ${app.options.project ?? app.folder ?? ""}`, {});
+  const { many: chosenMany, ...edits } = typed;
   const [lastFolder, folderDraft] = useDraft<string | undefined>("last folder", undefined);
-  const settings = {
-    ...settingsOf(),
-    dir: project ?? app.folder ?? lastFolder ?? projects?.[0] ?? "",
-    ...edits,
-  };
+  const dir = edits.dir ?? project ?? app.folder ?? lastFolder ?? projects?.[0] ?? "";
+  const defaults = useGet("/api/defaults", { dir }, { about: ANYTHING, keep: true }).data;
+  const settings = { ...settingsOf(), ...asEdits(defaults), ...edits, dir };
+  const hasLines = settings.prompt.trim().includes("\n");
+  const many = hasLines && (chosenMany ?? isChecklist(settings.prompt));
+  const { prompt: _, ...shared } = forServer(edits);
+  const list = { ...shared, dir, text: settings.prompt };
 
+  const addMany = async () => {
+    await addList(app, list);
+    folderDraft.save(dir);
+    draft.clear();
+  };
   const add = async () => {
-    const body = { ...forServer(edits), dir: settings.dir, prompt: settings.prompt };
+    const body = { ...shared, dir, prompt: settings.prompt };
     const added = await app.api.post("/api/tasks", {}, { ...body, idempotency_key: draft.current?.stamp });
     folderDraft.save(added.dir);
     draft.clear();
@@ -53,9 +65,22 @@ export function AddTask() {
       wide
       title="New task"
       onClose={app.closeDialog}
-      submit={{ label: "Add task", run: () => app.commit(add()), beside: clear }}
+      submit={{
+        label: many ? "Add tasks" : "Add task",
+        run: () => app.commit(many ? addMany() : add()),
+        beside: clear,
+      }}
     >
-      <TaskFields settings={settings} change={(changes) => draft.save({ ...edits, ...changes })} />
+      <TaskFields settings={settings} many={many} change={(changes) => draft.save({ ...typed, ...changes })}>
+        {hasLines && (
+          <Tick
+            text="A list: one task for each item"
+            on={many}
+            onToggle={(on) => draft.save({ ...typed, many: on })}
+          />
+        )}
+        {many && dir && <ListPreview list={list} />}
+      </TaskFields>
     </Dialog>
   );
 }

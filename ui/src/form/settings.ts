@@ -32,6 +32,7 @@ const FIELDS = {
   retries: [number, ""],
   host: [text, ""],
   base: [text, ""],
+  second_opinion: [flag, "false"],
   in_place: [flag, "false"],
   dry_run: [flag, "false"],
   add_caps: [list, ""],
@@ -50,6 +51,10 @@ export function settingsOf(task?: Task): Settings {
   return Object.fromEntries(
     NAMES.map((name) => [name, String(given?.[name] ?? FIELDS[name][1])]),
   ) as Settings;
+}
+
+export function asEdits(defaults: Partial<Shapes["Defaults"]> = {}): Edits {
+  return Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, String(value ?? "")]));
 }
 
 export function forServer(edits: Edits): Shapes["Changes"] {

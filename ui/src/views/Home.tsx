@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { State, TaskRow } from "../api/types";
+import { Chores } from "../backlog/Chores";
 import { Capacity } from "../capacity/Capacity";
 import { Button } from "../components/Button";
 import { More } from "../components/More";
@@ -41,6 +42,7 @@ export function Home() {
             <Problem error={error} />
             <MergeProgress />
             {any ? <NeedsYou /> : ready && <NoTasks />}
+            {ready && <Chores idle={!total(["pending", "running"])} />}
           </div>
           <div class="home-side stack loose">
             {any && (

@@ -46,7 +46,10 @@ def paths_for(dir: Path | None) -> dict[str, Path]:
 
 
 def all_chores(dir: Path | None) -> list[Chore]:
-    return [read_chore(name, path) for name, path in paths_for(dir).items()]
+    """Those that run most often come first."""
+    return sorted(
+        (read_chore(name, path) for name, path in paths_for(dir).items()), key=lambda each: each.rest
+    )
 
 
 def in_words(rest: float) -> str:

@@ -1,10 +1,13 @@
 """Routes that keep the queue fed: many tasks at once, a project's defaults, and standing chores."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from sparetime.backlog.lists import read_list
 from sparetime.context.project import project_settings
+from sparetime.errors import Invalid
 from sparetime.queue.defaults import with_defaults
+from sparetime.queue.drafts import Draft
 from sparetime.web.api import backlog_shapes, shapes
 from sparetime.web.api.caller import Who
 from sparetime.web.api.routes.tasks import settings_of
@@ -42,10 +45,13 @@ def add_batch(caller: Who, body: backlog_shapes.NewBatch) -> Json:
 
 
 @router.get("/defaults", response_model=backlog_shapes.Defaults)
-def get_defaults(caller: Who, dir: str) -> Json:
-    """What a task in this folder gets where it says nothing."""
-    draft, _ = with_defaults({"dir": caller.folder(dir), "prompt": ""}, caller.queue.machine.config)
-    draft = draft._replace(second_opinion=project_settings(Path(draft.dir)).second_opinion)
+def get_defaults(caller: Who, dir: str = "") -> Json:
+    """What a task in this folder gets where it says nothing. The form asks as the folder is being typed."""
+    config = caller.queue.machine.config
+    draft = Draft(dir, "", level=config.level, second_opinion=False)
+    with suppress(Invalid):
+        draft, _ = with_defaults({"dir": caller.folder(dir), "prompt": ""}, config)
+        draft = draft._replace(second_opinion=project_settings(Path(draft.dir)).second_opinion)
     return {name: getattr(draft, name) for name in backlog_shapes.Defaults.model_fields}
 
 
@@ -54,7 +60,9 @@ def list_chores(caller: Who, dir: str = "") -> Json:
     """The chores that are added on this host, and with `dir`, those that would suit that project."""
     chores = caller.queue.chores
     added = [chores.outline(status) for status in chores.statuses() if caller.sees(status.standing.dir)]
-    suggested = chores.suggestions(caller.folder(dir)) if dir else []
+    suggested = []
+    with suppress(Invalid):  # no folder is named, or it is gone
+        suggested = chores.suggestions(caller.folder(dir))
     return {
         "added": [{name: each[name] for name in backlog_shapes.AddedChore.model_fields} for each in added],
         "suggested": [{"name": each.name, "title": each.title, "about": each.about} for each in suggested],
