@@ -47,6 +47,7 @@ def test_a_check_fails_if_any_part_of_it_fails(tmp_path, command, code):
         ("$PYTHON -m pytest -q test_total.py", "test_total.py::test_total - assert 11 == 12", False),
         ("$PYTHON -m pytest -q test_import.py", "ModuleNotFoundError: No module named 'money'", False),
         ("$PYTHON -m unittest test_unit", "AssertionError: 11 != 12", False),
+        ("echo error: no key; echo Tasks do not get KEY.; false", "no key (Tasks do not get KEY.)", False),
         ("yes | head -1", "as `| head` and `| grep -q` do.", False),
         ("echo the totals differ; echo ------; false", "the totals differ", False),
     ],

@@ -119,7 +119,11 @@ def test_deleted_and_skipped_tests_a_changed_check_and_a_credential_come_first(a
         "! It changes Makefile, which says what the check runs.",
     ]
     assert TOKEN not in world.core.workspaces.saved(world.task(1))[1]
-    assert TOKEN in world.cli("diff", 1).stdout  # what you review is what lands
+    diff = world.cli("diff", 1)
+    assert (TOKEN in diff.stdout, diff.stderr.startswith("! Line 1 of deploy.py")) == (True, True)
+    in_brief = "(may add a credential; deletes tests; skips tests; changes its check; 4 files"
+    assert in_brief in world.cli("digest").stdout
+    assert in_brief in world.terminal("merge", "--all", typed="n\n", columns=200)
 
 
 def test_the_pre_commit_hook_is_part_of_the_check(world):
@@ -233,6 +237,20 @@ def test_a_running_check_shows_and_keeps_its_output_when_it_is_stopped(world):
     (entry,) = world.entries(floods, "check")
     assert entry["text"].startswith("error: first\ny\n")
     assert len(entry["text"]) < 21_000
+
+
+def test_what_a_check_had_changed_when_its_runner_died_is_not_saved(world):
+    agent_writes(world, notes="more")
+    shop, runner = world.repo(), world.runner()
+    check = "test ! -e notes || test -e ~/ran || { rm README.md; touch litter ~/ran; sleep 600; }"
+    id = world.add(shop, "work", "--now", "--check", check)
+    until((world.data / "workspaces/1/work/shop/litter").exists)
+    runner.kill()
+    runner.wait()
+
+    world.cli("run", "--once")
+
+    assert (world.task(id).state, landing(shop, id)) == ("done", ["notes"])
 
 
 def test_credentials_are_masked_before_they_are_stored(world):

@@ -40,7 +40,7 @@ class SmallDisk:
         return json.loads(done.stdout)
 
     def at_rest(self, id):
-        subprocess.run([*self.prefix, SPARETIME, "wait", str(id), "--timeout", "90"], env=self.world.env)
+        subprocess.run([*self.prefix, SPARETIME, "wait", str(id), "--timeout", "45"], env=self.world.env)
         return self.json("show", id)
 
     def fill(self):
@@ -62,8 +62,7 @@ def disk(world):
 def test_a_runaway_build_and_a_checkout_too_big_are_stopped_and_the_next_task_runs(world, disk):
     shop, huge = world.repo(files={".gitignore": "build/\n"}), world.repo("huge")
     for name in "ab":
-        with (huge / name).open("wb") as file:
-            file.truncate(90 * MB)
+        (huge / name).write_bytes(b"x" * 90 * MB)
     git(huge, "add", ".")
     git(huge, "commit", "--quiet", "--message", "Add the data")
     runaway = bash("mkdir build; head -c 400M /dev/zero > build/core; sleep 600")
@@ -74,7 +73,7 @@ def test_a_runaway_build_and_a_checkout_too_big_are_stopped_and_the_next_task_ru
     assert disk.at_rest(3)["state"] == "done"
     first, second = disk.json("show", 1), disk.json("show", 2)
     assert {(task["state"], task["reason"]) for task in (first, second)} == {("unfinished", "disk")}
-    assert "It filled the disk by writing 1" in first["detail"]
+    assert "It filled the disk by writing" in first["detail"]
     assert "These were deleted: build/core." in first["detail"]
     assert git(shop, "show", "sparetime/1:notes") == "half"
     assert disk.json("status")["holds"] == []

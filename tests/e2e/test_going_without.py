@@ -94,11 +94,15 @@ def test_the_agent_waits_once_for_an_answer_and_the_api_allows_what_it_went_with
         until(lambda: server.heard)
         assert [rule["signature"] for rule in world.json("rules")] == ["127.0.0.1"]
         world.reaches(1, "done")
+        assert (
+            world.do(world.root / "shop", "work", "--check", fetch["input"]["command"] + " --fail")["state"]
+            == "done"
+        )
 
 
 def test_a_runner_that_dies_during_the_wait_parks_nothing(world):
     runner = world.runner()
-    id = world.add(world.repo(), script(SEARCH, report("Done.")), "--now")
+    id = world.add(world.repo(), script(SEARCH, SEARCH, SEARCH, report("Done.")), "--now")
     until(lambda: world.store.asks.waiting(int(id)))
     runner.kill()
     runner.wait()

@@ -27,6 +27,9 @@ _CAUSES = (
     r"(?i)^(?:npm )?(?:error|fatal)\b:? (?!code |A complete log)\S|Read-only file system",
     r"(?i)^(?!make(?:\[\d+\])?: \*\*\* \[).*\b(?:error|failed|failure|cannot|denied|missing|no such)\b",
 )
+_SANDBOX_HINT = (
+    "Tasks do not "  # how the sandbox begins a line about what it withheld, and the setting for it
+)
 _NOISE = r"make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Entering)|npm (?:ERR!|error|notice)|[\W_]*$"
 
 
@@ -41,10 +44,11 @@ def cause_of(output: str, exit_code: int) -> str:
     if exit_code == CLOSED_PIPE:
         return "A command was cut off by a pipe that closed early, as `| head` and `| grep -q` do."
     lines = [line.strip()[: 2 * LONGEST_CAUSE] for line in plain(output).split("\n")]
-    for pattern in _CAUSES:
-        if found := next(filter(re.compile(pattern).search, lines), None):
-            return _short(found)
-    return _short(next((line for line in reversed(lines) if not re.match(_NOISE, line)), ""))
+    own = [line for line in lines if not line.startswith(_SANDBOX_HINT)]
+    telling = (line for pattern in _CAUSES for line in filter(re.compile(pattern).search, own))
+    last = next((line for line in reversed(own) if not re.match(_NOISE, line)), "")
+    hint = next((f" ({_short(line)})" for line in lines if line.startswith(_SANDBOX_HINT)), "")
+    return _short(next(telling, last)) + hint
 
 
 def cannot_start(command: str, output: str, exit_code: int) -> bool:
@@ -52,7 +56,7 @@ def cannot_start(command: str, output: str, exit_code: int) -> bool:
     cause = cause_of(output, exit_code)
     if exit_code in (NOT_EXECUTABLE, NOT_FOUND) or re.search(r"make.*\] Error 12[67]$", output.rstrip()):
         return True
-    if module := re.search(r": No module named ([\w.]+)$", cause):
+    if module := re.search(r": No module named ([\w.]+)", cause):
         return bool(re.search(rf"-m\s*{re.escape(module[1])}\b", command))
     return bool(re.match(r"\S*bash: -c: .*(syntax error|unexpected EOF)|error: Failed to spawn", cause))
 

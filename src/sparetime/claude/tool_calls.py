@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+NETWORK = "SandboxNetworkAccess"  # what the sandbox asks about when a command connects to a host
 OUR_SERVER = "sparetime"
 """The MCP server through which a run reports, and reaches the queue."""
 OUR_PREFIX = f"mcp__{OUR_SERVER}__"

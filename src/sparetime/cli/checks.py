@@ -3,10 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sparetime.model.check import CheckStatus
+from sparetime.model.check import CheckStatus, WarningKind
 from sparetime.times import span
 
 MOST_KEPT_SHOWN = 10
+DOUBTS = {
+    WarningKind.CREDENTIAL: "may add a credential",
+    WarningKind.TEST_DELETED: "deletes tests",
+    WarningKind.TEST_SKIPPED: "skips tests",
+    WarningKind.CHECK_CHANGED: "changes its check",
+    WarningKind.REWRITTEN: "its check rewrote files",
+}
 
 
 def check_in_words(task: Mapping[str, Any], now: float) -> str | None:
@@ -38,3 +45,13 @@ def to_read_first(task: Mapping[str, Any]) -> list[str]:
             f"{more}. They are kept in {checks['kept_in']}"
         )
     return lines
+
+
+def doubts(task: Mapping[str, Any]) -> str:
+    """The same in a few words, for a list of tasks."""
+    checks = task["checks"]
+    said = [DOUBTS[kind] for kind in dict.fromkeys(warning["kind"] for warning in checks["warnings"])]
+    said += ["not checked"] * bool(checks["status"] == CheckStatus.UNCHECKED and task["files_changed"])
+    said += ["wrote ignored files"] * bool(checks["kept_files"])
+    said += [f"went without {len(missed)} of its calls"] if (missed := task["went_without"]) else []
+    return "; ".join(said)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from sparetime.cli.checks import doubts
 from sparetime.cli.outcome import changes
 from sparetime.cli.output import confirm, hint, paint, safe, say
 from sparetime.core import Queue
@@ -38,7 +39,8 @@ def ask_to_merge(queue: Queue, tasks: Sequence[Task]) -> None:
     reviews = queue.store.reviews.troubled()
     for task in tasks:
         base = task.workspace.base or task.dir
-        notes = (changes(task.workspace._asdict()), task.id in reviews and reviews[task.id].in_words(base))
+        in_its_way = task.id in reviews and reviews[task.id].in_words(base)
+        notes = (doubts(queue.views.task(task)), changes(task.workspace._asdict()), in_its_way)
         line = f"{task.id:>4}  {os.path.basename(task.project)} {base}  {task.title}"
         print(safe(f"{line}  ({'; '.join(str(note) for note in notes if note)})"), file=sys.stderr)
     if not confirm(f"Merge {'this task' if len(tasks) == 1 else f'these {len(tasks)} tasks'}?"):

@@ -12,7 +12,8 @@ from sparetime.model.actor import RUNNER
 from sparetime.model.check import CommandKind
 from sparetime.model.states import StopReason
 from sparetime.model.transitions import Transition
-from sparetime.runner.commands import Result, Stopped, as_saved, run_command
+from sparetime.runner.commands import Result, Stopped, run_command
+from sparetime.runner.saved_work import as_saved
 from sparetime.workspace.branch.workspace import Branch
 from sparetime.workspace.folders import delete
 
@@ -25,7 +26,8 @@ def try_before_agent(live: LiveRun, settings: ProjectSettings) -> None:
     """Raises `Stopped` for a check that cannot start, unless the operator has retried in spite of that."""
     task, checks = live.task, live.store.checks
     command, base = task.check_command, task.workspace.start_commit
-    if not command or task.conversation.briefed or checks.get(task.id).tried == command:
+    has_begun = task.conversation.briefed or task.workspace.files_changed
+    if not command or has_begun or checks.get(task.id).tried == command:
         return
     bounds = live.bounds(planning=False)
     if not bounds.sandboxed:
@@ -37,10 +39,12 @@ def try_before_agent(live: LiveRun, settings: ProjectSettings) -> None:
         return
     if task.planning and task.in_place:  # nothing may change there yet, and a check might
         return
+    if settings.setup:  # or what that wrote would be cleared away with the check's litter
+        live.runner.workspaces.save(task)
     # Python would take its cached bytecode for that of a file which is edited within the same second.
     bounds = replace(bounds, env={**bounds.env, "PYTHONDONTWRITEBYTECODE": "1"})
     seconds = min(TRIAL_SECONDS, settings.check_minutes * 60)
-    with as_saved(live):
+    with as_saved(live.runner.workspaces, live.task):
         result = run_command(live, CommandKind.BASE, command, seconds, bounds)
     if not result.cannot_start or _is_to_be_written(result, task.prompt):
         _record(live, result)

@@ -10,7 +10,8 @@ from sparetime.model.check import CommandKind
 from sparetime.model.states import StopReason
 from sparetime.model.transitions import Transition
 from sparetime.runner.base_check import drop_proposed, failure_on_base
-from sparetime.runner.commands import Result, as_saved, run_command
+from sparetime.runner.commands import Result, run_command
+from sparetime.runner.saved_work import as_saved
 from sparetime.workspace.branch.workspace import Branch
 from sparetime.workspace.git.command import listed
 
@@ -73,7 +74,7 @@ def _on_saved_work(live: LiveRun, command: str | None, has_hook: bool, seconds: 
     """If they pass by rewriting tracked files, those are saved, and they must pass on that commit too."""
     workspace = live.runner.workspaces.of(live.task)
     for is_first in (True, False):
-        with as_saved(live) as hidden:
+        with as_saved(live.runner.workspaces, live.task) as hidden:
             failed = _run_check(live, command, seconds) or (_run_hook(live, seconds) if has_hook else None)
             rewritten = workspace.rewritten() if workspace else []
             if failed:

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from sparetime.checks.output import cannot_start, cause_of, plain
@@ -50,12 +49,6 @@ class Result(NamedTuple):
     @property
     def name(self) -> str:
         return _name(self.kind, self.command)
-
-
-def as_saved(live: LiveRun) -> AbstractContextManager[list[str]]:
-    """See `Workspace.as_saved`. A task that works in place has only its folder as it is."""
-    workspace = live.runner.workspaces.of(live.task)
-    return workspace.as_saved() if workspace else nullcontext([])
 
 
 def run_command(

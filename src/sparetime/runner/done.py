@@ -9,10 +9,12 @@ from sparetime.model.states import StopReason
 from sparetime.model.transitions import Transition
 from sparetime.queue.memory import granted, report_of
 from sparetime.runner.checking import has_passed, run_checks, send_back
+from sparetime.runner.saved_work import clear_up_after_crash
 
 
 def check(live: LiveRun) -> Ending:
     task = live.task
+    clear_up_after_crash(live.store, live.runner.workspaces, task)
     if live.store.messages.undelivered(task.id):
         return AGAIN
     if full := live.runner.disk(live):
@@ -76,8 +78,11 @@ def _has_shown_work(live: LiveRun) -> bool:
 
 
 def _blocked_write(live: LiveRun) -> str | None:
-    rested = (run for run in live.store.runs.of_task(live.task.id) if run.outcome != Transition.PAUSE)
-    since = max((run.ended_at or 0 for run in rested if run.reason != StopReason.ASK), default=0)
+    """Since the task last came to rest, or the operator last let it do more, as by approving its plan."""
+    runs, asks = live.store.runs.of_task(live.task.id), live.store.asks.of_task(live.task.id)
+    rests = (run.ended_at for run in runs if run.outcome != Transition.PAUSE and run.reason != StopReason.ASK)
+    grants = (ask.answered_at for ask in asks if ask.allowed and ask.kind != AskKind.QUESTION)
+    since = max(filter(None, (*rests, *grants)), default=0)
     entries = live.store.transcript.tail(live.task.id, 500)
     line = blocked_write([entry for entry in entries if entry.at > since])
     return line and f"The sandbox refused a write, and no check shows that the work is whole: {line}"

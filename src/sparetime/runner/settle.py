@@ -1,5 +1,6 @@
 """The last step of a run: its work is saved, and its ending becomes the task's state."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sparetime.claude.endings import ASKED, CANCELLED, FINISHED, GONE, OVER_BUDGET, Ending, text_of
@@ -15,6 +16,7 @@ from sparetime.queue.memory import report_of
 from sparetime.queue.workspaces import Workspaces
 from sparetime.runner.disk import give_back_room
 from sparetime.runner.holds import PASSING, hold_after
+from sparetime.runner.saved_work import clear_up_after_crash
 from sparetime.store.store import Store
 
 PASSING_RETRIES = 2
@@ -62,7 +64,10 @@ def give_up(live: LiveRun, trouble: Ending) -> Ending:
 
 def release(store: Store, workspaces: Workspaces, run: Run) -> None:
     """Ends a run that nobody is seeing to. Its task keeps its conversation and workspace, and resumes."""
-    workspaces.rescue(store.tasks.get(run.task_id))
+    task = store.tasks.get(run.task_id)
+    with suppress(SparetimeError, OSError):  # the next run tries again
+        clear_up_after_crash(store, workspaces, task)
+    workspaces.rescue(task)
     with store.runs.owning(run.id) as run:
         interrupted = Ending(Transition.PAUSE, StopReason.INTERRUPTED, "Its runner stopped.")
         ending = CANCELLED if run.stop == Transition.CANCEL else interrupted

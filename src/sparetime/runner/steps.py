@@ -19,6 +19,7 @@ from sparetime.model.transitions import Transition
 from sparetime.runner.base_check import try_before_agent
 from sparetime.runner.commands import Stopped, run_command
 from sparetime.runner.disk import disk_problem
+from sparetime.runner.saved_work import clear_up_after_crash
 from sparetime.store.tables.runs import Superseded
 
 log = logging.getLogger(__name__)
@@ -69,6 +70,7 @@ def prepare(live: LiveRun, survey: Survey) -> Ending:
     if full := disk_problem(live.machine.home):
         return Ending(Transition.PAUSE, StopReason.DISK, full)
     live.runner.disk(live)  # notes how much room there was
+    clear_up_after_crash(live.store, workspaces, task)
     try:
         workspace = workspaces.open(survey.before_run(task), RESERVED)
         task = live.task = live.store.tasks.get(task.id)

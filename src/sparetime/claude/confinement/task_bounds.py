@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sparetime.claude.confinement.own_files import transcripts_folder
+from sparetime.claude.tool_calls import NETWORK
 from sparetime.context.project import project_settings
 from sparetime.machine import Machine
 from sparetime.model.task import Task
@@ -36,7 +37,7 @@ def bounds_of(
         readable=(home.workspace(task.id) / "inbox", outputs, *(workspace.readable() if workspace else ())),
         listed_paths=tuple(Path(path).expanduser() for path in config.readable),
         listed_variables=config.pass_env,
-        allowed_domains=config.allowed_domains,
+        allowed_domains=(*config.allowed_domains, *_hosts_allowed(task, store)),
         local_ports=ports,
         server_ports=store.own_ports(machine.host),
         agents_wrote=store.runs.in_place_above(task.dir) if task.in_place else (),
@@ -44,6 +45,12 @@ def bounds_of(
         max_processes=config.max_processes,
         env={**env, "SPARETIME_TASK": str(task.id)},
     )
+
+
+def _hosts_allowed(task: Task, store: Store) -> list[str]:
+    """By the operator, for the project or for this task. Its check cannot ask, and needs them too."""
+    for_task = (str(ask.signature) for ask in store.asks.allowed_later(task.id, NETWORK))
+    return [*store.rules.signatures(task.project, NETWORK), *for_task]
 
 
 def while_planning(bounds: Bounds) -> Bounds:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sparetime.claude.tool_calls import NETWORK
 from sparetime.sandbox import commands
 
-NETWORK = "SandboxNetworkAccess"
 LOOK_UPS = ("WebFetch", "WebSearch", NETWORK)
 """Once the operator has allowed one that a task went without, that holds for the rest of the task."""
 

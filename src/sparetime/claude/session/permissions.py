@@ -14,10 +14,10 @@ from sparetime.claude.confinement.description import describe
 from sparetime.claude.confinement.gate import changes_nothing, judge
 from sparetime.claude.confinement.routing import with_pass
 from sparetime.claude.endings import text_of
-from sparetime.claude.session.going_without import GO_ON, LOOK_UPS, NETWORK, can_go_without
+from sparetime.claude.session.going_without import GO_ON, LOOK_UPS, can_go_without
 from sparetime.claude.session.live_run import LiveRun
 from sparetime.claude.session.prompts import Prompts
-from sparetime.claude.tool_calls import OUR_PREFIX
+from sparetime.claude.tool_calls import NETWORK, OUR_PREFIX
 from sparetime.model.actor import RUNNER
 from sparetime.model.ask import Ask, AskKind, Decision
 from sparetime.model.task import Mode
@@ -155,11 +155,8 @@ class Permissions:
 
     def _has_standing_yes(self, tool: str, signature: str) -> bool:
         task, asks = self._live.task, self._store.asks
-        for ask in asks.allowed_later(task.id, tool) if tool in LOOK_UPS else ():
-            if ask.signature == signature:
-                if not ask.used_at:
-                    asks.use(ask)
-                return True
+        if tool in LOOK_UPS and any(ask.signature == signature for ask in asks.allowed_later(task.id, tool)):
+            return True
         is_known_host = tool == NETWORK and signature in self._hosts
         return is_known_host or self._store.rules.allow(task.project, tool, signature)
 

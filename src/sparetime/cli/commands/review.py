@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from sparetime.cli.checks import to_read_first
 from sparetime.cli.command import ID, JSON, WAIT, argument, command, flag
 from sparetime.cli.landing import (
     announce_check,
@@ -38,6 +39,8 @@ def diff(id: str, stat: bool, as_json: bool) -> None:
             return print_json({"files": files, "diff": shown.patch().text, **facts})
         for line in opinion_lines(task, queue.store.opinions.get(task.id)):
             hint(line)
+        for line in to_read_first(queue.views.task(task)):
+            hint(f"! {line}")
         if stat:
             rows = [[each.status, f"+{each.added} -{each.removed}", each.path] for each in shown.changes()]
             table(["CHANGE", "LINES", "FILE"], rows)

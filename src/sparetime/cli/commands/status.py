@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 
 from sparetime.claude.usage import from_status_line
+from sparetime.cli.checks import doubts
 from sparetime.cli.command import JSON, argument, command, flag
 from sparetime.cli.commands.usage import plan_fields, tonight_fields
 from sparetime.cli.opening import open_queue
@@ -90,6 +91,7 @@ def digest(since: str | None, as_json: bool) -> None:
             opinion = task["opinion"] and f"second opinion: {task['opinion']['headline'].lower().rstrip('.')}"
             notes = [
                 opinion,
+                doubts(task),
                 changes(task) or "no change" * (name == "chores"),
                 in_its_way(task),
                 span(task["seconds_used"]) * (name == "done"),

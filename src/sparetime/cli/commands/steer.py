@@ -72,14 +72,19 @@ def send(id: str, text: str, now: bool, wait: bool, as_json: bool) -> int:
     JSON,
 )
 def answer(id: str, text: str | None, decisions: list[str], now: bool, wait: bool, as_json: bool) -> int:
-    """Answer a task's open permission, question or plan. The same conversation goes on."""
+    """Answer a task's open permission, question or plan. The same conversation goes on.
+
+    With no ask open, --allow gives the task what it went without and resumes it. --deny dismisses that.
+    """
     if len(set(decisions)) > 1:
         raise Invalid("Give only one of --allow, --always and --deny.")
     queue = open_queue()
+    missed = queue.store.asks.gone_without(queue.store.tasks.get(id).id)
     ask = queue.steering.answer(id, next(iter(decisions), None), text and given(text, "answer"))
     said = "Answered" if ask.kind == AskKind.QUESTION else "Allowed" if ask.allowed else "Denied"
     task = _hurried(queue, queue.store.tasks.get(id), now or wait)
-    return _moved(queue, task, f"{said}: {ask.summary}", wait, as_json)
+    lines = (f"{said}: {each.summary}" for each in (missed if ask.went_without else [ask]))
+    return _moved(queue, task, "\n".join(lines), wait, as_json)
 
 
 @command(

@@ -10,6 +10,7 @@ from sparetime.store.database import Database
 from sparetime.store.tables.events import History
 
 GONE_WITHOUT = "went_without = 1 AND decision = 'withdrawn'"
+ALLOWED_LATER = "went_without = 1 AND decision IN ('allow', 'always')"
 
 
 class Asks:
@@ -55,7 +56,7 @@ class Asks:
 
     def allowed_later(self, task_id: int, tool: str) -> list[Ask]:
         """The calls of a tool that the task went without, and that the operator then allowed."""
-        allowed = "went_without = 1 AND decision IN ('allow', 'always') AND tool = :tool"
+        allowed = f"{ALLOWED_LATER} AND tool = :tool"
         return self._select(f"task_id = :task AND {allowed} ORDER BY id", task=task_id, tool=tool)
 
     def get(self, ask_id: int) -> Ask:
@@ -93,8 +94,12 @@ class Asks:
     def withdraw(self, task_id: int, grants_too: bool = False) -> None:
         """Closes the open ask, and with `grants_too` takes back each yes whose call has not been made.
 
-        A call that Claude Code will make again by itself needs an answer, so it is denied.
+        A call that Claude Code will make again by itself needs an answer, so it is denied. What the task went
+        without and was then allowed is not asked about again.
         """
+        if grants_too:
+            late = f"task_id = :task AND {ALLOWED_LATER} AND used_at IS NULL"
+            self._db.rows(f"UPDATE asks SET used_at = :now WHERE {late}", now=self._db.now(), task=task_id)
         unused = "OR (kind = 'permission' AND decision IN ('allow', 'always') AND used_at IS NULL)"
         self._db.rows(
             "UPDATE asks SET answered_at = :now,"

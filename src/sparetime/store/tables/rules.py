@@ -21,6 +21,10 @@ class Rules:
         found = "SELECT 1 FROM rules WHERE project = :project AND tool = :tool AND signature = :signature"
         return bool(self._db.row(found, project=project, tool=tool, signature=signature))
 
+    def signatures(self, project: str, tool: str) -> list[str]:
+        found = "SELECT signature FROM rules WHERE project = :project AND tool = :tool"
+        return self._db.column(found, project=project, tool=tool)
+
     def all(self) -> list[Rule]:
         return [
             Rule._make(row)
