@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.world import git, until
+from tests.support.browser import accessibility_faults
+from tests.support.world import bash, call, git, report, script, until
 from tests.ui.dashboard import finished, writing
 
 
@@ -54,3 +55,37 @@ def test_work_is_updated_squashed_as_it_was_read_and_undone(world, served, dashb
     dashboard.confirm("Undo merge")
     expect(dashboard.button("Merge")).to_be_visible()
     assert not (shop / "a.txt").exists()
+
+
+def test_the_review_says_what_was_checked_what_was_weakened_and_what_it_went_without(
+    world, served, dashboard, page
+):
+    world.configure("ask_grace_seconds = 0")
+    shop = world.repo(files={"tests/test_cart.py": "def test_total():\n    assert 1\n"})
+    unchecked = finished(served, shop, {"a.txt": "a\n"}, check="")
+    steps = call("WebSearch", query="cart rounding"), bash("rm tests/test_cart.py"), report("From memory.")
+    check = "test -e tests/test_cart.py || { sleep 2; echo Half way; sleep 4; }"
+    id = served.add(shop, script(*steps), check=check)["id"]
+    dashboard.open(task=id, tab="changes")
+    dashboard.button("Start now").click()
+
+    expect(page.locator(".running-check .output")).to_have_text("Half way")
+    expect(page.locator(".task .banner").first).to_contain_text("tests/test_cart.py")
+    expect(dashboard.region("Went without")).to_contain_text("cart rounding")
+    dashboard.button("Merge").click()
+    expect(page.get_by_role("dialog")).to_contain_text("It has 1 warning")
+    dashboard.confirm("Back")
+    assert accessibility_faults(page) == []
+
+    dashboard.visit(task=unchecked, tab="changes")
+    expect(page.get_by_text("Not checked. The task has no check command.")).to_be_visible()
+    dashboard.visit()
+    expect(dashboard.task(id).locator(".chip")).to_contain_text(["checked", "1 warning", "went without 1"])
+    dashboard.button("Merge all that pass").click()
+    expect(page.locator(".why")).to_contain_text(["It is not checked.", "It went without 1 thing"])
+    expect(dashboard.button("Merge 0 tasks")).to_be_visible()
+    dashboard.confirm("Back")
+
+    dashboard.visit(task=id)
+    dashboard.button("Dismiss").click()
+    expect(dashboard.region("Went without")).to_have_count(0)

@@ -98,8 +98,19 @@ def test_a_large_diff_is_read_a_file_at_a_time_and_a_huge_file_is_named_but_not_
 
 
 def test_each_odd_change_is_shown_for_what_it_is(world, served, dashboard, page):
-    files = {"dos.txt": "a\r\n", "old.py": CART, "plan": "A file\n", "run.sh": "true\n", "q.sql": "-- a\n"}
-    written = {"dos.txt": "a\n", 'né "w*.py': MENDED, "plan/b": "Inside\n", "q.sql": "++ b\n"}
+    files = {
+        "dos.txt": "a\r\n",
+        "old.py": "import math\n" + CART,
+        "plan": "A file\n",
+        "run.sh": "true\n",
+        "q.sql": "-- a\n",
+    }
+    written = {
+        "dos.txt": "a\n",
+        'né "w*.py': "import math\n" + MENDED,
+        "plan/b": "Inside\n",
+        "q.sql": "++ b\n",
+    }
     steps = bash("rm plan old.py; mkdir plan; chmod +x run.sh"), shell_writes(written), report("Done.")
     id = served.add(world.repo(files=files), script(*steps), start="now")["id"]
     world.reaches(id, "done")
@@ -115,3 +126,6 @@ def test_each_odd_change_is_shown_for_what_it_is(world, served, dashboard, page)
         expect(dashboard.file(path).locator(".code-line")).to_have_text(lines)
     expect(dashboard.file('né "w*.py')).to_contain_text("renamed from old.py")
     expect(dashboard.file('né "w*.py').locator(".code-line.added")).to_have_count(1)
+    expect(page.get_by_text("import math")).to_have_count(0)
+    dashboard.button("Show the whole file").click()
+    expect(page.get_by_text("import math")).to_be_visible()

@@ -45,10 +45,10 @@ class Diff:
         )
         return [each._replace(generated=_is_generated(each.path, marks)) for each in changes]
 
-    def patch(self, paths: Sequence[str] = (), max_bytes: int | None = None) -> Patch:
+    def patch(self, paths: Sequence[str] = (), max_bytes: int | None = None, context: int = 3) -> Patch:
         if not (preview := self._preview):
             return Patch("")
-        return diffs.patch(preview.private.git, preview.before, preview.after, paths, max_bytes)
+        return diffs.patch(preview.private.git, preview.before, preview.after, paths, max_bytes, context)
 
     def write_to(self, output: BinaryIO) -> None:
         """The whole patch, byte for byte, without holding it in memory."""
@@ -80,7 +80,7 @@ class SharedDiff(Diff):
     def changes(self) -> list[FileChange]:
         return self._changes
 
-    def patch(self, paths: Sequence[str] = (), max_bytes: int | None = None) -> Patch:
+    def patch(self, paths: Sequence[str] = (), max_bytes: int | None = None, context: int = 3) -> Patch:
         text = self._patch
         if paths:
             parts = (f"diff --git {part}\n" for part in f"\n{text}".rstrip("\n").split("\ndiff --git ")[1:])

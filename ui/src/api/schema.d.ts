@@ -6038,6 +6038,8 @@ export interface operations {
                 path: string[];
                 /** @description As `changes` gave it. */
                 since?: string;
+                /** @description Lines around each change. */
+                context?: number;
             };
             header?: never;
             path: {

@@ -1,5 +1,6 @@
 import type { Task } from "../api/types";
 import { Empty, Problem } from "../components/Notices";
+import { RunningCheck } from "../review/CheckFacts";
 import { useGet } from "../state/get";
 import { CommandEntry } from "../tasks/Entries";
 
@@ -20,10 +21,11 @@ export function Checks({ task }: { task: Task }) {
   return (
     <>
       <Problem error={error} />
+      <RunningCheck task={task} />
       {data?.toReversed().map((entry, index) => (
         <CommandEntry key={entry.id} entry={entry} open={index === 0} />
       ))}
-      {data?.length === 0 && (
+      {data?.length === 0 && !task.checks.running && (
         <Empty icon="check" title="No recent check">
           <p>
             <code>{task.check}</code> runs when the agent has finished. The task is done only if it passes.

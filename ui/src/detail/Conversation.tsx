@@ -5,6 +5,7 @@ import { More } from "../components/More";
 import { Problem } from "../components/Notices";
 import { Scroll } from "../components/Scroll";
 import { Windowed } from "../components/Windowed";
+import { RunningCheck, WentWithout } from "../review/CheckFacts";
 import { useApp } from "../state/app";
 import { useGet } from "../state/get";
 import { useTranscript } from "../state/transcript";
@@ -52,8 +53,10 @@ export function Conversation({ task, raw }: { task: Task; raw: boolean }) {
             <Prompt text={message.text} caption="Not delivered yet" />
           </div>
         ))}
+        <RunningCheck task={task} />
+        <WentWithout task={task} />
         <Asks tasks={[task]} />
-        {task.state === "running" && !task.ask && (
+        {task.state === "running" && !task.ask && !task.checks.running && (
           <p class="entry line note">
             <span class="dot blue pulse" /> Working
           </p>

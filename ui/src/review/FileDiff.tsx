@@ -16,6 +16,7 @@ import { endsOn, nameOf, spanning, useComments } from "./comments";
 export type File = Shapes["FileChange"];
 
 const FOLDED_FROM = 2500;
+const ALL_LINES = 1_000_000;
 const CONTEXT_LINES = 7;
 
 interface Props {
@@ -75,19 +76,39 @@ function Patch({
   meanwhile,
 }: Props & { near: boolean; meanwhile: VNode }) {
   const { path, old_path, status } = file;
-  const wanted = { id: task.id, path: [path, old_path ?? path], since: changes.since ?? undefined };
-  const { data, error } = useGet("/api/tasks/{id}/patch", wanted, { about: task.id, frozen: !near });
+  const [whole, setWhole] = useState(false);
+  const wanted = {
+    id: task.id,
+    path: [path, old_path ?? path],
+    since: changes.since ?? undefined,
+    context: whole ? ALL_LINES : undefined,
+  };
+  const { data, error } = useGet("/api/tasks/{id}/patch", wanted, {
+    about: task.id,
+    frozen: !near,
+    keep: true,
+  });
   const lines = useMemo(() => linesOfPatch(data?.patch ?? "", path), [data, path]);
   const margin = useMargin(task, path, lines);
   if (!data) return error ? <Problem error={error} /> : meanwhile;
-  if (!data.patch) {
-    const why = data.too_large ? "is too large to show" : "cannot be shown here";
-    return <Banner tone="amber" text={`This change ${why}. \`sparetime diff ${task.id}\` prints it.`} />;
-  }
-  if (!lines.length)
-    return <p class="nothing">{file.binary ? "A binary file is not shown." : "No line has changed."}</p>;
   const hasTwoSides = status === "modified" || status === "renamed";
-  return <Code path={path} lines={lines} sideBySide={sideBySide && hasTwoSides} margin={margin} />;
+  const why = data.too_large ? "is too large to show" : "cannot be shown here";
+  return (
+    <>
+      {!data.patch ? (
+        <Banner tone="amber" text={`This change ${why}. \`sparetime diff ${task.id}\` prints it.`} />
+      ) : lines.length ? (
+        <Code path={path} lines={lines} sideBySide={sideBySide && hasTwoSides} margin={margin} />
+      ) : (
+        <p class="nothing">{file.binary ? "A binary file is not shown." : "No line has changed."}</p>
+      )}
+      {hasTwoSides && (whole || lines.some(({ kind }) => kind === "same")) && (
+        <button type="button" class="context note" onClick={() => setWhole(!whole)}>
+          {whole ? "Show only the changes" : "Show the whole file"}
+        </button>
+      )}
+    </>
+  );
 }
 
 function useMargin(task: Task, path: string, lines: Line[]): Margin | undefined {

@@ -1,10 +1,18 @@
 import type { TaskRow } from "../api/types";
+import { plural } from "../text/words";
+import { checksInBrief } from "./doubts";
 
 /** What a list says of work that awaits review. */
-export function Signs({ task: { landing } }: { task: TaskRow }) {
+export function Signs({ task }: { task: TaskRow }) {
+  const [{ landing }, checks] = [task, checksInBrief(task)];
   const numbers = (ids: string[]) => ids.map((id) => `#${id}`).join(" ");
   return (
     <>
+      {checks.status === "passed" && <span class="chip green">checked</span>}
+      {checks.status === "failed" && <span class="chip red">check fails</span>}
+      {checks.status === "unchecked" && <span class="chip amber">not checked</span>}
+      {checks.warnings > 0 && <span class="chip amber">{plural(checks.warnings, "warning")}</span>}
+      {checks.went_without > 0 && <span class="chip amber">went without {checks.went_without}</span>}
       {landing.conflicts.length > 0 && <span class="chip red">conflicts</span>}
       {landing.conflicts_with.length > 0 && (
         <span class="chip amber">clashes with {numbers(landing.conflicts_with)}</span>

@@ -6,6 +6,7 @@ import { Output } from "../components/Output";
 import { useCommandEntries } from "../detail/Checks";
 import { CommandEntry } from "../tasks/Entries";
 import { some } from "../text/words";
+import { CheckVerdict, RunningCheck, Warnings, WentWithout } from "./CheckFacts";
 import { toReview } from "./line";
 
 /** What to know before reading the diff. */
@@ -14,6 +15,10 @@ export function Summary({ task, adopted = [] }: { task: Task; adopted?: string[]
   const check = useCommandEntries(id).data?.findLast(({ kind }) => kind === "check");
   return (
     <>
+      <Warnings task={task} />
+      <CheckVerdict task={task} />
+      <RunningCheck task={task} />
+      <WentWithout task={task} />
       <Obstacles task={task} />
       {report?.attention.map((text) => (
         <Banner key={text} tone="amber" text={text} />
@@ -24,7 +29,7 @@ export function Summary({ task, adopted = [] }: { task: Task; adopted?: string[]
       {result && (
         <div class="panel report stack tight">
           <Markdown text={result} />
-          {check && <CommandEntry entry={check} />}
+          {check && task.checks.status !== "unchecked" && <CommandEntry entry={check} />}
         </div>
       )}
     </>

@@ -13,6 +13,8 @@ interface Options {
   entries?: boolean;
   /** Stop following changes, such as while it is out of sight. */
   frozen?: boolean;
+  /** Also read again after each so many milliseconds, for what changes with no event. */
+  every?: number;
   /** Go on showing the last address's reply until the new one has come. */
   keep?: boolean;
 }
@@ -21,7 +23,7 @@ interface Options {
 export function useGet<P extends Path<"get">>(
   path: P,
   params: Params<paths[P]["get"]>,
-  { about, entries, frozen, keep }: Options = {},
+  { about, entries, frozen, every, keep }: Options = {},
 ): Loaded<Reply<paths[P]["get"]>> {
   const { resources, live } = useApp();
   const url = address(path, params);
@@ -45,6 +47,10 @@ export function useGet<P extends Path<"get">>(
       for (const stop of stops) stop();
     };
   }, [live, resource, about, entries, frozen]);
+  useLayoutEffect(() => {
+    const timer = every && setInterval(resource.load, every);
+    return () => clearInterval(timer);
+  }, [resource, every]);
 
   const { data, error } = useValue(resource);
   last.current = data ?? (keep && !error ? last.current : undefined);

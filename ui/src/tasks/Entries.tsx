@@ -53,11 +53,12 @@ export function Prompt({ text, caption }: { text: string; caption?: string }) {
 
 /** The task's check or setup command, with what it printed. */
 export function CommandEntry({ entry: { kind, data }, open }: { entry: Entry; open?: boolean }) {
-  const verdict = data.exit_code ? (
-    <span class="chip red">failed with {data.exit_code}</span>
-  ) : (
-    <span class="chip green">passed</span>
-  );
+  const verdict =
+    data.exit_code || data.timed_out ? (
+      <span class="chip red">{data.timed_out ? "ran out of time" : `failed with ${data.exit_code}`}</span>
+    ) : (
+      <span class="chip green">passed</span>
+    );
   return (
     <Step name={label(kind)} gist={data.command} verdict={verdict} open={open}>
       <Output text={data.text || "It printed nothing."} />

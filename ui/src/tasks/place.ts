@@ -2,7 +2,7 @@
 import type { Client } from "../api/client";
 import type { Task, TaskRow } from "../api/types";
 
-const isAhead = (one: Task | TaskRow, other: Task | TaskRow) =>
+const isAhead = (one: TaskRow, other: TaskRow) =>
   (one.line_rank - other.line_rank || one.position - other.position) < 0;
 
 export async function placeAtFront(api: Client, moved: Task): Promise<string> {

@@ -39,9 +39,11 @@ def parse_steps(records: list[str]) -> list[tuple[str, Step]]:
     return steps
 
 
-def patch(git: Git, start: str, end: str, paths: Sequence[str] = (), max_bytes: int | None = None) -> Patch:
+def patch(
+    git: Git, start: str, end: str, paths: Sequence[str] = (), max_bytes: int | None = None, context: int = 3
+) -> Patch:
     """With `paths`, only those files. Name both paths of a renamed one."""
-    command = (*PATCH, start, end, "--", *literally(paths))
+    command = (PATCH[0], f"--unified={context}", *PATCH[1:], start, end, "--", *literally(paths))
     if max_bytes is None:
         return Patch(git.run(*command).stdout.decode(errors="replace"))
     output = git.beginning(*command, size=max_bytes + 1)

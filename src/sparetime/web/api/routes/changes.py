@@ -58,8 +58,10 @@ def get_patch(
         list[bodies.Text], Query(min_length=1, max_length=2, description="Both, for a renamed file.")
     ],
     since: Annotated[str, Query(description="As `changes` gave it.")] = "",
+    context: Annotated[int, Query(ge=0, le=MAX_PATCH_BYTES, description="Lines around each change.")] = 3,
 ) -> Json:
-    patch = caller.queue.diffs.patch(caller.task(id), path, since or None, MAX_PATCH_BYTES)
+    with caller.queue.diffs.of(caller.task(id), since or None) as diff:
+        patch = diff.patch(path, MAX_PATCH_BYTES, context)
     return {"patch": "" if patch.cut else patch.text, "too_large": patch.cut}
 
 
