@@ -9,7 +9,9 @@ from tests.ui.dashboard import PHONE, ZONE, Dashboard, serving
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "own_server: the test leaves more behind than tasks and rules")
+    config.addinivalue_line(
+        "markers", "own_server(config): the test needs settings, or leaves more than tasks behind"
+    )
     config.addinivalue_line("markers", "phone: the page is a phone's touch screen")
 
 
@@ -31,12 +33,17 @@ def borrowed(served, root):
     for rule in served.get("/api/rules") if served.process.poll() is None else ():
         served.call("DELETE", f"/api/rules/{rule['id']}")
     world.configure()
+    world.model.scripts.clear()
 
 
 @pytest.fixture
 def served(request, tmp_path):
     own = request.node.get_closest_marker("own_server")
-    with serving(tmp_path) if own else borrowed(request.getfixturevalue("shared"), tmp_path) as started:
+    if own:
+        server = serving(tmp_path, lambda world: world.configure(*own.args))
+    else:
+        server = borrowed(request.getfixturevalue("shared"), tmp_path)
+    with server as started:
         yield started
         print(started.process.log.read_text())  # shown if the test failed
 

@@ -57,10 +57,10 @@ def test_work_is_updated_squashed_as_it_was_read_and_undone(world, served, dashb
     assert not (shop / "a.txt").exists()
 
 
+@pytest.mark.own_server("ask_grace_seconds = 0")
 def test_the_review_says_what_was_checked_what_was_weakened_and_what_it_went_without(
     world, served, dashboard, page
 ):
-    world.configure("ask_grace_seconds = 0")
     shop = world.repo(files={"tests/test_cart.py": "def test_total():\n    assert 1\n"})
     unchecked = finished(served, shop, {"a.txt": "a\n"}, check="")
     steps = call("WebSearch", query="cart rounding"), bash("rm tests/test_cart.py"), report("From memory.")

@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from sparetime.demo.scripts import verdict
 from tests.support.browser import accessibility_faults
 from tests.support.world import bash, report, script
-from tests.ui.dashboard import finished, shell_writes
+from tests.ui.dashboard import finished, shell_writes, writing
 
 CART = 'def total(items):\n    """The sum,\n    in cents."""\n    return int(sum(items))\n'
 MENDED = CART.replace("int(", "round(")
@@ -129,3 +130,29 @@ def test_each_odd_change_is_shown_for_what_it_is(world, served, dashboard, page)
     expect(page.get_by_text("import math")).to_have_count(0)
     dashboard.button("Show the whole file").click()
     expect(page.get_by_text("import math")).to_be_visible()
+
+
+def test_the_second_opinion_comes_first_and_a_finding_is_sent_back_from_its_line(
+    world, served, dashboard, page
+):
+    shop = world.repo(files={"cart.py": CART})
+    id = served.add(shop, writing({"cart.py": MENDED}, "Round"), second_opinion=True)["id"]
+    world.model.scripts[f"verdict on task {id}."] = [
+        verdict("One doubt.", ("cart.py", 4, "Halves go to even."))
+    ]
+    served.post(f"/api/tasks/{id}/start")
+    world.reaches(id, "done")
+    dashboard.open()
+    expect(dashboard.task(id)).to_contain_text("open findings")
+    dashboard.button("Review 1 change").click()
+
+    expect(page.locator(".task .padded > *").first).to_contain_text("One doubt.")
+    expect(dashboard.file("cart.py").locator(".code-pair + .comment")).to_contain_text("Halves go to even.")
+    assert accessibility_faults(page) == []
+    dashboard.button("Add to my comments").click()
+    dashboard.button("Send 1 comment").click()
+    expect(dashboard.toast()).to_have_text(f"Sent to task {id}.")
+    sent = served.get(f"/api/tasks/{id}/messages")[-1]["text"]
+    assert (
+        sent == "In `cart.py`, line 4:\n\n```diff\n+    return round(sum(items))\n```\n\nHalves go to even."
+    )

@@ -59,7 +59,7 @@ def test_a_real_agent_is_watched_answered_followed_up_reviewed_and_merged(served
 
 
 def test_the_body_takes_every_setting_of_a_draft():
-    assert set(NewTask.model_fields) == {*Draft._fields, "run_policy"}
+    assert set(NewTask.model_fields) == {*Draft._fields, "run_policy", "idempotency_key"}
 
 
 def test_queue_workers_body_is_accepted(api, notes, clock):

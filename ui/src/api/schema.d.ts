@@ -6033,9 +6033,9 @@ export interface operations {
     };
     get_patch: {
         parameters: {
-            query: {
-                /** @description Both, for a renamed file. */
-                path: string[];
+            query?: {
+                /** @description Both, if renamed. */
+                path?: string[];
                 /** @description As `changes` gave it. */
                 since?: string;
                 /** @description Lines around each change. */

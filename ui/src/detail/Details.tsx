@@ -19,7 +19,6 @@ const WEB = /^https?:\/\//;
 export function Details({ task }: { task: Task }) {
   const { id, due_at, finished_at } = task;
   const related = useGet("/api/tasks/{id}/dependencies", { id }).data;
-  const pullRequest = WEB.test(task.landing.url ?? "") && task.landing.url;
   const hosts = useGet("/api/status", {}, { about: QUEUE }).data?.hosts ?? [];
   const places = useApp().views.filter((view) => view === "files" || view === "logs");
   const capabilities = [
@@ -32,11 +31,9 @@ export function Details({ task }: { task: Task }) {
         facts={{
           Project: <span title={task.dir}>{baseName(task.dir)}</span>,
           Workspace: <Workspace task={task} />,
-          "Pull request": pullRequest && (
-            <a class="link" href={pullRequest} target="_blank" rel="noopener noreferrer">
-              {pullRequest.replace(WEB, "")}
-            </a>
-          ),
+          Issue: webLink(task.issue),
+          "Pull request": webLink(task.landing.url),
+          Chore: task.chore,
           Base: task.base && <code>{task.base.replace("refs/heads/", "")}</code>,
           Level: [label(task.level), ...capabilities].join(" "),
           Mode: MODES[task.mode],
@@ -76,6 +73,15 @@ export function Details({ task }: { task: Task }) {
       <Relatives heading="Depends on" relatives={related?.parents} />
       <Relatives heading="Needed by" relatives={related?.children} />
     </div>
+  );
+}
+
+function webLink(url: string | null) {
+  if (!url || !WEB.test(url)) return null;
+  return (
+    <a class="link" href={url} target="_blank" rel="noopener noreferrer">
+      {url.replace(WEB, "")}
+    </a>
   );
 }
 

@@ -23,7 +23,8 @@ export function CommentBox({ comment, pressedAt, onChange, onRemove }: Props) {
   const leave = (event: KeyboardEvent) => {
     if (event.key !== "Escape" && !(event.key === "Enter" && (event.ctrlKey || event.metaKey))) return;
     event.preventDefault();
-    const above = field.current?.closest(".comment")?.previousElementSibling;
+    let above = field.current?.closest(".comment");
+    while (above?.matches(".comment")) above = above.previousElementSibling;
     [...(above?.querySelectorAll("button") ?? [])].at(-1)?.focus();
   };
   return (

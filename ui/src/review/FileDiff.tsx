@@ -1,17 +1,15 @@
 import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Shapes, Task } from "../api/types";
-import { Code, LINE_HEIGHT, type Margin } from "../code/Code";
-import { type Line, linesOfPatch } from "../code/lines";
+import { Code, LINE_HEIGHT } from "../code/Code";
+import { linesOfPatch } from "../code/lines";
 import { DiffStat } from "../components/DiffStat";
 import { Exact } from "../components/Exact";
 import { Fold } from "../components/Fold";
 import { Banner, Problem } from "../components/Notices";
 import { useNear } from "../components/Windowed";
-import { useApp } from "../state/app";
 import { useGet } from "../state/get";
-import { CommentBox } from "./CommentBox";
-import { endsOn, nameOf, spanning, useComments } from "./comments";
+import { useMargin } from "./margin";
 
 export type File = Shapes["FileChange"];
 
@@ -109,37 +107,4 @@ function Patch({
       )}
     </>
   );
-}
-
-function useMargin(task: Task, path: string, lines: Line[]): Margin | undefined {
-  const { comments: all, put, remove } = useComments(task);
-  const [pressed, setPressed] = useState({ id: 0, at: 0 });
-  const comments = all.filter((comment) => comment.path === path);
-  const placed = comments.filter((comment) => lines.some((line) => endsOn(comment, line)));
-  const marked = new Set(placed.flatMap((comment) => comment.lines));
-  if (!useApp().offers("send")) return undefined;
-  return {
-    // The last comment stretches to the pressed line while it is empty, or with Shift.
-    press(line, extend) {
-      const last = placed.find(({ id }) => id === pressed.id);
-      const growing = last && (extend || !last.text) ? last : undefined;
-      const origin = lines.find((each) => nameOf(each) === growing?.origin) ?? line;
-      const comment = { id: Date.now(), path, text: "", ...growing, ...spanning(lines, origin, line) };
-      put(comment);
-      setPressed({ id: comment.id, at: Date.now() });
-    },
-    isMarked: (line) => marked.has(nameOf(line)),
-    under: (line) =>
-      placed
-        .filter((comment) => endsOn(comment, line))
-        .map((comment) => (
-          <CommentBox
-            key={comment.id}
-            comment={comment}
-            pressedAt={comment.id === pressed.id ? pressed.at : 0}
-            onChange={put}
-            onRemove={() => remove(comment)}
-          />
-        )),
-  };
 }

@@ -36,7 +36,6 @@ export function ReviewBar({ id, task }: { id: string; task?: Task }) {
 }
 
 function Decisions({ task, onDone }: { task: Task; onDone: () => void }) {
-  const { router } = useApp();
   const main = task.ask ? undefined : nextForWork(task);
   return (
     <>
@@ -46,11 +45,6 @@ function Decisions({ task, onDone }: { task: Task; onDone: () => void }) {
       </span>
       <ActionButton primary={main === MERGE} action={MERGE} task={task} onDone={onDone} />
       {main && main !== MERGE && <ActionButton primary action={main} task={task} onDone={onDone} />}
-      {task.ask && (
-        <Button look="primary" onClick={() => router.go({ tab: "conversation" }, "replace")}>
-          See its ask
-        </Button>
-      )}
     </>
   );
 }

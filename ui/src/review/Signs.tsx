@@ -1,13 +1,16 @@
 import type { TaskRow } from "../api/types";
 import { plural } from "../text/words";
 import { checksInBrief } from "./doubts";
+import { VERDICTS } from "./Opinion";
 
 /** What a list says of work that awaits review. */
 export function Signs({ task }: { task: TaskRow }) {
   const [{ landing }, checks] = [task, checksInBrief(task)];
+  const [tone, verdict] = task.verdict ? VERDICTS[task.verdict] : [];
   const numbers = (ids: string[]) => ids.map((id) => `#${id}`).join(" ");
   return (
     <>
+      {tone && <span class={`chip ${tone}`}>{verdict}</span>}
       {checks.status === "passed" && <span class="chip green">checked</span>}
       {checks.status === "failed" && <span class="chip red">check fails</span>}
       {checks.status === "unchecked" && <span class="chip amber">not checked</span>}

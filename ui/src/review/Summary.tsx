@@ -4,10 +4,12 @@ import { Markdown } from "../components/Markdown";
 import { Banner } from "../components/Notices";
 import { Output } from "../components/Output";
 import { useCommandEntries } from "../detail/Checks";
+import { Asks } from "../tasks/Asks";
 import { CommandEntry } from "../tasks/Entries";
 import { some } from "../text/words";
 import { CheckVerdict, RunningCheck, Warnings, WentWithout } from "./CheckFacts";
 import { toReview } from "./line";
+import { Opinion } from "./Opinion";
 
 /** What to know before reading the diff. */
 export function Summary({ task, adopted = [] }: { task: Task; adopted?: string[] }) {
@@ -15,6 +17,8 @@ export function Summary({ task, adopted = [] }: { task: Task; adopted?: string[]
   const check = useCommandEntries(id).data?.findLast(({ kind }) => kind === "check");
   return (
     <>
+      <Asks tasks={[task]} />
+      <Opinion task={task} />
       <Warnings task={task} />
       <CheckVerdict task={task} />
       <RunningCheck task={task} />

@@ -58,7 +58,12 @@ export function Title({ task, to = toTask(task.id), clip }: { task: TaskRow; to?
 
 export function Marks({ task }: { task: TaskRow }) {
   const { options } = useApp();
-  const minor = [task.every && "repeats", ...task.tags.slice(0, TAGS_SHOWN), task.type];
+  const minor = [
+    task.chore && "chore",
+    task.every && "repeats",
+    ...task.tags.slice(0, TAGS_SHOWN),
+    task.type,
+  ];
   const project = baseName(task.repo ?? task.dir);
   return (
     <span class="marks">

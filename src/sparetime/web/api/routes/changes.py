@@ -55,7 +55,7 @@ def get_patch(
     caller: Who,
     id: str,
     path: Annotated[
-        list[bodies.Text], Query(min_length=1, max_length=2, description="Both, for a renamed file.")
+        list[bodies.Text], Query(default_factory=list, max_length=2, description="Both, if renamed.")
     ],
     since: Annotated[str, Query(description="As `changes` gave it.")] = "",
     context: Annotated[int, Query(ge=0, le=MAX_PATCH_BYTES, description="Lines around each change.")] = 3,
