@@ -1,6 +1,6 @@
 from tests.long.soak import soak
 
 
-def test_a_night_of_crashes_loses_nothing(world):
-    logs = soak(world, tasks=8, kills=3, seed=1)["steps in the results"]
-    assert sum(logs.values()) == 8
+def test_a_night_and_a_morning_of_crashes_lose_nothing(world):
+    found = soak(world, tasks=8, kills=3, seed=1)
+    assert sum(found["steps in the results"].values()) == found["landed"] == 8

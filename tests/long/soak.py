@@ -1,4 +1,4 @@
-"""Runs many tasks with the real binary while the runner is killed at random moments.
+"""Runs many tasks with the real binary and lands them, while runners and merges are killed at random.
 
 scripts/soak [TASKS] [KILLS] [SEED]
 """
@@ -17,6 +17,7 @@ import psutil
 from sparetime.demo.scripted_model import ScriptedModel
 from sparetime.queue.drafts import Draft
 from sparetime.store.tables.task_lists import Filter
+from tests.long.morning import land_all
 from tests.support.world import World, bash, git, say, script, snapshot, until, write
 
 
@@ -82,6 +83,7 @@ def soak(world, tasks, kills, seed):
         "kills": kills,
         "slowest clean-up (s)": round(slowest, 2),
         "steps in the results": dict(logs),
+        **land_all(world, shop, tasks, kills, rng),
     }
 
 
