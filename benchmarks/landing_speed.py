@@ -1,5 +1,6 @@
 """Landing twenty tasks beside plain git, and what 200 unreviewed tasks cost a list."""
 
+import asyncio
 import shutil
 import statistics
 import subprocess
@@ -7,9 +8,11 @@ import sysconfig
 import time
 from pathlib import Path
 
+from benchmarks.fill import fill
 from benchmarks.rig import Row, machine, medians_ms, process
-from sparetime.queue.drafts import Draft
-from tests.landing.kit import finish
+from sparetime.claude.confinement.shell import run_confined
+from sparetime.claude.confinement.task_bounds import bounds_of
+from tests.landing.kit import add, finish
 from tests.support.served import Served
 from tests.support.world import SPARETIME, git
 
@@ -18,10 +21,10 @@ BY_HAND = 'for id in $(seq {}); do git merge --quiet --no-edit "sparetime/$id" &
 
 
 def rows():
-    for name, make in (("Python's standard library", standard_library), ("a project of one file", one_file)):
-        timings = [_land(make) for _ in range(ROUNDS)]
-        ours, by_hand = (statistics.median(each) for each in zip(*timings, strict=True))
-        yield Row(f"`merge --all`, {TASKS} tasks, {name}", ours, by_hand, "`git merge` and the check", 3)
+    ours, plain, confined = map(statistics.median, zip(*(_land() for _ in range(ROUNDS)), strict=True))
+    measure = f"`merge --all`, {TASKS} tasks whose check is `true`"
+    yield Row(measure, ours, confined, "`git merge` and the check in a sandbox", 3)
+    yield Row(measure, ours, plain, "`git merge` and the check unconfined", 3)
     yield from _lists()
 
 
@@ -36,11 +39,7 @@ def standard_library(world):
     return repo
 
 
-def one_file(world):
-    return world.repo()
-
-
-def _land(make):
+def _land(make=standard_library):
     """The base has moved, so every task needs its check."""
     with machine() as world:
         repo = make(world)
@@ -49,14 +48,29 @@ def _land(make):
         world.commit(repo, {"later.py": ""})
         git(repo, "config", "user.name", "Test")
         git(repo, "config", "user.email", "test@example.com")
-        twin = shutil.copytree(repo, world.root / "twin", symlinks=True)
+        plain, confined = (shutil.copytree(repo, world.root / name, symlinks=True) for name in "ab")
         time.sleep(1)  # git rereads files that are as new as its index
-        for folder in (repo, twin):
+        for folder in (repo, plain, confined):
             git(folder, "status")
-        ours = _ms([SPARETIME, "merge", "--all"], world.env, repo)
-        by_hand = _ms(["sh", "-ec", BY_HAND.format(TASKS)], world.env, twin)
-        assert git(repo, "rev-parse", "main^{tree}") == git(twin, "rev-parse", "main^{tree}")
-        return ours, by_hand
+        timings = (
+            _ms([SPARETIME, "merge", "--all"], world.env, repo),
+            _ms(["sh", "-ec", BY_HAND.format(TASKS)], world.env, plain),
+            _by_hand_in_a_sandbox(world, confined),
+        )
+        assert len({git(folder, "rev-parse", "main^{tree}") for folder in (repo, plain, confined)}) == 1
+        return timings
+
+
+def _by_hand_in_a_sandbox(world, repo):
+    queue = world.core
+    task = world.task(add(queue, repo, in_place=True))
+    bounds = bounds_of(task, queue.store, queue.machine, queue.workspaces, world.env)
+    asyncio.run(run_confined(bounds, "true", timeout=60))  # to warm the caches
+    began = time.perf_counter()
+    for id in range(1, TASKS + 1):
+        git(repo, "merge", "--quiet", "--no-edit", f"sparetime/{id}")
+        assert not asyncio.run(run_confined(bounds, "true", timeout=60)).exit_code
+    return (time.perf_counter() - began) * 1000
 
 
 def _ms(command, env, cwd):
@@ -71,11 +85,11 @@ def _lists():
         repo = world.repo(files={"base": "", "shared": ""})
         for number in range(UNREVIEWED):
             finish(world.core, repo, {{0: "base", 1: "shared"}.get(number % 10, str(number)): f"{number}\n"})
-            plain.core.intake.add(Draft(str(plain.folder()), "Work"), state="done")
+        fill(plain.core, UNREVIEWED, state="done", files_changed=1)
         world.commit(repo, {"base": "main\n"})
         world.cli("ls", "--review")
         assert len(world.store.reviews.troubled()) == UNREVIEWED // 5
-        other = f"{UNREVIEWED} tasks with no branch"
+        other = "as many with no repository to watch"
 
         ls, plain_ls = (process([SPARETIME, "ls"], each.env) for each in (world, plain))
         yield Row(f"`ls`, {UNREVIEWED} unreviewed tasks", *medians_ms([ls, plain_ls]), other, 1.25)
@@ -94,3 +108,4 @@ def _lists():
 def _home(server):
     server.get("/api/status")
     server.get("/api/tasks", state="done", limit=50)
+    server.get("/api/review")

@@ -4,7 +4,7 @@ import pytest
 
 from sparetime.errors import Conflict
 from sparetime.model.review import MergeRequest
-from tests.landing.kit import finish, tracked
+from tests.landing.kit import finish, follow_up, tracked
 from tests.support.world import bash, git, script, until
 
 CALLS = "for name in $(cat calls/*); do grep -qx $name defined || { echo no function $name; exit 1; }; done"
@@ -88,6 +88,24 @@ def test_a_commit_during_the_check_is_kept_and_checked_too(world, core, shop):
         "check",
         ["README.md", "breaks", "later"],
     )
+
+
+def test_a_check_must_pass_in_every_part_and_in_time(world, core):
+    shop = world.repo(files={".agent/sparetime.toml": "check_minutes = 0.01\n"})
+    ids = [finish(core, shop, {"a": "1"}, check=check) for check in ("false | tail -5\ntrue", "sleep 600")]
+    world.commit(shop, {"later": "1"})
+    assert land(core, *ids) == ["check", "check"]
+    assert "`sleep 600` was stopped after" in core.store.reviews.get(ids[1]).problem.text
+
+
+def test_a_follow_up_that_ends_while_others_are_checked_does_not_land_unseen(world, core, shop):
+    first, second = finish(core, shop, {"a": "1"}, check="true"), finish(core, shop, {"b": "1"})
+    world.commit(shop, {"later": "1"})
+    requests = dict.fromkeys((first, second), MergeRequest())
+
+    _, outcome = core.merges.land(requests, on_check=lambda _: follow_up(core, second, {"unseen": "1"}))
+
+    assert ("changed since" in outcome.problem.text, tracked(shop)) == (True, ["README.md", "a", "later"])
 
 
 def test_a_merge_that_is_killed_in_its_check_leaves_nothing_behind(world, core, shop):

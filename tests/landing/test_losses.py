@@ -58,9 +58,10 @@ def test_a_killed_undo_is_finished_or_rolled_back(world, core, shop, then, reaso
 @pytest.mark.parametrize("dry_run", [False, True])
 def test_a_base_that_is_amended_and_pruned_in_mid_run_costs_nothing(world, core, shop, dry_run):
     world.commit(shop, {"typo": "teh\n"})
-    id = add(core, shop, dry_run=dry_run)
-    with running(core, id) as agent:
+    id, removed = add(core, shop, dry_run=dry_run), add(core, shop, dry_run=dry_run)
+    with running(core, id) as agent, running(core, removed) as other:
         agent.write({"a": "1"})
+        other.write({"other": "1"})
         (shop / "typo").write_text("the\n")
         git(shop, "commit", "--all", "--amend", "--no-edit")
         git(shop, "reflog", "expire", "--expire=now", "--all")
@@ -70,7 +71,9 @@ def test_a_base_that_is_amended_and_pruned_in_mid_run_costs_nothing(world, core,
     core.merges.merge(id)
     assert (tracked(shop), (shop / "typo").read_text()) == (["README.md", "a", "b", "typo"], "the\n")
     world.cli("remove", id, "--force")
-    assert git(shop, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
+    world.cli("remove", removed, "--force")
+    kept = ["refs/heads/main", *["refs/heads/sparetime/2"] * (not dry_run)]
+    assert git(shop, "for-each-ref", "--format=%(refname)").split() == kept
 
 
 def test_two_queues_on_one_repository_keep_their_branches_apart(world, core, shop):

@@ -9,6 +9,7 @@ from sparetime.landing import outcome
 from sparetime.landing.batch import Batch
 from sparetime.landing.commits import Description
 from sparetime.landing.detection import Found, find_in_result
+from sparetime.landing.records import Records
 from sparetime.landing.result import Result
 from sparetime.landing.trial import Trial
 from sparetime.model.review import MergeRequest
@@ -33,7 +34,10 @@ class Passed(NamedTuple):
 class Gate:
     """`on_check` is told when a task's check begins."""
 
-    def __init__(self, workspaces: Workspaces, trial: Trial, on_check: Callable[[Task], None]) -> None:
+    def __init__(
+        self, workspaces: Workspaces, records: Records, trial: Trial, on_check: Callable[[Task], None]
+    ) -> None:
+        self._records = records
         self._workspaces = workspaces
         self._trial = trial
         self._on_check = on_check
@@ -56,7 +60,7 @@ class Gate:
             raise outcome.with_markers(task, marked)
         settings = project_settings(self._workspaces.folder(task))
         candidate = batch.candidate(result, request.style or settings.merge, Description.of(task))
-        if request.check and self._trial.has_check(task, settings) and _is_unchecked(task, result):
+        if request.check and self._trial.has_check(task, settings) and self._is_unchecked(task, result):
             if not ahead:  # spares the user a long check that could lead nowhere
                 batch.refuse_if_blocked(candidate)
             self._on_check(task)
@@ -68,6 +72,10 @@ class Gate:
     def close(self) -> None:
         """Ends all that the checks have started. It can admit more tasks afterwards."""
         self._trial.close()
+
+    def _is_unchecked(self, task: Task, result: Result) -> bool:
+        checked = result.history.commits.get(str(self._records.last_checked(task)))
+        return not checked or checked.tree != result.tree
 
     def _work(self, batch: Batch, task: Task) -> tuple[TaskBranch | None, Work]:
         workspace, branch = self._workspaces.in_checkout(task), None
@@ -84,9 +92,3 @@ class Gate:
                 f"If the project has moved, say where with `sparetime edit {task.id} --dir NEW`."
             )
         return branch, work
-
-
-def _is_unchecked(task: Task, result: Result) -> bool:
-    """Whether the files differ from those on which the task's own run ended."""
-    saved = result.history.commits.get(str(task.workspace.tip))
-    return not saved or saved.tree != result.tree

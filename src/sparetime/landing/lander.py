@@ -13,7 +13,7 @@ from sparetime.errors import SparetimeError, StoreDown
 from sparetime.landing.advance import BaseMoved
 from sparetime.landing.batch import Batch, delete_landed
 from sparetime.landing.gate import Gate, Passed
-from sparetime.landing.outcome import Outcome, problem_of
+from sparetime.landing.outcome import Outcome, problem_of, refuse_if_changed
 from sparetime.landing.records import Records
 from sparetime.model.actor import Actor
 from sparetime.model.review import MergeRequest, Problem
@@ -82,6 +82,7 @@ class Lander:
                     id = taken[-1].id
                     try:
                         task = held.enter_context(self._locks.holding(id, Transition.MERGE, actor, "merged"))
+                        refuse_if_changed(task, taken[-1].workspace.tip, str(task.workspace.tip))
                         passed[id] = self._gate.admit(batch, task, requests[id], passed.keys())
                     except StoreDown:
                         raise

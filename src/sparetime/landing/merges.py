@@ -55,7 +55,7 @@ class Merges:
     def in_review(self, project: str | None = None) -> list[Task]:
         """The tasks whose work awaits review, in the order in which they would land."""
         rows = TaskLists(self._store.db).select(Filter(project=project, needs="review"), None)
-        tasks = [self._store.tasks.get(row[0]) for row in rows]
+        tasks = self._store.tasks.all_of(row[0] for row in rows)
         return self.parents_first(sorted(tasks, key=lambda task: (*_line_of(task), task.id)))
 
     def ready(self, project: str | None = None) -> list[Task]:
@@ -77,8 +77,10 @@ class Merges:
     def parents_first(self, tasks: Sequence[Task]) -> list[Task]:
         """The same order, but that each task follows those that it depends on."""
         given, ordered = {task.id: task for task in tasks}, dict[int, Task]()
+        dependants = set(self._store.dependencies.with_parents(list(given))) if given else ()
         for task in given.values():
-            for id in (*self._workspaces.unmerged_parents(task), task.id):
+            parents = self._workspaces.unmerged_parents(task) if task.id in dependants else ()
+            for id in (*parents, task.id):
                 if id in given:
                     ordered.setdefault(id, given[id])
         return list(ordered.values())
@@ -148,7 +150,9 @@ class Merges:
             except SparetimeError as error:
                 yield from (self._records.refused(task, outcome.problem_of(error), actor) for task in tasks)
                 return
-            gate = Gate(self._workspaces, Trial(private, self._workspaces, self._shells), checking)
+            gate = Gate(
+                self._workspaces, self._records, Trial(private, self._workspaces, self._shells), checking
+            )
             lander = Lander(private, gate, self._workspaces, self._locks, self._records, base_of)
             yield from lander.land(tasks, requests, actor)
 

@@ -28,6 +28,8 @@ class Records:
 
     def refused(self, task: Task, problem: Problem, actor: Actor) -> Outcome:
         """The reason stays on a task that is in review, until it is merged, updated or followed up."""
+        mask = self._store.db.mask
+        problem = problem._replace(text=mask(problem.text), output=mask(problem.output))
         with self._store.write():
             now = self._store.tasks.find(task.id)
             if now and now.state in AT_REST and not now.merged:
@@ -36,6 +38,10 @@ class Records:
             elif now and self._store.reviews.get(task.id).step == LandingStep.QUEUED:
                 self._store.reviews.clear(task.id)
         return Outcome(now or task, problem=problem)
+
+    def last_checked(self, task: Task) -> str | None:
+        """The commit on which the task's own run ended, and so ran its check."""
+        return self._store.checks.get(task.id).tip or task.workspace.tip
 
     def checking(self, task: Task, actor: Actor) -> None:
         with self._store.write():

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
+from sparetime.checks.output import cannot_start, cause_of, plain
+from sparetime.checks.script import strict
+from sparetime.claude.confinement.shell import Ran
 from sparetime.claude.reserved import RESERVED
 from sparetime.context.project import ProjectSettings
 from sparetime.errors import Conflict
@@ -13,6 +16,7 @@ from sparetime.landing.shell import ConfinedShells, TaskShell
 from sparetime.model.task import Task
 from sparetime.queue.workspaces import Workspaces
 from sparetime.sandbox.dependencies import put_away
+from sparetime.times import span
 from sparetime.workspace.branch.clone import borrow_objects, ignore_pattern
 from sparetime.workspace.branch.hooks import has_pre_commit, install_pre_commit
 from sparetime.workspace.branch.workspace import Branch
@@ -26,7 +30,7 @@ from sparetime.workspace.state import RepoState
 
 class Failure(NamedTuple):
     what: str
-    """Such as "the check `make test` fails with exit code 2"."""
+    """Such as "the check `make test` fails: 2 tests failed"."""
     output: str
 
 
@@ -95,9 +99,10 @@ class Trial:
         files = self._lay_out(task, commits.tip)
         files.install_git(commits.start, subdir=self._workspaces.in_checkout(task).subdir, online=False)
         command = install_pre_commit(self._source, files.root)
-        if (ran := self._open_shell(task).run(command, task.max_minutes * 60)).exit_code:
-            return Failure(f"the pre-commit hook fails with exit code {ran.exit_code}", ran.output)
-        return None
+        ran = self._open_shell(task).run(command, settings.check_minutes * 60)
+        if cannot_start(command, plain(ran.output), ran.exit_code):  # the task's own run has said so
+            return None
+        return _failure("the pre-commit hook", ran, settings.check_minutes)
 
     def _lay_out(self, task: Task, commit: str) -> Worktree:
         self.close()
@@ -138,7 +143,20 @@ class Trial:
 
 
 def _check_in(shell: TaskShell, task: Task, settings: ProjectSettings) -> Failure | None:
-    for kind, command in (("setup command", settings.setup), ("check", task.check_command)):
-        if command and (ran := shell.run(command, task.max_minutes * 60)).exit_code:
-            return Failure(f"the {kind} `{command}` fails with exit code {ran.exit_code}", ran.output)
-    return None
+    if setup := settings.setup:
+        ran = shell.run(setup, task.max_minutes * 60)
+        if failure := _failure(f"the setup command `{setup}`", ran, task.max_minutes):
+            return failure
+    check = str(task.check_command)
+    ran = shell.run(check, settings.check_minutes * 60, script=strict(check))
+    return _failure(f"the check `{' '.join(check.split())[:200]}`", ran, settings.check_minutes)
+
+
+def _failure(name: str, ran: Ran, minutes: float) -> Failure | None:
+    if not ran.exit_code:
+        return None
+    output = plain(ran.output)
+    if ran.timed_out:
+        return Failure(f"{name} was stopped after {span(minutes * 60)}", output)
+    cause = cause_of(output, ran.exit_code).rstrip(".") or f"exit code {ran.exit_code}"
+    return Failure(f"{name} fails: {cause}", output)

@@ -14,7 +14,7 @@ from sparetime.workspace.git.layout import git_folders, refs_stamp
 
 MOST_WATCHED = 1000
 FEW = 12
-"""So many tasks are surveyed in less than a second."""
+"""A command waits for the survey of so many tasks, which takes about a second at most."""
 
 
 class Stale(NamedTuple):
@@ -40,15 +40,17 @@ class Watch:
             self._look_at(repository)
 
     def catch_up_if_quick(self, start_survey: Callable[[], None] = lambda: None) -> bool:
-        """False if that would take long. A runner then does it, or else `start_survey` is called, once."""
+        """Leaves many tasks to a runner. With none up, it calls `start_survey` once and returns False."""
+        is_served = any(runner.host == self._host for runner in self._store.runners.serving())
+        if is_served and len(self._store.reviews.watched(self._host, FEW + 1)) > FEW:
+            return True
         stale = list(self._stale())
         if sum(len(repository.ids) for repository in stale) <= FEW:
             for repository in stale:
                 self._look_at(repository)
             return True
         memo, stamps = f"survey_started:{self._host}", [repository.stamp for repository in stale]
-        is_served = any(runner.host == self._host for runner in self._store.runners.serving())
-        if not is_served and self._store.memos.get(memo) != stamps:
+        if self._store.memos.get(memo) != stamps:
             self._store.memos.set(memo, stamps)
             start_survey()
         return False

@@ -98,6 +98,12 @@ class Workspaces:
         self._store.tasks.update(task.id, start_commit=opened.start, set_up=set_up)
         return workspace
 
+    def show_users_branches(self, task: Task) -> None:
+        """Lets an agent that is at work see the user's branches as they are now, if they can be read."""
+        if isinstance(workspace := self.of(task), Branch):
+            with suppress(SparetimeError, OSError):
+                workspace.show_users_branches()
+
     def fetched_parents(self, task: Task) -> list[Parent]:
         """The work that the task builds on. What other hosts pushed is fetched first."""
         parents = parents_of(self._store, task)
@@ -185,7 +191,7 @@ class Workspaces:
     def clear_landed(self, task: Task) -> None:
         if task.host == self._machine.host and not task.workspace.mirrored:
             self.own(task).clear_landed()
-            self._delete_from_home(task, "scratch")
+        self._delete_from_home(task, "scratch")
 
     def secure(self, task: Task) -> None:
         """Before a task is removed, puts all that its workspace holds on its branch, or refuses."""

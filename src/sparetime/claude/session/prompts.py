@@ -130,6 +130,8 @@ class Prompts:
         return [each for each in self._store.messages.undelivered(self._task.id) if each.id not in sent]
 
     def _send_message(self, message: Message) -> Prompt:
+        if message.kind == "follow-up":  # it may speak of commits that were made during this run
+            self._live.runner.workspaces.show_users_branches(self._task)
         return self._send(self._within_limit(message.text, f"message-{message.id}"), message)
 
     def _send(self, text: str, message: Message | None = None, opens: bool = False) -> Prompt:

@@ -10,6 +10,7 @@ from typing import Any
 
 from sparetime.cli.checks import check_in_words, to_read_first
 from sparetime.cli.command import ID, JSON, argument, command, flag
+from sparetime.cli.conflict_marks import refresh_marks
 from sparetime.cli.opening import open_queue
 from sparetime.cli.opinion import opinion_lines
 from sparetime.cli.outcome import changes, in_its_way, next_step
@@ -70,7 +71,7 @@ def ls(
         needs="review" if review else None,
     )
     queue = open_queue()
-    queue.watch.catch_up()
+    queue.watch.catch_up() if review else refresh_marks(queue)
     if sessions:
         from sparetime.pages.sessions.index import Index
 
@@ -138,7 +139,7 @@ def _told(row: Row, reviews: Mapping[int, ReviewRecord]) -> str:
 def show(id: str, as_json: bool) -> None:
     """Show a task: its state, what it asks, its result and its history."""
     queue = open_queue()
-    queue.watch.catch_up()
+    refresh_marks(queue)
     task, now = queue.store.tasks.get(id), queue.now()
     shown = queue.views.task(task)
     if as_json:
@@ -174,6 +175,7 @@ def show(id: str, as_json: bool) -> None:
             ("Approval", handoff.approval if handoff.approval != task.detail else None),
             ("Changes", changes(shown)),
             ("Landing", in_its_way(shown)),
+            ("Merged as", shown["landing"]["commit"] if task.merged and task.workspace.repo else None),
             ("Not merged", shown["landing"]["problem"] and shown["landing"]["problem"]["text"]),
             ("Level", f"{' '.join([task.level, *changed])}, mode {task.mode}"),
             ("Start", f"{task.start}, priority {task.priority}, on {task.host}"),

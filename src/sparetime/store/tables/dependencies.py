@@ -53,6 +53,10 @@ class Dependencies:
             "SELECT task_id FROM dependencies WHERE parent_id = :id ORDER BY 1", id=task_id
         )
 
+    def with_parents(self, ids: Sequence[int]) -> list[int]:
+        """Those of these tasks that depend on another."""
+        return self._db.column("SELECT DISTINCT task_id FROM dependencies WHERE task_id IN (:ids)", ids=ids)
+
     def parent_changed(self, parent: Task) -> None:
         self._db.rows(
             "UPDATE dependencies SET met = :met, tip = :tip WHERE parent_id = :id",

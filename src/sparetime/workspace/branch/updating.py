@@ -6,6 +6,7 @@ from sparetime.workspace.branch import clone
 from sparetime.workspace.branch.session import UNSAVED, Session
 from sparetime.workspace.branch.start import parents_conflict, with_adopted, with_parents
 from sparetime.workspace.folders import delete, write
+from sparetime.workspace.git.command import Git
 from sparetime.workspace.git.history import History
 from sparetime.workspace.git.merging import Merge, MergeConflict, disowning, files_with_markers, merge
 from sparetime.workspace.protocol import Parent, Work
@@ -50,11 +51,23 @@ def finish_update(session: Session) -> list[str]:
         save_state(session.home, state)
         return []
     session.save(UNSAVED)
-    if marked := files_with_markers(session.private.git, update.base, state.repo.saved):
+    git, saved = session.private.git, state.repo.saved
+    if marked := files_with_markers(git, update.base, saved) or _with_dividers(git, update, saved):
         return marked
     tree = session.private.tree(state.repo.saved)
     _conclude(session, state, session.private.commit(tree, update.parents, update.message))
     return []
+
+
+def _with_dividers(git: Git, update: PendingUpdate, saved: str) -> list[str]:
+    """The files that keep a conflict's middle marker. Such a line may also underline a heading."""
+
+    def has_more_than_both_sides(path: str) -> bool:
+        versions = git.blobs(f"{commit}:{path}" for commit in (saved, update.tip, update.base))
+        now, *before = (version.splitlines().count(b"=======") for version in versions)
+        return now > sum(before)
+
+    return list(filter(has_more_than_both_sides, files_with_markers(git, update.base, update.draft)))
 
 
 def _conclude(session: Session, state: State, commit: str) -> None:

@@ -31,7 +31,7 @@ class Filters:
         """The filters that run in a workspace."""
 
     def _can_run(self, name: str) -> bool:
-        """A filter that is told a file's name may open it, and from the checkout would open the user's."""
+        """Not one that takes a file's name: it runs in the checkout, so would read the user's file."""
         commands = self._configured[name]
         told_name = "%f" in commands.get("clean", "") + commands.get("smudge", "")
         return name == LFS or ("clean" in commands and not told_name)
@@ -51,7 +51,7 @@ class Filters:
         return {"process": "git-lfs filter-process" + (" --skip" if skip else "")}
 
     def _run_from_checkout(self, name: str) -> dict[str, str]:
-        """There a filter finds the user's keys, and their version of any script that it names."""
+        """In the checkout, a filter finds the user's keys and the user's version of its script."""
         users = [
             f"export {each}={shlex.quote(os.environ[each])}" for each in _ISOLATION if each in os.environ
         ]
@@ -74,7 +74,7 @@ class Filters:
                 raise Conflict(f"Git's {name} filter must run on {files}, but {remedy}.")
 
     def _remedy(self, name: str) -> str | None:
-        """None for a filter that only tidies and that the user does without, as their own git would."""
+        """Why a filter cannot run. None for a harmless one that the user's own git skips too."""
         if self._configured.get(name, {}).keys() - {"smudge"}:
             return (
                 "it works only on files in your own checkout. Copy them there yourself and delete the "

@@ -55,7 +55,7 @@ def push(source: Repository, branch: str, commit: str, *, replacing: str | None 
 
 
 def transfer_lfs(direction: Literal["push", "fetch"], source: Repository, remote: str, commit: str) -> None:
-    """Git LFS leaves this to a hook and to its filter, and for Sparetime neither uses the network."""
+    """Pushes or fetches LFS content. Git would leave that to a hook, and Sparetime runs none."""
     if LFS in source.filters.names and lfs.is_used(source.git, commit):
         source.git.run("lfs", direction, "--", remote, commit)
 

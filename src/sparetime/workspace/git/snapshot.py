@@ -56,7 +56,7 @@ def delete_untracked(git: Git, root: Path, reserved: Reserved, keep: Collection[
 
 
 def _without_installed(git: Git, new: list[str]) -> list[str]:
-    """A project's ignore rules may not foresee what a task installs. A folder that git tracks is kept."""
+    """Leaves out installed packages that the ignore rules miss, unless git tracks their folder."""
     installed = {os.path.dirname(path) for path in new if _INSTALLED.search(f"/{path}")}
     if not installed:
         return new
