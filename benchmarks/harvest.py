@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.personas import HELD_OUT, TUNED_ON, recorded
-from benchmarks.simulator import HOUR, LOADS, PLANS, STEP, AtOnce, Score, Thresholds, everyone, score
+from benchmarks.simulator import ENDLESS, HOUR, LOADS, PLANS, STEP, AtOnce, Score, Thresholds, everyone, score
 from sparetime.capacity.estimates import FIRST_GUESS
 from sparetime.capacity.last_hour import LastHour
 from sparetime.capacity.meter import Meter
@@ -32,15 +32,21 @@ class Simulated:
         if sight == self._sight and not (view.user_usd or view.agents_ran) and view.now < self._next_reading:
             return 0
         self._sight, self._next_reading = sight, view.now + (HOUR / 4 if view.waiting else HOUR)
-        running = max(0, view.agents_ran - max(0, self._waiting - view.waiting))
+        running = max(0, view.agents_ran - self._finished(view))
         self._begun = bool(running) if view.agents_ran else self._begun
-        self._waiting = view.waiting
         self._observe(view)
         if not view.waiting:
             return 0
         each, speed = FIRST_GUESS.usd, self._spent / self._hours
         work = Work(view.waiting * each, each, speed, view.max_slots, running, self._begun, self._last_ran_at)
         return self._decide(self.meter.knowledge(view.now), work, view.now).slots
+
+    def _finished(self, view):
+        """The tasks that ended in the last step. An endless backlog does not shrink, so it is guessed."""
+        before, self._waiting = self._waiting, view.waiting
+        if view.waiting < ENDLESS:
+            return max(0, before - view.waiting)
+        return int((self._spent + view.agent_usd) // FIRST_GUESS.usd - self._spent // FIRST_GUESS.usd)
 
     def _observe(self, view):
         midway = view.now - STEP / 2

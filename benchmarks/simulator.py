@@ -22,6 +22,7 @@ MONDAY = 1798416000  # 2026-12-28 00:00 UTC
 
 AGENT_USD_PER_HOUR, TASK_USD, COLD_RESUME_USD = 14.0, 5.0, 1.2
 CACHE_LIFETIME = HOUR
+ENDLESS = 1000
 AGENT_WEIGHT = 1.5  # headless work counts this much more against the five-hour window
 
 
@@ -51,7 +52,7 @@ class View:
     agent_usd: float
     agents_ran: int
     max_slots: int
-    waiting: int  # unfinished tasks; 1,000 with the endless backlog
+    waiting: int  # unfinished tasks; or ENDLESS
 
 
 class Policy(Protocol):
@@ -128,7 +129,7 @@ def live(user: User, factory: Factory, backlog: str) -> Totals:
             while backlog == "endless" and len(jobs) < 2 * user.max_slots:
                 jobs.append(Job(TASK_USD * rng.lognormvariate(-0.32, 0.8), step))
             five_hour = _shown(window / window_usd) if plan.windows else None
-            waiting = 1000 if backlog == "endless" else len(jobs)
+            waiting = ENDLESS if backlog == "endless" else len(jobs)
             limits = five_hour, window_reset, _shown(week / plan.week_usd), week_reset
             view = View(now, *limits, seen, burned, ran, user.max_slots, waiting)
             ran = max(0, min(policy.slots(view), user.max_slots, len(jobs)))

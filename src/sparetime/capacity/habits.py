@@ -11,8 +11,10 @@ from sparetime.capacity.ledger import WEEK_HOURS
 from sparetime.capacity.rates import GUESSED_LOAD
 from sparetime.capacity.windows import HOUR, WEEK
 
-# An hour's forecast is a mix of that hour of the week, that hour of any day, and any hour.
-SAME_WEEKDAY, ANY_HOUR = 0.3, 0.1
+# An hour's forecast is a mix of that hour of the week and that hour of any day, within these weights,
+LEAST_WEEKLY, MOST_WEEKLY = 0.2, 0.8
+# and this share of it is the mean of all hours.
+ANY_HOUR = 0.1
 # People start early and finish late, so each hour lends this share to each neighbour.
 BLUR = 0.15
 # Long days come in runs, so this share of a day's error counts again on the next.
@@ -61,16 +63,27 @@ def _usual(use: Sequence[float], first_hour: int) -> list[float]:
 
     overall = mean_of(0, 1, 0.0)
     daily = [mean_of(hour, 24, overall) for hour in range(24)]
+    weekly = _repeating_weekly(use, first_hour, daily)
     sharp = [
         ANY_HOUR * overall
-        + SAME_WEEKDAY * mean_of(hour, WEEK_HOURS, daily[hour % 24])
-        + (1 - ANY_HOUR - SAME_WEEKDAY) * daily[hour % 24]
-        for hour in range(WEEK_HOURS)
+        + (1 - ANY_HOUR) * (weekly * mean_of(hour, WEEK_HOURS, usual) + (1 - weekly) * usual)
+        for hour, usual in enumerate(daily * 7)
     ]
     return [
         (1 - 2 * BLUR) * sharp[hour] + BLUR * (sharp[hour - 1] + sharp[(hour + 1) % WEEK_HOURS])
         for hour in range(WEEK_HOURS)
     ]
+
+
+def _repeating_weekly(use: Sequence[float], first_hour: int, daily: list[float]) -> float:
+    """How much of the difference between weekdays comes back each week, and so is habit and not chance."""
+    repeated = seen = 0.0
+    for hour in range(WEEK_HOURS):
+        gaps = [dollars - daily[hour % 24] for dollars in use[(hour - first_hour) % WEEK_HOURS :: WEEK_HOURS]]
+        if (weeks := len(gaps)) > 1:
+            repeated += (sum(gaps) ** 2 - sum([gap * gap for gap in gaps])) / (weeks * (weeks - 1))
+            seen += (sum(gaps) / weeks) ** 2
+    return min(MOST_WEEKLY, max(LEAST_WEEKLY, repeated / seen if seen else 0.0))
 
 
 def _burst(use: Sequence[float], first_hour: int, hourly: list[float]) -> float:

@@ -16,6 +16,7 @@ FINISHING = 0.03
 # In a short window, a paused task resumes with this much room, so that runs do not flap. A new one needs
 # room to finish, but no more than this.
 ROOM_TO_RESUME, MOST_ROOM_TO_BEGIN = 0.05, 0.35
+MOST_OF_A_WEEK_TO_BEGIN = 0.03
 
 STEPPING_ASIDE = "You are using Claude, so spare work steps aside."
 
@@ -101,11 +102,12 @@ def name_of(window: Window) -> str:
 
 def _room_needed(known: Knowledge, window: Window, work: Work, now: float) -> float:
     """A task begins if it can finish, or if its pause for the reset would not outlast the prompt cache."""
-    if work.running or not window.short:
+    if work.running:
         return 0.0
-    if work.begun or window.ends_at(now) - now <= CACHE_LIFETIME:
-        return ROOM_TO_RESUME
-    return min(MOST_ROOM_TO_BEGIN, max(ROOM_TO_RESUME, work.next_usd * known.rates[window.name].agents))
+    least, most = (ROOM_TO_RESUME, MOST_ROOM_TO_BEGIN) if window.short else (0.0, MOST_OF_A_WEEK_TO_BEGIN)
+    if work.begun or work.allowance or window.ends_at(now) - now <= CACHE_LIFETIME:
+        return least
+    return min(most, max(least, work.next_usd * known.rates[window.name].agents))
 
 
 def _why_closed(known: Knowledge, window: Window, now: float) -> str:

@@ -11,7 +11,7 @@ CAUTION = 1.65
 # and this many times the cost of the waiting work, so that a little is let in more readily than a lot,
 BACKLOG_WEIGHT = 1.4
 # but never more deviations than this.
-MOST_CAUTION = 10
+MOST_CAUTION = 20
 # Near its reset it keeps this many times the expected use, and this share of what agents could still burn.
 LAST_DAYS_MARGIN, CATCH_UP = 1.9, 0.72
 # Agents are kept out of this many times the share of the short windows that the user takes.
@@ -59,13 +59,13 @@ def for_days(
     habits, rate, end = known.habits, known.rates[window.name], window.ends_at(now)
     hours = max(0.0, end - now) / HOUR
     excess = max(0.0, known.user_last_day - habits.expected(now - DAY, now))
-    usual = max(0.0, habits.expected(now, end)) + _under_way(known, now, hours)
-    usual += EXCESS_CARRY * excess * hours / (hours + 24)
-    mean, deviation = rate.user * usual, rate.user * sqrt(usual * habits.burst)
+    usual = max(0.0, habits.expected(now, end))
+    expected = usual + _under_way(known, now, hours) + EXCESS_CARRY * excess * hours / (hours + 24)
+    mean, deviation = rate.user * expected, rate.user * sqrt(expected * habits.burst)
 
     most = min(
         mean + MOST_CAUTION * deviation,
-        LAST_DAYS_MARGIN * mean + CATCH_UP * rate.agents * _burnable(known, hours, usual, agents_speed),
+        LAST_DAYS_MARGIN * mean + CATCH_UP * rate.agents * _burnable(known, hours, expected, agents_speed),
     )
     if waiting_usd < inf and (habits.guess or now < known.first_read_at + FIRST_NIGHT_LASTS):
         ration = FIRST_NIGHT - rate.agents * known.agents_last_day
@@ -74,7 +74,7 @@ def for_days(
         )
     need = min(most, mean + CAUTION * deviation)
     share = min(most, need + BACKLOG_WEIGHT * rate.agents * waiting_usd)
-    return Reserve(share, mean, share - need)
+    return Reserve(share, rate.user * usual, share - need)
 
 
 def _under_way(known: Knowledge, now: float, hours: float) -> float:

@@ -16,6 +16,7 @@ from sparetime.runner.activity import Activity
 from sparetime.runner.disk import review_disk
 from sparetime.scheduling.hours import next_allowed
 from sparetime.scheduling.limit_holds import RESET_MARGIN_SECONDS
+from sparetime.scheduling.outlook import queue_wide
 from sparetime.times import midnight
 
 # Asking more often than this gets the usage request itself throttled.
@@ -129,12 +130,12 @@ class UsageMonitor:
             self._retry_at(0, FIRST_RETRY)
 
     def _worth_a_request(self, known: Knowledge, holds: list[Hold], start: float | None) -> bool:
-        """Not before a start is possible, and never if it could be billed."""
-        now = self._store.now()
-        if not known.unknown(now) or not self._is_free(holds):
+        """Only for work that waits, not before a start is possible, and never if it could be billed."""
+        now, waits = self._store.now(), self._admission.peek() or self._capacity.readings().watched()
+        if not waits or not known.unknown(now) or not self._is_free(holds):
             return False
-        if holds and now - known.read_at >= PROBE_AT_A_LIMIT_EVERY:
-            return bool(self._admission.peek())
+        if queue_wide(holds):
+            return now - known.read_at >= PROBE_AT_A_LIMIT_EVERY
         # That rule waits for the end of a window, and only the user opens one.
         unforeseen = FRESH_FOR if self._machine.config.policy == "last-hour" else LONGEST_WITHOUT_PROBE
         return now >= min(start or known.read_at + unforeseen, known.read_at + LONGEST_WITHOUT_PROBE)

@@ -39,7 +39,7 @@ export function Spend({ status }: { status: Status }) {
   const app = useApp();
   const { allowance, billing, tonight } = status;
   if (billing === "api" || !app.offers("startAll")) return null;
-  const takeBack = () => app.attempt(app.api.post("/api/spend", { percent: 0 }));
+  const takeBack = () => app.attempt(app.api.post("/api/spend", {}, { percent: 0 }));
   return (
     <>
       {allowance && (
@@ -63,11 +63,15 @@ function SpendDialog({ morning }: { morning: number }) {
   const app = useApp();
   const run = (form: FormData) =>
     app.commit(
-      app.api.post("/api/spend", {
-        percent: Number(form.get("percent")),
-        until: String(form.get("until")).trim() || morning,
-        zone,
-      }),
+      app.api.post(
+        "/api/spend",
+        {},
+        {
+          percent: Number(form.get("percent")),
+          until: String(form.get("until")).trim() || morning,
+          zone,
+        },
+      ),
       "Spare work may take that much more.",
     );
   return (
