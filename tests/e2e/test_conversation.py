@@ -159,7 +159,8 @@ def test_attach_hands_over_the_conversation_and_saves_what_you_change(world):
 
     world.cli("attach", 1)
 
-    assert (world.home / "args").read_text().split() == ["--resume", task["session_id"]]
+    no_hooks = ["--settings", '{"disableAllHooks":true}']
+    assert (world.home / "args").read_text().split() == ["--resume", task["session_id"], *no_hooks]
     assert "running" in (world.home / "during").read_text()
     assert world.task(1).state == "done"
     assert git(shop, "show", "sparetime/1:a.txt") == "one\nmine"

@@ -61,8 +61,8 @@ def _version(binary: str, modified: float, path: str | None, home: str | None) -
 
 
 def resume_command(claude: Path, session_id: str) -> list[str]:
-    """For an interactive Claude Code."""
-    return [str(claude), "--resume", session_id]
+    """For an interactive Claude Code. It has no sandbox, and a hook may run a script that the agent wrote."""
+    return [str(claude), "--resume", session_id, "--settings", '{"disableAllHooks":true}']
 
 
 def billing_env(billing: str) -> dict[str, str]:
