@@ -141,7 +141,9 @@ def test_the_launchd_agent_is_installed_replaced_and_removed(machine):
     assert agent["EnvironmentVariables"] == {"PATH": str(machine.bin), "NAME": 'a "b" $c'}
     assert (agent["KeepAlive"], agent["ExitTimeOut"]) == ({"SuccessfulExit": False}, 60)
     assert machine.calls()[-1] == f"bootstrap gui/{os.getuid()} {path}"
+    assert agent["ProcessType"] == "Interactive"
     assert "running (pid 77)" in service.status()
+    assert "Full Disk Access" in service.status()
     service.uninstall()
     assert (machine.home / "state").read_text() == "gone\n"
     assert not path.exists()

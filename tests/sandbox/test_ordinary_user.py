@@ -35,23 +35,17 @@ def as_nobody():
 
 
 @pytest.mark.timeout(600)
-@pytest.mark.skipif(os.geteuid() != 0, reason="the other tests have just run as an ordinary user")
 def test_as_a_user_who_is_not_root():
+    prefix, again = (as_nobody(), TESTS) if os.geteuid() == 0 else ([], ())
+    tests = [f"tests/sandbox/{name}" for name in ("not_as_root.py", *again)]
     with tempfile.TemporaryDirectory() as home:
         os.chmod(home, 0o777)
-        tests = (f"tests/sandbox/{name}" for name in TESTS)
-        command = [
-            sys.executable,
-            "-m",
-            "pytest",
-            "-q",
-            "-p",
-            "no:cacheprovider",
-            f"--basetemp={home}/t",
-            *tests,
-        ]
-        env = {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": home}
+        options = ("-q", "-p", "no:cacheprovider", "--show-capture=no", f"--basetemp={home}/t")
         ran = subprocess.run(
-            [*as_nobody(), *command], cwd=REPOSITORY, env=env, capture_output=True, text=True
+            [*prefix, sys.executable, "-m", "pytest", *options, *tests],
+            cwd=REPOSITORY,
+            env={"PATH": f"/usr/local/bin:/usr/bin:/bin:{os.environ['PATH']}", "HOME": home},
+            capture_output=True,
+            text=True,
         )
     assert ran.returncode == 0, ran.stdout + ran.stderr

@@ -105,6 +105,8 @@ def test_commands_share_one_sandbox_and_see_no_secret(world):
                 call("Grep", pattern="secret", path="~/code"),
             ]
         },
+        bash("sleep 600", run_in_background=True),
+        bash("rg --count-matches of README.md | sed s/^/found-/"),
         bash("cd sub"),
         bash("echo in-$(basename $PWD); seq 50000"),
         bash("tail -n 1 ~/.claude/projects/*/*/tool-results/* | sed s/^/saved-/"),
@@ -112,7 +114,8 @@ def test_commands_share_one_sandbox_and_see_no_secret(world):
     assert world.run(steps, "craftsman", "--check=test -s /tmp/got") == []
     assert world.task(world.id).state == "done", world.results()
     assert "from-the-toolfrom-the-socket" in world.results()[4]
-    assert [world.told(text) for text in ("home0", "in-sub", "saved-50000")] == [True] * 3, world.results()
+    texts = ("home0", "found-1", "in-sub", "saved-50000")
+    assert [text for text in texts if not world.told(text)] == [], world.results()
     assert world.stranger.visits == ["/listed"]
     assert not world.told("secret-of")
     assert not (world.home / ".local/state/tool").exists()

@@ -138,6 +138,15 @@ def test_a_plain_folder_gains_no_repository_or_settings(world):
     assert [path.name for path in world.project.rglob("*") if path.is_file()] == ["new"]
 
 
+def test_an_archive_of_another_users_files_unpacks(world):
+    ran = run(world, "tar c --owner=1234 old.txt | tar x -C /tmp && cat /tmp/old.txt")
+    assert (ran.exit_code, ran.output) == (0, "old\n")
+
+
+def test_the_doctor_runs_a_confined_command(world):
+    assert "A confined command ran. Tasks share" in world.cli("doctor", code=None).stdout
+
+
 def test_output_is_the_end_of_both_streams(world):
     ran = run(world, "seq 200000; echo 'it'\"'\"'s over!' >&2")
     assert ran.output.endswith("200000\nit's over!\n")

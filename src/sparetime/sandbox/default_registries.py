@@ -39,7 +39,9 @@ def of_python(tools: Tools) -> str:
 
 
 def of_npm(tools: Tools) -> str:
-    return _printed(tools, "npm", "config", "get", "registry", "--no-update-notifier", "--logs-max=0")
+    asking = ("config", "get", "registry")
+    by_npm = _printed(tools, "npm", *asking, "--no-update-notifier", "--logs-max=0")
+    return by_npm or _printed(tools, "pnpm", *asking)
 
 
 def of_yarn(tools: Tools) -> str:
@@ -84,12 +86,16 @@ def of_maven(tools: Tools) -> str:
     return ""
 
 
-@cache
 def _printed(tools: Tools, *command: str) -> str:
-    """In no project, and downloading nothing."""
-    env = {"PATH": tools.path, "HOME": tools.home, "RUSTUP_HOME": tools.rustup_home}
-    env |= {"GOTOOLCHAIN": "local", "COREPACK_ENABLE_NETWORK": "0", "RUSTUP_AUTO_INSTALL": "0"}
     try:
-        return subprocess.run(command, cwd="/", env=env, capture_output=True, text=True, timeout=20).stdout
+        return _remembered(tools, *command)
     except (OSError, subprocess.TimeoutExpired):
         return ""
+
+
+@cache
+def _remembered(tools: Tools, *command: str) -> str:
+    """In no project, and downloading nothing. A program that is missing or slow is tried again next time."""
+    env = {"PATH": tools.path, "HOME": tools.home, "RUSTUP_HOME": tools.rustup_home}
+    env |= {"GOTOOLCHAIN": "local", "COREPACK_ENABLE_NETWORK": "0", "RUSTUP_AUTO_INSTALL": "0"}
+    return subprocess.run(command, cwd="/", env=env, capture_output=True, text=True, timeout=20).stdout

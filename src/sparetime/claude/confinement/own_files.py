@@ -4,10 +4,12 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from sparetime.claude.binary import NoBinary, find_claude
 from sparetime.claude.confinement.inheritance import inherit
 from sparetime.claude.confinement.settings_files import Json, strings, table
 from sparetime.claude.paths import claude_folder
@@ -37,7 +39,7 @@ def view_of(bounds: Bounds) -> View:
         hidden=(home, temporary / "cc-socks"),  # there one session takes messages from another
         denied=tuple(_ruled_paths(bounds, settings, "Read", "denyRead")),
         read_only=(home, *_ruled_paths(bounds, settings, "Edit|Write", "denyWrite")),
-        readable=(*shared, *_hook_scripts(bounds, table(settings, "hooks"))),
+        readable=(*_binary(bounds), *shared, *_hook_scripts(bounds, table(settings, "hooks"))),
         writable=(temporary,),
     )
     return View(bounds, agent)
@@ -75,6 +77,12 @@ def denied_domains(bounds: Bounds) -> list[str]:
         re.fullmatch(r"WebFetch\(domain:(.+)\)", rule) for rule in strings(settings, "permissions", "deny")
     )
     return [*strings(settings, "sandbox", "network", "deniedDomains"), *(rule[1] for rule in rules if rule)]
+
+
+def _binary(bounds: Bounds) -> Iterator[Path]:
+    """It is also the agent's `rg`."""
+    with suppress(NoBinary):
+        yield real(find_claude(bounds.env))
 
 
 def _ruled_paths(bounds: Bounds, settings: Json, tools: str, key: str) -> Iterator[Path]:

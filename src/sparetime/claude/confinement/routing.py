@@ -9,11 +9,13 @@ import os
 import re
 import secrets
 import shlex
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from sparetime.claude.binary import find_claude
 from sparetime.claude.confinement import mcp_servers, own_files
 from sparetime.claude.confinement.inheritance import inherit
 from sparetime.claude.confinement.settings_files import table
@@ -23,6 +25,7 @@ from sparetime.sandbox.commands import simple_commands
 from sparetime.sandbox.environment import tools_env
 from sparetime.sandbox.linux.command_server import Command, enter_line
 from sparetime.sandbox.linux.sandbox import Sandbox
+from sparetime.sandbox.places import real
 from sparetime.sandbox.repository import restore_git_settings
 from sparetime.workspace.folders import delete
 
@@ -62,6 +65,14 @@ def write_scripts(bounds: Bounds) -> dict[str, str]:
         "CLAUDE_CODE_TMPDIR": str(own_files.temporary_folder(bounds)),
         "PATH": os.pathsep.join((str(folder / "path"), bounds.trusted_path)),
     }
+
+
+def provide_ripgrep(bounds: Bounds) -> None:
+    """Agents expect `rg`. Claude Code holds one, and its own shell would offer that if the user has none."""
+    if not shutil.which("rg", path=bounds.trusted_path):
+        script = bounds.scratch / "bin/rg"
+        script.write_text(f'#!/bin/bash\nexec -a rg {shlex.quote(str(real(find_claude(bounds.env))))} "$@"\n')
+        script.chmod(0o755)
 
 
 def with_pass(bounds: Bounds, input: Mapping[str, Any]) -> dict[str, Any]:

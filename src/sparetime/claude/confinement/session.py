@@ -55,6 +55,7 @@ async def confined_session(
             env |= routing.write_scripts(bounds)
             view = await asyncio.to_thread(own_files.view_of, bounds)
             sandbox = await stack.enter_async_context(open_sandbox(view, may_reach, tell, lent))
+            routing.provide_ripgrep(bounds)
             router = routing.Router(bounds, sandbox, {**bounds.env, **env})
             await stack.enter_async_context(accept_commands(routing.folder_of(bounds), router.handle))
             prefix = sandbox.sharing_files()

@@ -74,6 +74,8 @@ class Sandbox:
         self._mark = f"{self._bounds.env.get(MARK, '').rstrip('/')}-sandbox-{uuid.uuid4()}/"
         self.ended: list[str] = []  # why commands were ended
         self.env = env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), "/tmp")
+        if os.geteuid() == 0:  # tar would give files to their owners, and the sandbox has no other user
+            self.env["TAR_OPTIONS"] = f"--no-same-owner {env.get('TAR_OPTIONS', '')}"
 
     async def start(self, may_reach: proxy.MayReach) -> None:
         self._furnish()
