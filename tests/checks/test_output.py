@@ -76,6 +76,7 @@ def test_the_cause_in_the_output_of_real_commands(tmp_path, command, cause, is_b
         ("# shop", "./cart.go:4:2: undefined: tax", "FAIL\tshop [build failed]"),
         ("Compiling shop", "error[E0425]: cannot find value `tax`", "error: could not compile `shop`"),
         ("[INFO] Results:", "[ERROR] CartTest.total:9 expected: <12>", "[ERROR] Re-run Maven using -X"),
+        ("no breakpoints......Failed\n- exit code: 1", "new.py:1:breakpoint()", ""),
         ("0 errors so far\r", "\x1b[31mTypeError: total is not a function\x1b[0m", "Time: 0.4 s"),
     ],
 )

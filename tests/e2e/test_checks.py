@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.listener import listening
 from tests.support.world import bash, git, report, say, script, until, write
 
 TOKEN = "gh" + "p_q7Zk2Lm9Xw4Rt8Bn1Vc6Hy3Jd5Fs0Gp2Ae7U"
@@ -145,9 +146,24 @@ def test_the_pre_commit_hook_is_part_of_the_check(world):
     assert git(shop, "show", "sparetime/1:app.py") == "print(1)"
     assert not (shop / "escaped").exists()
 
-    hook.write_text("#!/bin/sh\nexec no-such-linter\n")
-    assert world.do(shop, script(write("app.py", "")))["state"] == "done"
-    assert "hook was passed over" in world.cli("logs", 2).stdout
+    with listening() as unlisted:
+        fetches = f"curl -fsS --noproxy '' http://127.0.0.1:{unlisted.server_port}/linter"
+        for number, body in enumerate(("exec no-such-linter", fetches), 2):
+            hook.write_text(f"#!/bin/sh\n{body}\n")
+            assert world.do(shop, script(write("app.py", "")))["state"] == "done"
+            assert "hook was passed over" in world.cli("logs", number).stdout
+
+
+def test_a_pass_counts_only_for_the_work_that_it_was_about(world):
+    shop, gives_up = world.repo(), script(write("more", ""), report("Half of it.", "partial"))
+    world.runner()
+    for folder in (shop, world.folder()):
+        task = world.do(folder, script(write("notes", "")), "--check", "true")
+        assert task["checks"]["status"] == "passed"
+        assert world.json("send", task["id"], gives_up, "--wait", code=1)["checks"]["status"] == "unchecked"
+    assert world.json("send", 1, script(report("Whole now.")), "--wait")["checks"]["status"] == "passed"
+    world.cli("merge", 1)
+    assert "true: passed" in world.cli("show", 1).stdout
 
 
 def test_add_proposes_a_check_and_init_writes_it_down(world):

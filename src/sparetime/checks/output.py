@@ -13,7 +13,7 @@ _NOT_RUNNABLE = r"(?:bash|sh|env|make)[^:]*: .*(?:No such file or directory|Perm
 # The most telling kind of line comes first. Among lines of one kind the first counts, as later errors
 # often follow from it.
 _CAUSES = (
-    r"^The sandbox |No space left on device",
+    r"^Its commands were ended|was ended: the task used |No space left on device",
     rf"{_MISSING}|{_NOT_RUNNABLE}|bash: .*(?:syntax error|unexpected EOF)",
     r"^E +(?:ModuleNotFound|Import|Syntax|Indentation)Error\b",  # pytest, while it collects
     r"^(?:FAILED|ERROR) \S+(?:::|\.py)\S* - (?!.*\.\.\.$)",  # pytest's summary, unless it is cut short
@@ -22,14 +22,15 @@ _CAUSES = (
     r"^(?:\w+\.)*\w*(?:Error|Exception)(?: \[\w+\])?: ",
     r"^\w+_test\.go:\d+: |^assertion .*failed|^panic: |panicked at ",
     r"^\[ERROR\] +\S+(?:\.java:\[|:\d+ )",  # Maven
-    r"^\S+\.\w+:\d+:\d+: (?!warning|note)|^\d+:\d+ +error ",  # Go and linters
+    r"^\S+\.\w+:\d+:(?:\d+: (?!warning|note)|(?!\d+:| (?:in |warning|note))\S)",  # Go and linters
+    r"^\d+:\d+ +error ",  # ESLint
     r"^(?:--- FAIL: |FAIL(?:ED)?:? +[^\s(]|not ok |[●✕✖✗] )",
     r"(?i)^(?:npm )?(?:error|fatal)\b:? (?!code |A complete log)\S|Read-only file system",
     r"(?i)^(?!make(?:\[\d+\])?: \*\*\* \[).*\b(?:error|failed|failure|cannot|denied|missing|no such)\b",
 )
-_SANDBOX_HINT = (
-    "Tasks do not "  # how the sandbox begins a line about what it withheld, and the setting for it
-)
+# How the sandbox begins a line about what it withheld, which may or may not have mattered.
+_SANDBOX_HINT = ("Tasks do not ", "The sandbox refused ")
+_OUT_OF_REACH = r"(?i)unable to access|connect|resolve|\b403\b|proxy|network|no such file|denied"
 _NOISE = r"make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Entering)|npm (?:ERR!|error|notice)|[\W_]*$"
 
 
@@ -43,12 +44,8 @@ def cause_of(output: str, exit_code: int) -> str:
     """The line that says why it failed, which is seldom the last."""
     if exit_code == CLOSED_PIPE:
         return "A command was cut off by a pipe that closed early, as `| head` and `| grep -q` do."
-    lines = [line.strip()[: 2 * LONGEST_CAUSE] for line in plain(output).split("\n")]
-    own = [line for line in lines if not line.startswith(_SANDBOX_HINT)]
-    telling = (line for pattern in _CAUSES for line in filter(re.compile(pattern).search, own))
-    last = next((line for line in reversed(own) if not re.match(_NOISE, line)), "")
-    hint = next((f" ({_short(line)})" for line in lines if line.startswith(_SANDBOX_HINT)), "")
-    return _short(next(telling, last)) + hint
+    cause, hint = _cause_and_hint(output)
+    return f"{cause} ({hint})" if cause and hint else cause or hint
 
 
 def cannot_start(command: str, output: str, exit_code: int) -> bool:
@@ -59,6 +56,13 @@ def cannot_start(command: str, output: str, exit_code: int) -> bool:
     if module := re.search(r": No module named ([\w.]+)", cause):
         return bool(re.search(rf"-m\s*{re.escape(module[1])}\b", command))
     return bool(re.match(r"\S*bash: -c: .*(syntax error|unexpected EOF)|error: Failed to spawn", cause))
+
+
+def cannot_run_confined(command: str, output: str, exit_code: int) -> bool:
+    """Whether it cannot start, or failed for want of something that the sandbox withholds."""
+    cause, hint = _cause_and_hint(output)
+    is_withheld = hint and re.search(_OUT_OF_REACH, cause)
+    return bool(exit_code and is_withheld) or cannot_start(command, output, exit_code)
 
 
 def paths_in(command: str) -> list[str]:
@@ -72,6 +76,16 @@ def paths_in(command: str) -> list[str]:
     return [word.removeprefix("./") for word in words if re.fullmatch(r"[\w.][\w./+-]*", word)]
 
 
+def _cause_and_hint(output: str) -> tuple[str, str]:
+    lines = [line.strip()[: 2 * LONGEST_CAUSE] for line in plain(output).split("\n")]
+    own = [line for line in lines if not line.startswith(_SANDBOX_HINT)]
+    telling = (line for pattern in _CAUSES for line in filter(re.compile(pattern).search, own))
+    last = next((line for line in reversed(own) if not re.match(_NOISE, line)), "")
+    hint = next((line for line in lines if line.startswith(_SANDBOX_HINT)), "")
+    return _short(next(telling, last)), _short(hint)
+
+
 def _short(line: str) -> str:
-    line = " ".join(re.sub(r"^E {2,}|^\S*bash: line \d+: ", "", line).split())
+    line = re.sub(r"^E {2,}|^\S*bash: line \d+: ", "", line)
+    line = " ".join(re.sub(r"\.{4,}", " ", line).split())
     return line if len(line) <= LONGEST_CAUSE else line[: LONGEST_CAUSE - 1] + "…"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sparetime.model.check import CheckStatus, WarningKind
+from sparetime.model.check import CheckStatus, CommandKind, WarningKind
 from sparetime.times import span
 
 MOST_KEPT_SHOWN = 10
@@ -21,11 +21,13 @@ def check_in_words(task: Mapping[str, Any], now: float) -> str | None:
     name = command and command + " (proposed from the project's files)" * checks["proposed"]
     match checks["status"]:
         case CheckStatus.RUNNING:
-            return f"{name or 'the pre-commit hook'}: running for {span(now - checks['running']['since'])}"
+            running = checks["running"]
+            name = "the pre-commit hook" if running["kind"] == CommandKind.HOOK else name
+            return f"{name}: running for {span(now - running['since'])}"
         case CheckStatus.PASSED:
             return f"{name}: passed"
         case CheckStatus.FAILED:
-            return f"{name or 'the pre-commit hook'}: failed. {checks['cause']}"
+            return ": ".join(filter(None, (name, f"failed. {checks['cause']}")))
         case CheckStatus.UNCHECKED if name:
             return f"{name}: not checked" if task["started_at"] else str(name)
         case CheckStatus.UNCHECKED:

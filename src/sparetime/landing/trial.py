@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
-from sparetime.checks.output import cannot_start, cause_of, plain
+from sparetime.checks.output import cannot_run_confined, cause_of, plain
 from sparetime.checks.script import strict
 from sparetime.claude.confinement.shell import Ran
 from sparetime.claude.reserved import RESERVED
@@ -100,7 +100,7 @@ class Trial:
         files.install_git(commits.start, subdir=self._workspaces.in_checkout(task).subdir, online=False)
         command = install_pre_commit(self._source, files.root)
         ran = self._open_shell(task).run(command, settings.check_minutes * 60)
-        if cannot_start(command, plain(ran.output), ran.exit_code):  # the task's own run has said so
+        if cannot_run_confined(command, plain(ran.output), ran.exit_code):  # the task's own run has said so
             return None
         return _failure("the pre-commit hook", ran, settings.check_minutes)
 

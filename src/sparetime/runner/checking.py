@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from sparetime.checks.output import cannot_run_confined
 from sparetime.claude.endings import AGAIN, Ending, text_of
 from sparetime.claude.session.live_run import LiveRun
 from sparetime.context.project import ProjectSettings, project_settings
@@ -43,7 +44,7 @@ def run_checks(live: LiveRun) -> Ending | None:
         return run_checks(live)
     with live.store.runs.owning(live.run.id):
         if failure or command or checks.get(task.id).passed is not None:
-            tip, cause = live.task.workspace.tip, failure and failure.result.cause
+            tip, cause = live.task.workspace.tip, failure and _cause(failure.result)
             checks.update(task.id, passed=not failure, command=command, tip=tip, cause=cause)
     return failure and send_back(live, _to_agent(failure, on_base), _to_operator(failure.result, on_base))
 
@@ -99,10 +100,14 @@ def _run_hook(live: LiveRun, seconds: float) -> Result | None:
     assert isinstance(workspace, Branch)
     with workspace.with_pre_commit() as command:
         result = run_command(live, CommandKind.HOOK, command, seconds)
-    if result.cannot_start:
-        live.tell(f"The pre-commit hook was passed over, as it cannot start in a workspace: {result.cause}")
+    if cannot_run_confined(command, result.output, result.exit_code):
+        live.tell(f"The pre-commit hook was passed over, as it cannot run in the sandbox: {result.cause}")
         return None
     return result if result.exit_code else None
+
+
+def _cause(result: Result) -> str:
+    return "The pre-commit hook: " * (result.kind == CommandKind.HOOK) + result.cause
 
 
 def _to_agent(failure: Failure, on_base: str | None) -> str:

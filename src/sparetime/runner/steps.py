@@ -77,6 +77,8 @@ def prepare(live: LiveRun, survey: Survey) -> Ending:
         has_conflicts = Updates(live.store, workspaces).begin_if_asked(task)
     except Conflict as conflict:
         return Ending(Transition.STALL, StopReason.CONFLICT, str(conflict))
+    if task.in_place and live.store.checks.get(task.id).passed is not None:
+        live.store.checks.update(task.id, passed=None)  # no commit tells whether the files have changed since
     settings = project_settings(workspaces.settings_folder(task))
     if workspace and not task.workspace.set_up:
         if settings.setup:
