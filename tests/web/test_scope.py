@@ -11,6 +11,7 @@ BODIES = {
     "stall": {"reason": "uncertain"},
     "override": {"state": "done", "note": "x"},
     "move": {"host": "server"},
+    "occurrence": {"at": 0, "to": None},
     "amend": {"text": "x"},
     "erase": {"confirm": True},
     "folder-queue": {"enabled": True},

@@ -9,7 +9,7 @@ type Finding = Shapes["Finding"];
 export const VERDICTS = {
   passed: ["green", "reviewed"],
   mended: ["green", "reviewed"],
-  mending: ["blue", "mending"],
+  mending: ["amber", "open findings"],
   open: ["amber", "open findings"],
   none: ["amber", "not reviewed"],
 } as const;
@@ -35,7 +35,7 @@ export function Opinion({ task: { opinion } }: { task: Task }) {
             {finding.mended ? "mended" : "open"}
           </span>{" "}
           <span class="mono faint">
-            {finding.path}, {linesOf(finding)}
+            {finding.path}, {linesOf(finding)}:
           </span>{" "}
           <Sentence text={finding.text} />
         </p>

@@ -26,9 +26,10 @@ export function ReviewBar({ id, task }: { id: string; task?: Task }) {
     <div class="bar foot review-bar">
       <Button icon="left" label="Previous" shortcut="[" disabled={!previous} onClick={() => go(previous)} />
       <Button icon="right" label="Next" shortcut="]" disabled={!next} onClick={() => go(next)} />
-      <span class="grow faint">
+      <span class="grow faint clip">
         {line.includes(id) && `${line.indexOf(id) + 1} of `}
-        {count(total)} to review
+        {count(total)}
+        <span class="wide-only"> to review</span>
       </span>
       {task && <Decisions task={task} onDone={moveOn} />}
     </div>

@@ -8,8 +8,9 @@ export function Signs({ task }: { task: TaskRow }) {
   const [{ landing }, checks] = [task, checksInBrief(task)];
   const [tone, verdict] = task.verdict ? VERDICTS[task.verdict] : [];
   const numbers = (ids: string[]) => ids.map((id) => `#${id}`).join(" ");
+  if (!task.awaits_review) return null;
   return (
-    <>
+    <span class="signs">
       {tone && <span class={`chip ${tone}`}>{verdict}</span>}
       {checks.status === "passed" && <span class="chip green">checked</span>}
       {checks.status === "failed" && <span class="chip red">check fails</span>}
@@ -21,6 +22,6 @@ export function Signs({ task }: { task: TaskRow }) {
         <span class="chip amber">clashes with {numbers(landing.conflicts_with)}</span>
       )}
       {landing.waits_for.length > 0 && <span class="chip">after {numbers(landing.waits_for)}</span>}
-    </>
+    </span>
   );
 }

@@ -21,7 +21,7 @@ export function doubtAbout(task: TaskRow): string | undefined {
   if (!ranThrough(task)) return `It is not finished. ${task.detail ?? ""}`;
   const { status, warnings } = checksInBrief(task);
   if (status === "failed") return "Its check fails.";
-  if (task.verdict === "open") return "Its second opinion has open findings.";
+  if (task.verdict === "open" || task.verdict === "mending") return "Its second opinion has open findings.";
   return warnings ? `It has ${plural(warnings, "warning")}, shown above its diff.` : undefined;
 }
 
@@ -29,7 +29,7 @@ export function doubtAbout(task: TaskRow): string | undefined {
 export function whyNotPassed(task: TaskRow): string | undefined {
   if (needsUpdate(task)) return task.landing.problem?.text ?? "It conflicts with its base.";
   if (task.quarantined) return "It is quarantined.";
-  if (task.verdict === "none" || task.verdict === "mending") return "Its second opinion was not given.";
+  if (task.verdict === "none") return "Its second opinion was not given.";
   const { status, went_without } = checksInBrief(task);
   if (went_without) return `It went without ${plural(went_without, "thing")} that needed your answer.`;
   return doubtAbout(task) ?? (status === "passed" ? undefined : "It is not checked.");

@@ -30,6 +30,7 @@ export function Row({ task, to, note = noteOn(task) }: { task: TaskRow; to?: Rou
         <span class="note">
           <Sentence text={note} />
         </span>
+        <Signs task={task} />
       </div>
       <Marks task={task} />
       <ActionButton action={awaited(task)} task={task} />
@@ -68,7 +69,6 @@ export function Marks({ task }: { task: TaskRow }) {
   return (
     <span class="marks">
       <Unread id={task.id} />
-      {task.awaits_review && <Signs task={task} />}
       {hasWork(task) && <DiffStat added={task.lines_added} removed={task.lines_removed} />}
       {task.quarantined && <span class="chip red">quarantined</span>}
       {task.archived && <span class="chip">archived</span>}

@@ -4,6 +4,7 @@ import type { State, TaskRow } from "../api/types";
 import { Problem } from "../components/Notices";
 import { Sentence } from "../components/Sentence";
 import { RETRY } from "../review/actions";
+import { Signs } from "../review/Signs";
 import { FilterBar } from "../shell/FilterBar";
 import { NoTasks } from "../shell/NoTasks";
 import { ViewBar } from "../shell/ViewBar";
@@ -174,6 +175,7 @@ function Tile({ task, hand: { dragged, drag } }: { task: TaskRow; hand: Hand }) 
       <p class="note">
         <Sentence text={noteOn(task)} />
       </p>
+      <Signs task={task} />
       <Marks task={task} />
     </article>
   );

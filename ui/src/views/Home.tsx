@@ -83,14 +83,14 @@ function NeedsYou() {
   const [shown, show] = useState(ROWS);
   const [first] = line;
   const review = first && (
-    <>
+    <span class="line">
       {line.length > 1 && app.offers("merge") && (
         <Button onClick={() => app.dialog.set(<MergeAll line={line} />)}>Merge all that pass</Button>
       )}
       <Button shortcut="v" onClick={() => app.router.go(toReview(first.id))}>
         Review {plural(diffs, "change")}
       </Button>
-    </>
+    </span>
   );
   return (
     <Section
