@@ -146,6 +146,7 @@ def test_an_agent_is_told_its_name_the_other_agents_and_what_a_task_will_miss(as
     (shop / "README.md").write_text("Not committed")
     assert "uncommitted edits" in research.queue_task(prompt="Test it")["warning"]
     refused(as_("nobody").queue_task(prompt="Test it"), "Pass its path as dir")
+    refused(research.queue_task(prompt="Test it", dir=str(shop.parent)), "holds some: shop")
 
 
 @one_database

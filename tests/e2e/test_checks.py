@@ -300,3 +300,5 @@ def test_add_refuses_a_folder_of_repositories_unless_it_is_told_to_work_in_place
     assert f"such as {code}/shop, or say --in-place" in error
     assert world.json("add", code, "work", "--in-place")["in_place"]
     assert world.json("add", code, "work", "--level", "observer")["id"] == "2"
+    id = world.add(code / "shop", "work")
+    assert "holds some" in world.cli("edit", id, "--dir", code, code=2).stderr

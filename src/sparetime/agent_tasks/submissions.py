@@ -15,6 +15,7 @@ from sparetime.model.states import State
 from sparetime.model.task import Task
 from sparetime.queue.drafts import Draft
 from sparetime.queue.intake import Added
+from sparetime.queue.placing import refuse_folder_of_repositories
 
 
 def submit(
@@ -56,7 +57,10 @@ def _judged(
         document["payload"] = {"originating_task_id": run.uuid} | document.get("payload", {})
         columns["may_ask"] = run.may_ask
     handoff = Handoff(document, document.get("ttl_days"), approval, caller.task_id)
-    return Arrivals(queue.store, queue.machine).checked(Arrival(runnable(draft), handoff, columns))
+    arrival = Arrivals(queue.store, queue.machine).checked(Arrival(runnable(draft), handoff, columns))
+    if not draft.in_place and not target:  # the user chose the folder of a named agent
+        refuse_folder_of_repositories(arrival.columns, queue.machine.config)
+    return arrival
 
 
 def _enter(queue: Queue, caller: Caller, draft: Draft, arrival: Arrival) -> Added:

@@ -101,6 +101,8 @@ class Intake:
             fields |= _placement(before, changes)
             if fields["repo"] and before.host == self._machine.host:
                 _check_has_work(before, fields["repo"])
+            if "dir" in changes and not changes.get("in_place"):
+                refuse_folder_of_repositories(before._asdict() | fields, self._machine.config)
         if fields.get("host"):
             fields |= {"mirrored": False} | drafts.reach(
                 fields["host"], self._machine.host, fields.get("repo", before.workspace.repo)

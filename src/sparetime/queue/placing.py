@@ -33,7 +33,7 @@ def default_check(
 
 def refuse_folder_of_repositories(fields: Fields, config: Config) -> None:
     """For a task that would work in place only because its folder is not a repository itself."""
-    if fields["repo"] or fields["dry_run"] or not _may_write(fields, config):
+    if fields.get("repo") or fields.get("dry_run") or not _may_write(fields, config):
         return
     if found := _repositories_in(fields["dir"]):
         shown = ", ".join(found[:3]) + f" and {len(found) - 3} more" * (len(found) > 3)

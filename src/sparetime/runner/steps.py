@@ -27,6 +27,11 @@ log = logging.getLogger(__name__)
 
 def guarded(runner: RunnerContext, run_id: int, step: Callable[[LiveRun], Ending]) -> Ending:
     """A run's boundary: whatever goes wrong in a step becomes its ending, and a lost store is waited for."""
+    ending = _attempt(runner, run_id, step)  # which the workflow engine stores
+    return ending._replace(detail=ending.detail and runner.store.db.mask(ending.detail))
+
+
+def _attempt(runner: RunnerContext, run_id: int, step: Callable[[LiveRun], Ending]) -> Ending:
     while True:
         live = None
         try:

@@ -121,8 +121,7 @@ class Tasks:
     def update(self, task_id: int, **fields: Any) -> None:
         """Changes fields without a word in the history. For the state, use `transition`."""
         with self._db.write():
-            fields |= {name: self._db.mask(fields[name]) for name in _SAID if fields.get(name)}
-            own, records = _by_table(fields)
+            own, records = _by_table(self._masked(fields))
             if recount := not own.keys().isdisjoint(_TALLIED):
                 self._tally(-1, task_id)
             if reworded := not own.keys().isdisjoint(SEARCHED):
@@ -197,7 +196,7 @@ class Tasks:
         return self._history.cursor() + 1
 
     def _insert(self, fields: dict[str, Any]) -> int:
-        own, records = _by_table(fields)
+        own, records = _by_table(self._masked(fields))
         own.setdefault("approval", Approval.AWAITED if own["state"] == State.PROPOSED else Approval.GIVEN)
         own["agent_status"] = agent_status(own["state"], own["approval"], own.get("stop_reason"))
         own["uuid"] = own.get("uuid") or str(uuid.uuid4())
@@ -244,6 +243,9 @@ class Tasks:
             "finished_at": now if state in FINISHED else None,
             "started_at": task.started_at or (now if state == State.RUNNING else None),
         }
+
+    def _masked(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return fields | {name: self._db.mask(fields[name]) for name in _SAID if fields.get(name)}
 
     def _index(self, task_id: int, fields: Mapping[str, Any]) -> None:
         if fields.get("session_id"):
