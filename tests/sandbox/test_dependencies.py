@@ -8,12 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.sandbox import index
-from tests.sandbox.world import PYTHON, fingerprint, plant, run
-
-
-def refuse_layers(world):
-    """As a security policy does that forbids mounts."""
-    world.program("bwrap", 'case "$*" in *--cap-add*) exit 1;; esac; exec /usr/bin/bwrap "$@"')
+from tests.sandbox.world import PYTHON, fingerprint, plant, refuse_layers, run
 
 
 def make_environment(world, folder):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.sandbox import index
-from tests.sandbox.world import PYTHON, fingerprint, plant
+from tests.sandbox.world import PYTHON, fingerprint, plant, refuse_layers
 from tests.support.world import bash, call
 
 # The pip that Python ships, which runs from its wheel. Debian keeps it apart.
@@ -66,7 +66,8 @@ def test_pip(world):
 
     # A follow-up has what the task installed, and the check misses what it removes.
     world.registry.visits.clear()
-    world.follow_up([bash(f"python -c 'import extra; print(extra.WORD * 2)'; {pip} uninstall -y greet")])
+    removal = bash(f"{pip} uninstall -y greet; echo >>src/shop.py")
+    world.follow_up([bash("python -c 'import extra; print(extra.WORD * 2)'"), removal])
     assert world.told("hellohello")
     assert world.task(world.id).state == "unfinished"
     assert "No module named 'greet'" in world.entries(world.id, "check")[-1]["text"]
@@ -140,7 +141,10 @@ def test_npm_with_a_hook_installer_and_a_private_registry(world):
     assert (world.task(world.id).state, world.registry.visits) == ("done", [])
 
 
-def test_pnpm(world):
+@pytest.mark.parametrize("layers", [True, False], ids=["layered", "copied"])
+def test_pnpm(world, layers):
+    if not layers:
+        refuse_layers(world)
     node_project(world)
     use(world, "pnpm")
     plant(world.home, {".npmrc": "update-notifier=false"})
@@ -149,7 +153,7 @@ def test_pnpm(world):
         world, [bash("pnpm add extra")], "pnpm test", world.project / "node_modules", world.home / ".local"
     )
     assert changed == ["package.json", "pnpm-lock.yaml"]
-    assert not [path for path in world.registry.visits if "greet.tgz" in path]
+    assert ("/npm/greet.tgz" in world.registry.visits) is not layers  # only a layer shares the user's store
 
 
 def test_go(world):

@@ -37,6 +37,11 @@ def run(*arguments, **options):
     return asyncio.run(start(*arguments, **options))
 
 
+def refuse_layers(world):
+    """As a security policy does that forbids mounts."""
+    world.program("bwrap", 'case "$*" in *--cap-add*) exit 1;; esac; exec /usr/bin/bwrap "$@"')
+
+
 def fingerprint(*folders):
     """Changes if any file below them does."""
     files = (path for folder in folders for path in folder.rglob("*") if not path.is_dir())
@@ -126,6 +131,7 @@ class FurnishedWorld(World):
         for log in (self.model.requests, self.registry.visits, self.stranger.visits, self.api.visits):
             log.clear()
         self.registry.login = None
+        (self.bin / "bwrap").unlink(missing_ok=True)
         plant(
             self.home,
             {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sparetime.sandbox import variables
 from sparetime.sandbox.bounds import Bounds
-from sparetime.sandbox.own_caches import PNPM_STORE
+from sparetime.sandbox.own_caches import PNPM_RECORD, PNPM_STORE, STORE_IN_RECORD
 from sparetime.sandbox.places import config_home, data_home, real, text_of
 from sparetime.sandbox.python_environments import environment_of, python_path
 from sparetime.sandbox.registry_logins import provide_logins
@@ -109,8 +109,7 @@ def _package_managers(bounds: Bounds) -> dict[str, str]:
     if bounds.has_file("pnpm-lock.yaml"):
         store = Path(bounds.env.get("PNPM_HOME") or data_home(bounds) / "pnpm") / "store"
         for folder in map(bounds.in_checkout, bounds.folders):
-            record = text_of(folder / "node_modules/.modules.yaml")
-            if used := re.search(r'storeDir"?: "?(.+)/v\d+', record):
+            if used := STORE_IN_RECORD.search(text_of(folder / PNPM_RECORD)):
                 store = Path(used[1])
         env |= dict.fromkeys(PNPM_STORE, str(store))
     return env

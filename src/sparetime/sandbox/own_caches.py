@@ -4,14 +4,18 @@ A tool that can read a second cache behind its own is given the user's.
 """
 
 import os
+import re
 from pathlib import Path
 
 from sparetime.sandbox import default_registries
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.dependencies import copy_folder
+from sparetime.sandbox.places import real, text_of
 from sparetime.sandbox.registries import tools_of
 
 PNPM_STORE = ("npm_config_store_dir", "pnpm_config_store_dir")
+PNPM_RECORD = "node_modules/.modules.yaml"
+STORE_IN_RECORD = re.compile(r'storeDir"?: "?(.+)/v\d+')
 _VARIABLES = (
     *("PIP_CACHE_DIR", "UV_CACHE_DIR", "UV_TOOL_DIR", "POETRY_CACHE_DIR", "npm_config_cache"),
     *("YARN_CACHE_FOLDER", "YARN_GLOBAL_FOLDER", "BUN_INSTALL_CACHE_DIR", "MISE_STATE_DIR", "MISE_CACHE_DIR"),
@@ -20,13 +24,22 @@ _VARIABLES = (
 
 
 def own_caches_env(bounds: Bounds) -> dict[str, str]:
+    """Call it once the workspace has its installed folders."""
     folder = bounds.scratch / "caches"
     env = {name: str(folder / name.lower()) for name in _VARIABLES}
     if bounds.has_file("pnpm-lock.yaml"):
         env |= dict.fromkeys(PNPM_STORE, str(folder / "pnpm"))
+        _change_pnpm_store(bounds, folder / "pnpm")
     if not os.path.lexists(cargo := Path(env["CARGO_HOME"])):  # from then on the agent owns it
         _start_cargo_home(bounds, cargo)
     return env | _go(bounds) | _maven(bounds, folder / "maven") | _gradle(bounds)
+
+
+def _change_pnpm_store(bounds: Bounds, store: Path) -> None:
+    """pnpm refuses to add to a `node_modules` whose record names another store."""
+    for record in (folder / PNPM_RECORD for folder in bounds.folders if not bounds.in_place):
+        if real(record) == record and (named := STORE_IN_RECORD.search(text := text_of(record))):
+            record.write_text(text[: named.start(1)] + str(store) + text[named.end(1) :])
 
 
 def _start_cargo_home(bounds: Bounds, own: Path) -> None:

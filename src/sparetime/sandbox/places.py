@@ -61,9 +61,9 @@ def keys(bounds: Bounds) -> list[Path]:
 
 
 def text_of(path: Path) -> str:
-    """Empty for a file that cannot be read."""
+    """Empty for what cannot be read, and for a pipe, which would never end."""
     try:
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
     except OSError:
         return ""
 

@@ -15,6 +15,7 @@ from sparetime.claude.confinement.inheritance import inherit
 from sparetime.claude.confinement.settings import claude_env, claude_options, claude_settings
 from sparetime.claude.confinement.settings_files import Json, merged
 from sparetime.processes import MARK, marked
+from sparetime.sandbox import dependencies
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.limits import limited
 from sparetime.sandbox.linux.command_server import accept_commands
@@ -64,6 +65,8 @@ async def confined_session(
             await stack.enter_async_context(limited(bounds, partial(_commands, bounds), tell))
             if bounds.local_ports:
                 tell("On this system a task reaches local_ports only by HTTP, or by a database's socket.")
+        else:
+            await asyncio.to_thread(dependencies.provide, bounds, can_layer=False)
         # Claude Code applies the `env` of its settings over its own, so ours has to be there too.
         settings = merged(claude_settings(bounds), {"env": env})
         yield Confinement(
