@@ -71,7 +71,7 @@ def test_files_as_agents_really_write_them_are_imported(queue, world):
     source, empty = world.folder("old"), {"output": "", "completed_by": "", "completed_at": ""}
     states = {
         "working": "running",
-        "input-required": "proposed",
+        "input-required": "unfinished",
         "Complete": "done",
         "in_progress": "running",
     }
