@@ -66,6 +66,7 @@ def test_a_checklist_gives_its_open_items_with_their_indented_lines(saved):
         "# Tonight\n\n  Fix the total  \n\n  Add tests\n\n",
         "My list.\n\nLater:\n- Fix the total\n\n**Search**\n* Add tests\n## Done\n- Old work",
         "```md\n- [ ] Fix the total\n\x1b[32m- [ ] Add tests\x1b[0m\n```\n",
+        "Things to do:\n\nFix the total\nAdd tests\nDone:\nOld work",
         "1) Fix the total\n2) ~~Old work~~\n3) Add tests",
         "\u2610 Fix the total\n\u2611 Old work\n\u2610 Add tests",
         "Tonight:\n\t\u2022 Fix the total\n\t\u2022 Add tests",
@@ -80,7 +81,12 @@ def test_the_format_is_told_from_the_text(text):
 
 
 def test_plain_lines_are_not_mistaken_for_another_format():
-    lines = ["#12 is slow, level it out", "title: make it shorter", "Check, test, ship"]
+    lines = [
+        "#12 is slow, level it out",
+        "title: make it shorter",
+        "Check, test, ship" + ", repeat" * 6,
+        "then rest",
+    ]
     assert prompts("\n".join(lines)) == lines
     assert prompts("Fix the total\n  - it rounds twice\nAdd tests") == [
         "Fix the total\n- it rounds twice",
@@ -142,6 +148,11 @@ def test_a_trackers_export_keeps_title_and_description_and_says_what_it_left_out
         ("a.yaml", "- A\n- Fix #12 today", "Line 2: YAML takes the rest of this line"),
         ("a.yaml", "- prompt: A\n\tlevel: x", "Line 2: This is not valid YAML"),
         ("a.yaml", "- prompt: A\n  prompt: B", "Line 2: The prompt is given twice"),
+        (
+            "TODO",
+            "The total is wrong whenever a cart holds more than one currency, and\nmust be fixed.",
+            "Line 2: This seems to continue",
+        ),
         ("a.md", "- A\n\nThen some prose that may be a task.\n", "Line 3: This is neither an item"),
         pytest.param("a.yaml", "- " * 50 + "x", "Line 1: This nests over", id="deep"),
         pytest.param(

@@ -4,12 +4,19 @@ import re
 import textwrap
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from sparetime.backlog.item import Item, at_line
 
 # A list without boxes may open with this many lines of other text.
 LONGEST_INTRODUCTION = 3
+# A line that an editor has wrapped is about this long.
+WRAPPED = range(55, 101)
+# Headings rank by their depth, then comes a caption such as "Later:", and then lines by their indent.
+CAPTION_RANK = 7
+
+UNCLEAR = 'so it is unclear what the tasks are. Begin each task with "- [ ]".'
 
 _BULLET = r"(?:[-*+\u2013\u2022]|\d{1,5}[.)])"
 _BOX = re.compile(
@@ -45,20 +52,24 @@ class Line(NamedTuple):
 def items(text: str, notes: list[str]) -> Iterator[Item]:
     """With boxes, the open items are the tasks. Else the bullets are, and with neither, the lines."""
     lines = list(_lines(text))
-    wanted = _kind_of_tasks(lines)
+    if (wanted := _kind_of_tasks(lines)) == Kind.TEXT:
+        _refuse_paragraphs(lines)
     above: list[tuple[int, str]] = []  # the headings and items that the line stands under, by rank
     at = left_out = 0
     while at < len(lines):
         line, at = lines[at], at + 1
         if line.kind in (Kind.BLANK, Kind.CODE) or not line.text:
             continue
-        rank = line.depth or 10 + line.indent
+        rank = line.depth or CAPTION_RANK + 1 + line.indent
         above = [each for each in above if each[0] < rank]
         if line.kind != wanted:
             left_out += line.kind == Kind.TICKED
             above.append((rank, line.text[:200]))
             continue
         end = _end_of_item(lines, at)
+        if wanted == Kind.TEXT and _is_caption(line) and not any(each.text for each in lines[at:end]):
+            above = [*(each for each in above if each[0] < CAPTION_RANK), (CAPTION_RANK, line.text)]
+            continue
         details, at = textwrap.dedent("\n".join(each.written for each in lines[at:end])).strip("\n"), end
         if wanted != Kind.OPEN and any(_FINISHED.fullmatch(name) for _, name in above):
             left_out += 1
@@ -84,11 +95,22 @@ def _kind_of_tasks(lines: list[Line]) -> Kind:
     strays = [line for line in prose if line.number > points[0].number] or prose[LONGEST_INTRODUCTION:]
     if strays:
         raise at_line(
-            strays[0].number,
-            "This is neither an item of the list nor indented under one, so it is unclear what the tasks"
-            ' are. Begin each task with "- [ ]".',
+            strays[0].number, f"This is neither an item of the list nor indented under one, {UNCLEAR}"
         )
     return Kind.POINT
+
+
+def _refuse_paragraphs(lines: list[Line]) -> None:
+    """Else each line of wrapped prose would be a task. Its sign is a sentence that runs on in lower case."""
+    margin = min((line.indent for line in lines if line.kind == Kind.TEXT), default=0)
+    runs_on, in_sentence = [], False
+    for line, following in pairwise(lines):
+        is_prose = line.kind == following.kind == Kind.TEXT and line.indent == following.indent == margin
+        in_sentence = is_prose and len(line.written) in WRAPPED and (in_sentence or line.text[0].isupper())
+        if in_sentence and following.text[0].islower():
+            runs_on.append(following)
+    if len(runs_on) > 1 or any(line.text.endswith(".") for line in runs_on):
+        raise at_line(runs_on[0].number, f"This seems to continue the line before it, {UNCLEAR}")
 
 
 def _is_caption(line: Line) -> bool:
