@@ -1,5 +1,6 @@
 """Standing chores and repeats: when they run, what they are told, and when they wait for review."""
 
+import random
 import time
 
 import pytest
@@ -8,9 +9,11 @@ from sparetime.backlog.chores import files
 from sparetime.capacity.windows import five_hour, week
 from sparetime.demo.scripts import verdict
 from sparetime.errors import Invalid
+from sparetime.model.actor import RUNNER
+from sparetime.model.transitions import Transition
 from sparetime.queue.drafts import Draft
 from tests.landing.kit import running
-from tests.support.world import git, report, script, until, write
+from tests.support.world import call, git, report, script, until, write
 
 HOUR, DAY = 3600, 86400
 
@@ -82,6 +85,8 @@ def test_a_chore_waits_for_an_empty_queue_expiring_capacity_review_and_its_rest(
     read_plan(queue)
     mine = queue.intake.add(Draft(str(shop), "Mine")).task
     assert (queue.chores.queue_next(), waiting_for(queue)) == (None, "An empty queue. Other tasks go first.")
+    queue.intake.edit(mine.id, {"due": "in 2h"})
+    assert (queue.chores.queue_next(), "due within a day" in waiting_for(queue)) == (None, True)
     queue.steering.cancel(mine.id)
     first = run_next(queue, {"old.py": "x"}, "Removed the old cache.")
     assert (first.level, first.second_opinion, first.may_ask) == ("craftsman", 1, 0)
@@ -101,6 +106,40 @@ def test_a_chore_waits_for_an_empty_queue_expiring_capacity_review_and_its_rest(
     assert rests == [14, 28, 7]
     assert "- Discarded: Removed the old cache." in task.prompt
     assert "- Merged: Done." in task.prompt
+
+
+def test_whatever_the_user_does_chores_keep_to_the_cap_and_never_pile_up(world, clock):
+    queue, chance = world.queue(clock), random.Random(17)
+    tasks, made, capped = queue.store.tasks, [], 0
+    for name in ("shop", "blog"):
+        queue.chores.add(str(world.repo(name)), ["tests", "docs", "bugs", "lint"])
+    for _ in range(60):
+        clock.now += 7 * DAY
+        read_plan(queue)
+        waiting = [task for task in tasks.all_of(made) if task.awaits_review and not task.archived]
+        task = queue.chores.queue_next()
+        if len(waiting) == 5:
+            capped += 1
+            assert task is None
+        if task:
+            assert (task.dir, task.chore) not in [(each.dir, each.chore) for each in waiting]
+            assert queue.chores.queue_next() is None
+            made.append(tasks.transition(task.id, Transition.RUN, RUNNER).id)
+            ending = chance.choice([Transition.FINISH, Transition.FAIL])
+            tasks.transition(task.id, ending, RUNNER, files_changed=chance.choice([0, 1, 1]))
+        if waiting and chance.random() < 0.4:
+            chance.choice([queue.review.discard, queue.archive.archive, queue.archive.remove])(waiting[0].id)
+    assert capped > 3
+    assert len(made) > 20
+
+
+def test_what_a_chore_queues_waits_for_approval(world):
+    queue = world.core
+    queue.chores.add(str(world.repo()), ["tests"])
+    read_plan(queue)
+    world.model.scripts["no test covers"] = [call("mcp__sparetime__queue_task", prompt="Test the rest")]
+    world.cli("run", "--once")
+    assert (world.task(2).state, world.task(2).detail) == ("proposed", "It comes from a chore.")
 
 
 def test_a_repeat_waits_until_its_last_result_is_reviewed(queue, any_world, clock):

@@ -90,6 +90,8 @@ def needs_approval(
     run = store.tasks.get(caller.task_id) if caller.task_id else None
     if run and (run.dry_run or run.planning):
         return f"It comes from {'a dry run' if run.dry_run else 'a plan that is not approved'}."
+    if run and (run.chore or run.issue):
+        return f"It comes from {'a chore' if run.chore else 'work on an issue, which anyone can write'}."
     if draft.start == Start.NOW:
         return "It would run now, without waiting for spare capacity."
     wanted = capabilities(machine.config.levels, draft.level, draft.add_caps, draft.remove_caps)

@@ -148,7 +148,7 @@ class _Folder:
         quick = {name: value for name, value in own.items() if name not in SLOW}
         fields = base | drafts.columns(quick, self._machine.config, self._store.now())
         fields["title"] = fields["title"] or drafts.title_of(item.prompt)
-        origin = self._source and self._source + f", under {item.section}" * bool(item.section)
+        origin = f"{self._source or 'a list'}, under {item.section}" if item.section else self._source
         return fields | {"issue": item.issue, "origin": origin}
 
     def _base(self, settings: Settings) -> dict[str, Any]:

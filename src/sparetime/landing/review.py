@@ -162,4 +162,5 @@ class Review:
     def _left_after_discard(self, task: Task) -> dict[str, Any]:
         if landed := self._store.landings.latest(task.id):
             return {"landing": Landing.MERGED, **{name: getattr(landed, name) for name in WORK}}
-        return DISCARDED
+        # A chore's later runs are told what it proposed, so that they do not propose it again.
+        return DISCARDED | ({"result": task.result} if task.chore else {})

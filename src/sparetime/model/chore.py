@@ -18,7 +18,7 @@ class Fate(StrEnum):
     """What became of one task of a chore."""
 
     UNDER_WAY = "under way"  # it is in line, or running
-    IN_REVIEW = "awaiting review"  # its work waits for the user, here or in a pull request
+    IN_REVIEW = "awaiting review"  # its work waits for the user, here or in a pull request, or it is stuck
     MERGED = "merged"
     DISCARDED = "discarded"  # the user threw its work away, undid it, or archived it unmerged
     NOTHING = "no change"  # it found nothing to do, or stopped before it had changed anything

@@ -52,6 +52,7 @@ class Settings(Shape):
     base: str | None = None
     in_place: bool = False
     dry_run: bool = False
+    second_opinion: bool = False
     session_id: str | None = None
     every: str | None = None
     zone: str | None = None
@@ -83,6 +84,7 @@ def settings_of(
         else task.workspace.base,
         "in_place": task.in_place and bool(usual["base"]),
         "dry_run": bool(task.dry_run),
+        "second_opinion": bool(task.second_opinion),
         "session_id": task.conversation.session_id if task.conversation.resumable else None,
         "may_ask": bool(task.may_ask),
         "approved": task.approval == Approval.GIVEN or task.state == State.PROPOSED,

@@ -166,6 +166,8 @@ class Chores:
             return f"Your review. Chores stop at {rules.MAX_UNREVIEWED} results that are not reviewed."
         if self._admission.peek() or any(run.host == self._machine.host for run in self._store.runs.live()):
             return "An empty queue. Other tasks go first."
+        if self._table.has_spare_work_before(self._machine.host, self._store.now() + files.DAY):
+            return "An empty queue. Tasks that are due within a day go first."
         return None
 
     def _status(self, standing: Standing) -> Status:

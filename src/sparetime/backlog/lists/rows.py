@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from sparetime.backlog.item import Item, at_line
@@ -80,6 +81,7 @@ _SYNONYMS = {
 _BY_LETTERS = {name.replace("_", ""): _SYNONYMS.get(name, name) for name in (*COLUMNS, *_SYNONYMS)}
 
 
+@lru_cache(maxsize=256)
 def column_named(heading: str) -> str | None:
     """`Max USD`, `--max-usd` and `maxUsd` are all `max_usd`."""
     return _BY_LETTERS.get(_letters(heading))

@@ -24,7 +24,7 @@ _BOX = re.compile(
 )
 _POINT = re.compile(rf"{_BULLET}(?:\s+|$)(.*)")
 _HEADING = re.compile(r"(#{1,6})(?:\s+|$)(.*)")
-_RULE = re.compile(r"([-=_*])(?:\s?\1){2,}")
+_RULE = re.compile(r"([-=_*])(?:\s?\1){2,300}")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
 _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w -]*:.*\n(?:[ -].*\n)*?)+---\n")
 _FINISHED = re.compile(r"\W*(done|completed?|finished)\W*", re.IGNORECASE)
@@ -38,6 +38,9 @@ class Kind(Enum):
     TEXT = auto()
     CODE = auto()
     BLANK = auto()
+
+
+_ITEMS = (Kind.OPEN, Kind.TICKED, Kind.POINT)
 
 
 class Line(NamedTuple):
@@ -89,7 +92,8 @@ def _kind_of_tasks(lines: list[Line]) -> Kind:
     if not points:
         return Kind.TEXT
     outermost = min(line.indent for line in points)
-    if outermost > margin and not all(_is_caption(line) for line in prose):
+    opener = lines[points[0].number - 2] if points[0].number > 1 else points[0]
+    if outermost > margin and opener.kind == Kind.TEXT and not all(map(_is_caption, prose)):
         return Kind.TEXT  # the bullets are details of the lines above them
     prose = [line for line in prose if line.indent <= outermost and not _is_caption(line)]
     strays = [line for line in prose if line.number > points[0].number] or prose[LONGEST_INTRODUCTION:]
@@ -105,11 +109,13 @@ def _refuse_paragraphs(lines: list[Line]) -> None:
     margin = min((line.indent for line in lines if line.kind == Kind.TEXT), default=0)
     runs_on, in_sentence = [], False
     for line, following in pairwise(lines):
-        is_prose = line.kind == following.kind == Kind.TEXT and line.indent == following.indent == margin
-        in_sentence = is_prose and len(line.written) in WRAPPED and (in_sentence or line.text[0].isupper())
+        is_prose = bool(line.text) and following.kind == Kind.TEXT and following.indent == margin
+        in_sentence = (
+            is_prose and len(line.written) in WRAPPED and (in_sentence or not line.text[0].islower())
+        )
         if in_sentence and following.text[0].islower():
             runs_on.append(following)
-    if len(runs_on) > 1 or any(line.text.endswith(".") for line in runs_on):
+    if len(runs_on) > 1 or any(line.text.endswith((".", ".)")) for line in runs_on):
         raise at_line(runs_on[0].number, f"This seems to continue the line before it, {UNCLEAR}")
 
 
@@ -120,11 +126,11 @@ def _is_caption(line: Line) -> bool:
 
 def _end_of_item(lines: list[Line], start: int) -> int:
     """An item runs on for as long as the lines are indented under it."""
-    end, indent = start, lines[start - 1].indent
+    end, item = start, lines[start - 1]
     for at in range(start, len(lines)):
         line = lines[at]
         # One space more is a slip of the hand, and does not make an item a part of another.
-        margin = indent + (line.kind in (Kind.OPEN, Kind.TICKED, Kind.POINT))
+        margin = item.indent + (item.kind in _ITEMS and line.kind in _ITEMS)
         if line.written.strip() and line.indent <= margin:
             break
         end = at + 1
