@@ -23,7 +23,7 @@ def test_three_small_tasks_run_where_a_long_backlog_waits(any_account, clock):
     account.add(120)
     status = account.status()
     assert (status["state"], status["tonight"]["done"], status["tonight"]["tasks"]) == ("chilling", 0, 123)
-    assert "With less work waiting" in status["reason"]
+    assert "while the queue is long" in status["reason"]
     assert clock.now + DAY < status["next_start"] < account.reset
 
     clock.now = status["next_start"] + 6 * HOUR
@@ -119,9 +119,13 @@ def test_a_deadline_takes_from_the_reserve_only_when_it_would_be_missed(any_acco
     assert account.admit().task_id == parent
 
 
-def test_a_deadline_does_not_wait_for_the_user_to_spend_the_last_of_the_week(account):
+def test_a_deadline_does_not_wait_for_the_user_to_spend_the_last_of_the_week(account, clock):
     account.read(0.9)
     task = account.add(by="friday 9am")
+    account.queue.capacity.keep_deadlines()
+    assert not account.admit()
+    account.transcript([(clock.now, 1)])
+    account.learn()
     account.queue.capacity.keep_deadlines()
     assert account.admit().task_id == task
     for settings in ({"by": 5.0}, {"by": "in 1h", "due": "in 2h"}, {"by": "friday", "every": "daily"}):

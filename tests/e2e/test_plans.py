@@ -45,7 +45,7 @@ def test_a_fresh_install_runs_its_first_task_at_once_unless_the_week_is_nearly_s
     until(lambda: queue.capacity.readings().latest().at)
     task = world.json("show", 1)
     assert (task["state"], task["started_at"]) == ("pending", None)
-    assert task["waiting_for"].startswith("Spare capacity. 10% of the week is kept for you: that is a guess")
+    assert task["waiting_for"].startswith("Spare capacity. 10% of the week is kept for you. That is a guess")
 
 
 def test_add_and_status_say_what_tonight_holds_and_spend_and_by_change_it(world):

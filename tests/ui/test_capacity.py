@@ -18,7 +18,7 @@ def test_home_says_what_tonight_holds_and_spends_more_and_usage_shows_the_plans_
     dashboard.open()
     card = page.get_by_role("complementary", name="Capacity")
     expect(card).to_contain_text("0 of 1 task by ")
-    expect(card).to_contain_text("40% of the week is kept for you: that is a guess")
+    expect(card).to_contain_text("40% of the week is kept for you. That is a guess")
     expect(card).not_to_contain_text("Five hours")
 
     dashboard.button("Spend more").click()

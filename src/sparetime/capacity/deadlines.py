@@ -16,8 +16,9 @@ def latest_start(known: Knowledge, cost: Cost, deadline: float, now: float) -> f
     windows = [window for window in known.windows if not window.model]
     needs = {window: SAFETY * cost.usd * known.rates[window.name].agents for window in windows}
     start -= sum(need // 1 * window.length for window, need in needs.items() if window.short)
-    for window, need in needs.items():
-        # What is left of it is all that there will be, so the work must come before the user spends it.
-        if (window.resets_at or 0) > start and 1 - window.used < need + LAST_ROOM:
-            return now
-    return max(now, start)
+    # What is left of these is all that there will be, so the work must come before the user spends it.
+    running_out = any(
+        (window.resets_at or 0) > start and 1 - window.used < need + LAST_ROOM
+        for window, need in needs.items()
+    )
+    return now if running_out and now < known.user_until else max(now, start)

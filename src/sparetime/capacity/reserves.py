@@ -7,22 +7,22 @@ from sparetime.capacity.knowledge import Knowledge
 from sparetime.capacity.windows import DAY, HOUR, ROUNDING, Window
 
 # The week keeps the user's expected use and this many standard deviations,
-CAUTION = 1.65
+CAUTION = 1.05
 # and this many times the cost of the waiting work, so that a little is let in more readily than a lot,
-BACKLOG_WEIGHT = 1.4
+BACKLOG_WEIGHT = 1.6
 # but never more deviations than this.
 MOST_CAUTION = 20
 # Near its reset it keeps this many times the expected use, and this share of what agents could still burn.
-LAST_DAYS_MARGIN, CATCH_UP = 1.9, 0.72
+LAST_DAYS_MARGIN, CATCH_UP = 1.65, 0.67
 # Agents are kept out of this many times the share of the short windows that the user takes.
 CROWDING = 2.5
 # A short window keeps the expected use and this many standard deviations.
-SESSION_CAUTION = 2.3
+SESSION_CAUTION = 2.0
 
 # A session under way is expected to last this many more hours,
 SESSION_HOURS = 2.0
 # and this share of the last day's use beyond habit is expected again.
-EXCESS_CARRY = 0.5
+EXCESS_CARRY = 1.0
 
 # On the first night, and while habits are a guess, agents may take this share of the week in a day,
 FIRST_NIGHT, FIRST_NIGHT_LASTS = 0.1, 20 * HOUR
@@ -63,16 +63,12 @@ def for_days(
     expected = usual + _under_way(known, now, hours) + EXCESS_CARRY * excess * hours / (hours + 24)
     mean, deviation = rate.user * expected, rate.user * sqrt(expected * habits.burst)
 
-    most = min(
-        mean + MOST_CAUTION * deviation,
-        LAST_DAYS_MARGIN * mean + CATCH_UP * rate.agents * _burnable(known, hours, expected, agents_speed),
-    )
+    burnable = rate.agents * _burnable(known, hours, expected, agents_speed)
+    most = min(mean + MOST_CAUTION * deviation, LAST_DAYS_MARGIN * mean + CATCH_UP * burnable)
+    need = min(most, mean + CAUTION * deviation)
     if waiting_usd < inf and (habits.guess or now < known.first_read_at + FIRST_NIGHT_LASTS):
         ration = FIRST_NIGHT - rate.agents * known.agents_last_day
-        most = min(
-            most, max(1 - window.used - ration, mean + deviation, EVEN_PACE * (end - now) / window.length)
-        )
-    need = min(most, mean + CAUTION * deviation)
+        most = min(most, max(1 - window.used - ration, need, EVEN_PACE * (end - now) / window.length))
     share = min(most, need + BACKLOG_WEIGHT * rate.agents * waiting_usd)
     return Reserve(share, rate.user * usual, share - need)
 

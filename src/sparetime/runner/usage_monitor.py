@@ -26,8 +26,6 @@ FIRST_LOGIN_RETRY, LONGEST_LOGIN_RETRY = 5, 2 * MINUTE
 LOOK_FOR_USER_EVERY, KEEP_DEADLINES_EVERY = 20, 1
 # A forecast that sees no start for days is still checked against a reading now and then.
 LONGEST_WITHOUT_PROBE = 6 * HOUR
-# At a limit, a request that will be refused is the way to learn of an early reset.
-PROBE_AT_A_LIMIT_EVERY = HOUR
 AT_A_LIMIT = (HoldKind.LIMIT, HoldKind.OVERAGE)
 
 
@@ -132,10 +130,12 @@ class UsageMonitor:
     def _worth_a_request(self, known: Knowledge, holds: list[Hold], start: float | None) -> bool:
         """Only for work that waits, not before a start is possible, and never if it could be billed."""
         now, waits = self._store.now(), self._admission.peek() or self._capacity.readings().watched()
-        if not waits or not known.unknown(now) or not self._is_free(holds):
+        if not waits or not self._is_free(holds):
             return False
-        if queue_wide(holds):
-            return now - known.read_at >= PROBE_AT_A_LIMIT_EVERY
+        if queue_wide(holds):  # it is refused, unless the limit has reset early
+            return True
+        if not known.unknown(now):
+            return False
         # That rule waits for the end of a window, and only the user opens one.
         unforeseen = FRESH_FOR if self._machine.config.policy == "last-hour" else LONGEST_WITHOUT_PROBE
         return now >= min(start or known.read_at + unforeseen, known.read_at + LONGEST_WITHOUT_PROBE)

@@ -40,8 +40,9 @@ def allow(
         raise Invalid(f"That is {describe(until, now)}. Give a time that is still to come.")
     readings = Readings(store, machine, login)
     with store.write():
-        store.memos.set(f"allowance:{login}", (percent / 100, until, readings.known().agents_total))
+        known = readings.known()
+        store.memos.set(f"allowance:{login}", (percent / 100, until, known.agents_total))
         note = f"Spare work may take {percent:g}% more of the week until {describe(until, now)}."
         store.history.record(None, actor, "spend", note if percent else "The reserve applies again.")
-        if percent:
+        if percent and known.unknown(now):
             readings.request()

@@ -63,7 +63,7 @@ class Planner:
         reserve = window and self.decision.reserves.get(window.name)
         if not window or not reserve or self._config.policy != "forecast":
             return ""
-        return why_kept(window, reserve, self.known.habits.guess, self.now)
+        return why_kept(window, reserve, self.known.habits.guess, self._config.reserve / 100, self.now)
 
     @cached_property
     def latest_starts(self) -> dict[int, float]:

@@ -6,6 +6,9 @@ from sparetime.capacity.reserves import Reserve
 from sparetime.capacity.windows import ROUNDING, Window
 from sparetime.times import briefly
 
+# The share of a week that must be kept because of the waiting work, for that to be worth saying.
+LONG_QUEUE = 0.15
+
 
 class Estimate(NamedTuple):
     usd: float  # at API prices
@@ -46,12 +49,14 @@ class Tonight(NamedTuple):
         return f"{by}, about {size}{' (a guess, until a task has finished)' * cost.guess}."
 
 
-def why_kept(window: Window, reserve: Reserve, guess: bool, now: float) -> str:
+def why_kept(window: Window, reserve: Reserve, guess: bool, extra: float, now: float) -> str:
     kept, by = min(reserve.share, max(0.0, 1 - window.used)), briefly(window.ends_at(now), now)
     if guess:
-        usual = "that is a guess, until your habits have been seen for a week"
+        why = f"{kept:.0%} of the week is kept for you. That is a guess, as your habits are not known yet."
     else:
-        usual = f"you usually use {reserve.usual:.0%} more by {by}, and some weeks are busier"
-    for_backlog = kept - (reserve.share - reserve.for_backlog)
-    backlog = f" With less work waiting, {for_backlog:.0%} of that would be spare." * (for_backlog >= 0.05)
-    return f"{kept:.0%} of the week is kept for you: {usual}.{backlog}"
+        why = f"{kept:.0%} of the week is kept for you: you usually use {reserve.usual:.0%} more by {by}."
+    if extra:
+        why += f" Your `reserve` setting adds {extra:.0%}."
+    if kept - (reserve.share - reserve.for_backlog) >= LONG_QUEUE:
+        why += " More is kept while the queue is long."
+    return why
