@@ -10,6 +10,7 @@ import random
 import pytest
 
 from sparetime.errors import Conflict
+from sparetime.landing.updates import Updates
 from sparetime.model.review import MergeRequest, MergeStyle
 from tests.landing.kit import add, running
 from tests.support.world import git
@@ -27,7 +28,7 @@ class History:
         self.rng.shuffle(self.slots)
         text = "".join(f"slot {slot}.\n{GAP.replace('gap', str(slot))}" for slot in range(SLOTS))
         self.repo = world.repo(files={name: f"{name}\n{text}" for name in FILES})
-        self.on_base, self.words, self.parents = set(), {}, {}
+        self.on_base, self.words = set(), {}
         self.in_review, self.merged, self.last_commit, self.landings = [], [], None, 0
 
     def edit(self, folder):
@@ -59,7 +60,7 @@ class History:
         known = self.in_review + self.merged
         parents = self.rng.sample(known, min(len(known), self.rng.choice((0, 0, 1, 2))))
         id = add(self.queue, self.repo, parents=parents)
-        self.words[id], self.parents[id] = set(), parents
+        self.words[id] = set()
         self.work(id)
         self.in_review.append(id)
 
@@ -77,6 +78,14 @@ class History:
         if ready:
             self.queue.steering.send(id := self.rng.choice(ready), "More")
             self.work(id, merges_base=self.rng.random() < 0.5)
+
+    def update(self):
+        if ready := [id for id in self.in_review if not self.world.task(id).blockers]:
+            self.queue.review.update(id := self.rng.choice(ready))
+            with running(self.queue, id):
+                assert not Updates(self.queue.store, self.queue.workspaces).begin_if_asked(
+                    self.world.task(id)
+                )
 
     def discard(self):
         if self.in_review:
@@ -127,6 +136,7 @@ def test_what_lands_is_the_base_plus_the_diff_shown(world, seed):
         "move_base": 4,
         "rewrite_base": 4,
         "follow_up": 3,
+        "update": 2,
         "merge": 3,
         "discard": 1,
         "undo": 1,

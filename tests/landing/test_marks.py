@@ -84,6 +84,14 @@ def test_work_that_was_merged_by_hand_reads_as_merged_and_can_be_undone(world, c
     assert tracked(shop) == ["README.md", "later"]
 
 
+def test_a_task_does_not_wait_for_a_parent_that_was_just_merged_by_hand(world, core, shop):
+    child = finish(core, shop, {"b": "1\n"}, parents=[finish(core, shop, {"a": "1\n"})])
+    git(shop, "merge", "--squash", "sparetime/1")
+    git(shop, "commit", "--message", "Squashed")
+    core.merges.merge(child)
+    assert (world.task(1).merged, tracked(shop)) == (True, ["README.md", "a", "b"])
+
+
 def test_a_squash_on_the_remote_reads_as_merged_after_a_fetch(world, core):
     upstream = world.repo("upstream")
     git(world.root, "clone", upstream, "shop")

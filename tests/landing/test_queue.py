@@ -117,6 +117,21 @@ def test_undo_takes_back_every_landing_unless_later_commits_build_on_it(world, c
     assert tracked(shop) == ["README.md"]
 
 
+@pytest.mark.parametrize("command", ["reset --hard HEAD~1", "revert --no-edit HEAD"])
+def test_undo_gives_back_work_that_was_taken_off_by_hand(core, shop, command):
+    core.merges.merge(id := finish(core, shop, {"README.md": "task\n"}))
+    git(shop, *command.split())
+    before = snapshot(shop)
+    assert core.review.undo(id).detail == "main no longer had its work."
+    assert (snapshot(shop), git(shop, "show", "sparetime/1:README.md")) == (before, "task")
+
+
+def test_merges_at_the_same_time_all_land(world, core, shop):
+    ids = [finish(core, shop, {name: "1"}, check="true") for name in "abc"]
+    assert [process.wait() for process in [world.start("merge", id) for id in ids]] == [0, 0, 0]
+    assert (tracked(shop), git(shop, "status", "--porcelain")) == (["README.md", "a", "b", "c"], "")
+
+
 def test_a_dry_run_in_a_plain_folder_is_applied_and_undone(world, core):
     notes = world.folder()
     (notes / "old").write_text("1")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from sparetime.workspace.git.private_repo import PrivateRepo
 from sparetime.workspace.git.repository import Repository
 
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "index.lock")
+BUSY_SECONDS = 3
 REMEDY = "Commit, stash or move them, then try again."
 OUR_LOCK = b"Sparetime is merging. If it was killed, `sparetime ls` puts this checkout right.\n"
 
@@ -35,6 +37,7 @@ def plan_checkout(
 ) -> CheckoutPlan:
     """Raises Conflict if the steps would overwrite the user's changes. `adopted` files exist already."""
     repository = Repository(folder)
+    _wait_until_gone(repository.dir / "index.lock")
     if marker := next((name for name in UNFINISHED if (repository.dir / name).exists()), None):
         raise _busy(folder, marker)
     git = _git(repository)
@@ -59,12 +62,12 @@ class Index:
         self._lock = self._repository.dir / "index.lock"
 
     def lock(self) -> None:
+        _wait_until_gone(self._lock)
         try:
             with self._lock.open("xb") as lock:
                 lock.write(OUR_LOCK)
         except FileExistsError:
-            if not self.is_ours():
-                raise _busy(self._repository.path, self._lock.name) from None
+            raise _busy(self._repository.path, self._lock.name) from None
 
     def is_ours(self) -> bool:
         return read(self._lock) == OUR_LOCK
@@ -87,6 +90,13 @@ class Index:
         git.run("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", ok=(0, 1))
         if draft.exists():
             os.replace(draft, self._file)
+
+
+def _wait_until_gone(lock: Path) -> None:
+    """An editor's `git status` holds the index for a moment, and so does another merge."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while lock.exists() and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def _git(repository: Repository) -> Git:

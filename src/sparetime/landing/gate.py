@@ -11,6 +11,7 @@ from sparetime.landing.commits import Description
 from sparetime.landing.detection import Found, find_in_result
 from sparetime.landing.records import Records
 from sparetime.landing.result import Result
+from sparetime.landing.survey import Survey
 from sparetime.landing.trial import Trial
 from sparetime.model.review import MergeRequest
 from sparetime.model.task import Task
@@ -19,6 +20,8 @@ from sparetime.queue.workspaces import Workspaces
 from sparetime.workspace.branch.task_branch import TaskBranch
 from sparetime.workspace.git.merging import files_with_markers
 from sparetime.workspace.protocol import Work
+
+OnCheck = Callable[[Task], None]
 
 
 class Passed(NamedTuple):
@@ -35,9 +38,10 @@ class Gate:
     """`on_check` is told when a task's check begins."""
 
     def __init__(
-        self, workspaces: Workspaces, records: Records, trial: Trial, on_check: Callable[[Task], None]
+        self, workspaces: Workspaces, records: Records, survey: Survey, trial: Trial, on_check: OnCheck
     ) -> None:
         self._records = records
+        self._survey = survey
         self._workspaces = workspaces
         self._trial = trial
         self._on_check = on_check
@@ -52,7 +56,7 @@ class Gate:
         may_be_there = result.conflicts or result.tree == batch.tree_of(result.before)
         if may_be_there and (found := find_in_result(batch.private, result, target, work_of(task) or work)):
             return Passed(found, branch, work.tip, is_new=False)
-        if parents := [id for id in self._workspaces.unmerged_parents(task) if id not in ahead]:
+        if parents := self._survey.unmerged_parents(batch.private, task, but=ahead):
             raise outcome.waiting_for(task, parents)
         if result.conflicts:
             raise outcome.in_conflict(task, target, result.conflicts)

@@ -1,6 +1,6 @@
 """The landing queue: tasks land in order, parents first, each checked on the result. The rest are left."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import groupby
 
@@ -9,7 +9,7 @@ from sparetime.landing import outcome
 from sparetime.landing.batch import scratch_repository
 from sparetime.landing.detection import Found
 from sparetime.landing.folder import change_folder
-from sparetime.landing.gate import Gate
+from sparetime.landing.gate import Gate, OnCheck
 from sparetime.landing.lander import Lander
 from sparetime.landing.outcome import Outcome
 from sparetime.landing.records import Records
@@ -29,7 +29,6 @@ from sparetime.store.store import Store
 from sparetime.store.tables.task_lists import Filter, TaskLists
 from sparetime.workspace.copy import Copy
 
-OnCheck = Callable[[Task], None]
 AS_USUAL = MergeRequest()
 
 
@@ -151,7 +150,11 @@ class Merges:
                 yield from (self._records.refused(task, outcome.problem_of(error), actor) for task in tasks)
                 return
             gate = Gate(
-                self._workspaces, self._records, Trial(private, self._workspaces, self._shells), checking
+                self._workspaces,
+                self._records,
+                self._survey,
+                Trial(private, self._workspaces, self._shells),
+                checking,
             )
             lander = Lander(private, gate, self._workspaces, self._locks, self._records, base_of)
             yield from lander.land(tasks, requests, actor)

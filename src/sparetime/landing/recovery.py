@@ -33,6 +33,6 @@ class Recovery:
                 self._survey.after_killed_merge(task)
             elif task.locked_for == "undone":
                 with scratch_repository(self._workspaces.checkout(task), self._machine.home.run) as private:
-                    has_landed = self._review.revert_of(private, task).has_landed
+                    has_landed = self._review.revert_of(private, task).on_branch()
                 if has_landed:
                     self._review.undo(task.id)

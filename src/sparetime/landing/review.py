@@ -5,7 +5,6 @@ from typing import Any
 from sparetime.errors import Conflict
 from sparetime.landing import github, outcome
 from sparetime.landing.batch import scratch_repository
-from sparetime.landing.commits import Description
 from sparetime.landing.folder import change_folder
 from sparetime.landing.pull_request import push_for_review
 from sparetime.landing.undo import Revert
@@ -134,7 +133,7 @@ class Review:
 
     def revert_of(self, private: PrivateRepo, task: Task) -> Revert:
         branch = self._store.landings.standing(task.id)[-1].target
-        return Revert(private, branch, self._landed_work(task), Description.of(task))
+        return Revert(private, task, branch, self._landed_work(task))
 
     def _revert(self, task: Task) -> tuple[Work, str, dict[str, Any]]:
         """Returns the task's work as it is afterwards, what happened, and any fields that changed."""
@@ -146,11 +145,9 @@ class Review:
             workspace.return_to(last)
             return last, f"Its changes to {task.dir} were taken back.", {}
         with scratch_repository(self._workspaces.checkout(task), self._machine.home.run) as private:
-            revert = self.revert_of(private, task)
-            revert.land()
-            private.hand_over(revert.work.tip)
-        name = self._workspaces.in_checkout(task).give_back(revert.work)
-        return revert.work, f"Reverted on {revert.branch} by {revert.commit[:12]}.", {"branch": name}
+            work, detail = self.revert_of(private, task).land()
+            private.hand_over(work.tip)
+        return work, detail, {"branch": self._workspaces.in_checkout(task).give_back(work)}
 
     def _landed_work(self, task: Task) -> list[Work]:
         landings = self._store.landings.standing(task.id)

@@ -1,6 +1,6 @@
 """Finds the tasks in review that were merged by hand, or that conflict with their base or each other."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -56,6 +56,15 @@ class Survey:
             for task, outlook in outlooks.items():
                 others = sorted(other for pair in pairs if task.id in pair for other in pair - {task.id})
                 self._note(task, outlook._replace(conflicts_with=others))
+
+    def unmerged_parents(self, private: PrivateRepo, task: Task, but: Collection[int]) -> list[int]:
+        """The tasks that must land before this one. Any that the user has merged are recorded as such."""
+        for id, parent in self._workspaces.unmerged_parents(task).items():
+            if id not in but and all(private.git.resolve(*parent.work)):
+                other = self._store.tasks.get(id)
+                if found := find_on_branch(private, parent.work, str(task.workspace.base), None):
+                    self._records.merged_by_hand(other, found)
+        return [id for id in self._workspaces.unmerged_parents(task) if id not in but]
 
     def after_killed_merge(self, task: Task) -> None:
         """Puts the checkout right, and records the task as merged if its base had moved by then."""

@@ -5,63 +5,73 @@ from collections.abc import Sequence
 from sparetime.errors import Conflict
 from sparetime.landing.advance import advance
 from sparetime.landing.commits import Description, signed
+from sparetime.landing.detection import places_to_look
 from sparetime.landing.target import find_target
-from sparetime.workspace.git.command import listed
-from sparetime.workspace.git.merging import apply_change
+from sparetime.model.task import Task
+from sparetime.workspace.git.merging import MergeConflict, apply_change
 from sparetime.workspace.git.private_repo import PrivateRepo
 from sparetime.workspace.protocol import Work
 
 
 class Revert:
-    """One commit on `branch` that takes back all of `landings`, whatever style each landed in."""
+    """Takes back all of a task's `landings` on `branch` with one commit, whatever style each landed in."""
 
-    def __init__(
-        self, private: PrivateRepo, branch: str, landings: Sequence[Work], description: Description
-    ) -> None:
+    def __init__(self, private: PrivateRepo, task: Task, branch: str, landings: Sequence[Work]) -> None:
         assert private.source
-        self.branch = branch
         self._private = private
+        self._source = private.source
+        self._task = task
+        self._landings = landings
         self._target = find_target(private.source, branch)
-        base, id = self._target.base, description.task_id
-        if not base or not all(private.git.resolve(*(commit for work in landings for commit in work))):
-            raise _not_there(id, branch)
-        message = _message(description, landings)
-        search = ("rev-list", "-1", "--fixed-strings", f"--grep={message.splitlines()[-1]}")
-        earlier = private.git.text(*search, base, f"^{landings[-1].tip}")
-        self.has_landed = bool(earlier)
-        """The branch has this revert already, from an undo that was killed."""
-        self.commit = earlier or self._commit(base, landings, message, id)
-        again = private.commit(f"{self.commit}^^{{tree}}", [self.commit], description.of_work)
-        self.work = Work(self.commit, again)
-        """The task's changes again, on top of the revert."""
+        if not self._target.base or not all(private.git.resolve(*(id for work in landings for id in work))):
+            raise self._not_there()
+        self._base = self._target.base
+        spans = ", ".join(f"{start[:12]}..{tip[:12]}" for start, tip in landings)
+        self._body = f"This reverts the changes of {spans}."
 
-    def land(self) -> None:
-        if not self.has_landed:
-            advance(self._private, self._target, self.commit, {}, "undo")
+    def on_branch(self) -> str | None:
+        """The revert, if an undo that was killed has landed it already."""
+        search = ("rev-list", "-1", "--fixed-strings", f"--grep={self._body}")
+        return self._private.git.text(*search, self._base, f"^{self._landings[-1].tip}") or None
 
-    def _commit(self, base: str, landings: Sequence[Work], message: str, id: int) -> str:
-        private, branch, head = self._private, self.branch, base
-        for work in reversed(landings):
-            merged = apply_change(private, work.tip, work.start, head)
-            if merged.conflicts:
-                raise Conflict(
-                    f"Later commits on {branch} change the same lines as task {id}, "
-                    f"in {listed(merged.conflicts)}. Undo those first, or have its agent do it: "
-                    f"`sparetime send {id} 'Take your change back'`."
-                )
-            head = private.commit(merged.tree, [base], message)
-        if not private.differ(base, head):
-            raise _not_there(id, branch)
-        return signed(private, Work(base, head), base).tip
+    def land(self) -> tuple[Work, str]:
+        """Returns the task's work as it can be merged again, and a sentence on what was done."""
+        private, branch = self._private, self._target.branch
+        if not (commit := self.on_branch()):
+            if not private.differ(self._base, commit := self._reverted()):
+                return self._taken_off_by_hand(), f"{branch} no longer had its work."
+            commit = signed(private, Work(self._base, commit), self._base).tip
+            advance(private, self._target, commit, {}, "undo")
+        again = private.commit(f"{commit}^^{{tree}}", [commit], Description.of(self._task).of_work)
+        return Work(commit, again), f"Reverted on {branch} by {commit[:12]}."
 
+    def _reverted(self) -> str:
+        id, message = self._task.id, f"Revert task {self._task.id}: {self._task.title}\n\n{self._body}"
+        try:
+            return self._commit([(tip, start) for start, tip in reversed(self._landings)], message)
+        except MergeConflict as conflict:
+            raise Conflict(
+                f"Later commits on {self._target.branch} change the same lines as task {id}, "
+                f"in {conflict.files}. Undo those first, or have its agent do it: "
+                f"`sparetime send {id} 'Take your change back'`."
+            ) from None
 
-def _message(description: Description, landings: Sequence[Work]) -> str:
-    spans = ", ".join(f"{start[:12]}..{tip[:12]}" for start, tip in landings)
-    return f"Revert task {description.task_id}: {description.title}\n\nThis reverts the changes of {spans}."
+    def _taken_off_by_hand(self) -> Work:
+        """After a reset or a revert of the user's. Work that a remote has was not taken off."""
+        if self._task.workspace.pull_request or len(places_to_look(self._source, self._target.branch)) > 1:
+            raise self._not_there()
+        return Work(self._base, self._commit(self._landings, Description.of(self._task).of_work))
 
+    def _commit(self, changes: Sequence[tuple[str, str]], message: str) -> str:
+        """One commit on the base, with the change from each old commit to its new one."""
+        head = self._base
+        for old, new in changes:
+            tree = apply_change(self._private, old, new, head).clean_tree()
+            head = self._private.commit(tree, [self._base], message)
+        return head
 
-def _not_there(task_id: int, branch: str) -> Conflict:
-    return Conflict(
-        f"Your {branch} does not have the work of task {task_id}, so there is nothing to undo. "
-        "If it was merged on a remote, pull first."
-    )
+    def _not_there(self) -> Conflict:
+        return Conflict(
+            f"Your {self._target.branch} does not have the work of task {self._task.id}, so there is "
+            "nothing to undo. If it was merged on a remote, pull first."
+        )
