@@ -49,7 +49,7 @@ def test_names_are_kept_and_expressions_are_pinned(project):
 
 @pytest.mark.parametrize("base", ["nope", "--all", "main..main", "^main", "HEAD:a.txt", ""])
 def test_an_unknown_base_is_refused(project, base):
-    with pytest.raises(Invalid, match="--base"):
+    with pytest.raises(Invalid, match="has no branch, tag or commit named"):
         find_origin(project.path, base)
 
 

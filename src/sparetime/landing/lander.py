@@ -23,7 +23,7 @@ from sparetime.queue.locks import Locks
 from sparetime.queue.workspaces import Workspaces
 from sparetime.workspace.git.private_repo import PrivateRepo
 
-BATCH_SECONDS = 2.0
+BATCH_SECONDS = 10
 TRIES = 3
 """How often a task is merged and checked anew when the user commits to its base meanwhile."""
 

@@ -258,7 +258,8 @@ class Branch:
         return TaskBranch(private, self.name, self.owner, self.stored)
 
     def _return_to_last_save(self, session: Session, state: State) -> None:
-        session.check_out(state, state.repo.saved)
+        session.files(state).check_out(state.repo.saved, subdir=self.subdir, online=not self.dry_run)
+        save_state(self.home, state)
         self._drop_untracked(session, state)
 
     def _drop_untracked(self, session: Session, state: State) -> None:

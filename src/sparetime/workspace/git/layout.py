@@ -19,18 +19,20 @@ def git_folders(path: Path) -> tuple[Path, Path]:
     return own, (own / first_line(own / "commondir")).resolve()
 
 
-def refs_stamp(shared: Path, refs: Iterable[str]) -> list[tuple[int, int] | None]:
+def refs_stamp(shared: Path, refs: Iterable[str]) -> list[tuple[int, int, int] | None]:
     """A value that changes whenever one of these refs does, and now and then when none has."""
-    return [_stamp(f"{shared}/{name}") for name in ("packed-refs", "reftable/tables.list", JOURNAL, *refs)]
+    return [
+        file_stamp(f"{shared}/{name}") for name in ("packed-refs", "reftable/tables.list", JOURNAL, *refs)
+    ]
 
 
 def first_line(path: Path) -> str:
     return os.fsdecode(path.read_bytes()).rstrip("\r\n") if path.is_file() else ""
 
 
-def _stamp(file: str) -> tuple[int, int] | None:
+def file_stamp(file: str) -> tuple[int, int, int] | None:
     try:
         status = os.stat(file)
     except OSError:
         return None
-    return status.st_ino, status.st_mtime_ns
+    return status.st_ino, status.st_size, status.st_mtime_ns

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from sparetime.workspace.folders import read
 from sparetime.workspace.git.command import Git
 from sparetime.workspace.git.filters import Filters
 from sparetime.workspace.git.layout import CLAIMS, first_line, git_folders
+from sparetime.workspace.git.settings import settings_of
 from sparetime.workspace.git.snapshot import submodule_links
 
 
@@ -44,11 +45,8 @@ class Repository:
         self.git = Git(self.dir, None if self.bare else path)
 
     @cached_property
-    def config(self) -> dict[str, str]:
-        """The user's own settings, without those that Sparetime puts above them for its own calls of git."""
-        fields = self.git.records("config", "--list", "--show-scope", "-z")
-        users = (entry for scope, entry in zip(fields[::2], fields[1::2], strict=True) if scope != "command")
-        return {key: value if valued else "true" for key, valued, value in (e.partition("\n") for e in users)}
+    def config(self) -> Mapping[str, str]:
+        return settings_of(self.dir, self.common)
 
     @cached_property
     def filters(self) -> Filters:
