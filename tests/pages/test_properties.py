@@ -99,3 +99,9 @@ def test_a_page_in_a_loop_is_refused(queue, calls):
     fill(queue, MOST_WAITING, state="pending", start="now")
     with pytest.raises(Conflict, match="waiting already"):
         create(calls)
+
+
+@pytest.mark.parametrize("any_world", ["postgres"], indirect=True)
+def test_postgresql_compiles_no_query(queue):
+    """It took about a second to compile the one that reads a page's rows, at each call."""
+    assert queue.store.db.value("SHOW jit") == "off"

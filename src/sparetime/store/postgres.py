@@ -103,6 +103,8 @@ class Postgres(Database):
     def _connect(self) -> psycopg.Connection[Any]:
         connection = psycopg.connect(self.url, autocommit=True, **TIMEOUTS)
         connection.execute(f"SET idle_in_transaction_session_timeout = '{ABANDONED_WRITE}'")
+        # Some of our queries look costly to the planner, which then compiles for longer than they run.
+        connection.execute("SET jit = off")
         return connection
 
     def _execute(self, connection: psycopg.Connection[Any], sql: str, values: Mapping[str, Any]) -> list[Any]:
