@@ -1,5 +1,7 @@
 """Many tasks in one command, a project's defaults, and commands on several tasks."""
 
+import json
+
 import pytest
 
 from sparetime.backlog.lists import read_list
@@ -7,6 +9,7 @@ from sparetime.errors import Invalid
 from sparetime.queue.drafts import Draft
 from sparetime.store.tables.task_lists import Filter
 from tests.landing.kit import finish
+from tests.support.world import bash, git, script, write
 
 TODO = """\
 # Cart
@@ -79,6 +82,16 @@ def test_one_bad_row_stores_nothing(world, rows, said):
     with pytest.raises(Invalid, match=said):
         add(world.core, world.folder(), f"id,prompt,level,depends_on\n{rows}")
     assert line(world.core) == []
+
+
+def test_a_list_in_order_is_seen_through_and_each_task_has_the_work_before_it(world):
+    steps = [script(write("a.txt", "A"), about="First"), script(bash("cp a.txt b.txt"), about="Second")]
+    listed, shop = json.dumps([{"prompt": step} for step in steps]), world.repo()
+
+    tasks = world.json("add", shop, "--from", "-", "--in-order", "--now", "--wait", stdin=listed)
+
+    assert [(task["state"], task["depends_on"]) for task in tasks] == [("done", []), ("done", ["1"])]
+    assert git(shop, "show", f"{tasks[1]['branch']}:b.txt") == "A"
 
 
 def test_also_makes_a_task_for_each_project_with_one_tag(world):

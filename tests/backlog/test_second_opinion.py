@@ -77,10 +77,12 @@ def test_a_finding_is_mended_checked_again_and_shown(world):
 def test_a_reviewer_that_fails_neither_loses_nor_passes_the_work(world):
     shop = world.repo()
     world.model.scripts |= {FIRST: [{"status": 400}], "verdict on task 2.": [say("Looks good to me!")]}
+    world.model.scripts["verdict on task 3."] = [call("Read", file_path="total.py")] * 70
 
-    for _ in range(2):
-        task = world.do(shop, WORK, "--second-opinion")
+    for options in ((), (), ("--max-usd", "0.05")):
+        task = world.do(shop, WORK, "--second-opinion", *options)
         assert (task["state"], task["files_changed"], task["opinion"]["verdict"]) == ("done", 1, "none")
+    assert "budget" in task["opinion"]["summary"]
     assert world.json("merge", "--all") == []
 
     world.model.scripts[FIRST] = [verdict("Sound.")]
