@@ -26,6 +26,7 @@ from sparetime.store.tables.runs import Superseded
 log = logging.getLogger(__name__)
 
 TRIES = 2
+OUT_OF_BUDGET = "The task's budget of time or dollars ran out."
 LONGEST_DIFF, LONGEST_IN_MESSAGE = 20_000_000, 200_000
 PASSING = (StopReason.CRASH, StopReason.SILENT, StopReason.SERVER_ERROR)
 
@@ -65,7 +66,8 @@ def _after_passing(live: LiveRun, passed: Ending) -> Ending:
         verdict, summary = _verdict(findings, mending), text_of(answer["summary"])[:2000]
     else:
         findings, verdict = list(earlier), Verdict.OPEN if mending else Verdict.NONE
-        summary = f"The {'second look' if mending else 'review'} did not finish. {ending.detail}"
+        why = OUT_OF_BUDGET if ending.reason in (StopReason.BUDGET, StopReason.TIMEOUT) else ending.detail
+        summary = f"The {'second look' if mending else 'review'} did not finish. {why}"
     _record(live, Opinion(verdict, summary, findings, tip, fingerprint, before.cost_usd + cost))
     return AGAIN if verdict == Verdict.MENDING else passed
 
