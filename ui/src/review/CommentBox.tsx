@@ -16,7 +16,9 @@ interface Props {
 export function CommentBox({ comment, pressedAt, onChange, onRemove }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
-    if (Date.now() - pressedAt < FRESH_MS) field.current?.focus();
+    if (Date.now() - pressedAt >= FRESH_MS) return;
+    field.current?.focus();
+    field.current?.scrollIntoView({ block: "nearest" });
   }, [pressedAt]);
 
   // Escape goes back to the line above, from which j and k go on. Ctrl+Enter does the same.
