@@ -31,7 +31,12 @@ class SmallDisk:
             "--mount",
             "--preserve-credentials",
         )
-        shutil.copy(world.data / "config.toml", self.path)
+
+    def start_runner(self, config=""):
+        self.world.configure(f"slots = 1\n{config}")
+        shutil.copy(self.world.data / "config.toml", self.path)
+        self.world.start("run", prefix=self.prefix)
+        until((self.path / "reserve").exists)
 
     def json(self, *args):
         command = [*self.prefix, SPARETIME, *map(str, args), "--json"]
@@ -51,15 +56,13 @@ class SmallDisk:
 
 @pytest.fixture
 def disk(world):
-    world.configure("slots = 1")
     made = SmallDisk(world)
     with made.holder:
-        world.start("run", prefix=made.prefix)
-        until((made.path / "reserve").exists)
         yield made
 
 
 def test_a_runaway_build_and_a_checkout_too_big_are_stopped_and_the_next_task_runs(world, disk):
+    disk.start_runner()
     shop, huge = world.repo(files={".gitignore": "build/\n"}), world.repo("huge")
     for name in "ab":
         (huge / name).write_bytes(b"x" * 90 * MB)
@@ -81,6 +84,7 @@ def test_a_runaway_build_and_a_checkout_too_big_are_stopped_and_the_next_task_ru
 
 
 def test_on_a_disk_that_something_else_filled_a_hold_shows_and_commands_work(world, disk):
+    disk.start_runner()
     shop, waits = world.repo(), bash("test -e started || { touch started; sleep 600; }")
     disk.json("add", shop, script(waits), "--now")
     disk.json("add", shop, "work", "--manual")
@@ -99,8 +103,9 @@ def test_on_a_disk_that_something_else_filled_a_hold_shows_and_commands_work(wor
     assert (task["state"], task["attempts"]) == ("done", 0)
 
 
-def test_a_run_that_writes_more_than_its_limit_is_stopped(world):
-    world.configure("max_disk_gb = 0.02")
-    task = world.do(world.repo(), script(bash("head -c 60M /dev/zero > /tmp/dump; sleep 600")))
+def test_a_run_that_writes_more_than_its_limit_is_stopped(world, disk):
+    disk.start_runner("max_disk_gb = 0.02")
+    disk.json("add", world.repo(), script(bash("head -c 30M /dev/zero > /tmp/dump; sleep 600")), "--now")
+    task = disk.at_rest(1)
     assert (task["state"], task["reason"]) == ("unfinished", "disk")
     assert "more than max_disk_gb allows" in task["detail"]
