@@ -4,79 +4,102 @@ import asyncio
 import shutil
 import statistics
 import subprocess
+import sys
 import sysconfig
 import time
-from pathlib import Path
 
 from benchmarks.fill import fill
-from benchmarks.rig import Row, machine, medians_ms, process
+from benchmarks.rig import PEERS, Row, machine, medians_ms, process
 from sparetime.claude.confinement.shell import run_confined
 from sparetime.claude.confinement.task_bounds import bounds_of
 from tests.landing.kit import add, finish
 from tests.support.served import Served
-from tests.support.world import SPARETIME, git
+from tests.support.world import SPARETIME, git, until
 
 TASKS, UNREVIEWED, ROUNDS = 20, 200, 3
+DJANGO = "5.1.4"
 BY_HAND = 'for id in $(seq {}); do git merge --quiet --no-edit "sparetime/$id" && sh -c true; done'
 
 
 def rows():
-    ours, plain, confined = map(statistics.median, zip(*(_land() for _ in range(ROUNDS)), strict=True))
-    measure = f"`merge --all`, {TASKS} tasks whose check is `true`"
-    yield Row(measure, ours, confined, "`git merge` and the check in a sandbox", 3)
-    yield Row(measure, ours, plain, "`git merge` and the check unconfined", 3)
+    for name, files in (("Django", _django), ("Python's library", _standard_library)):
+        count, (ours, plain, confined) = _land(files)
+        measure = f"`merge --all`, {TASKS} tasks whose check is `true`, on {name} ({count:,} files)"
+        yield Row(measure, ours, plain, "`git merge` and the check", 3)
+        yield Row("The same", ours, confined, "`git merge` and the check in a sandbox", 3)
     yield from _lists()
 
 
-def standard_library(world):
-    repo = world.root / "library"
+def _django(repo):
+    if not (archive := PEERS / f"Django-{DJANGO}.tar.gz").exists():
+        download = ("download", "--quiet", "--no-deps", "--no-binary=django", f"django=={DJANGO}")
+        subprocess.run([sys.executable, "-m", "pip", *download, "--dest", PEERS], check=True)
+    repo.mkdir()
+    subprocess.run(["tar", "--no-same-owner", "--strip-components=1", "-xf", archive], cwd=repo, check=True)
+
+
+def _standard_library(repo):
     left_out = shutil.ignore_patterns("__pycache__", "site-packages", "*.so", "*.a")
-    shutil.copytree(Path(sysconfig.get_path("stdlib")), repo, ignore=left_out)
-    git(repo, "init", "--quiet", "--initial-branch=main")
-    git(repo, "add", "--all")
-    git(repo, "commit", "--quiet", "--message", "Import")
-    git(repo, "gc", "--quiet")
-    return repo
+    shutil.copytree(sysconfig.get_path("stdlib"), repo, ignore=left_out)
 
 
-def _land(make=standard_library):
-    """The base has moved, so every task needs its check."""
+def _land(files):
+    """The base has moved, so every task needs its check. Each round starts from the same copy."""
     with machine() as world:
-        repo = make(world)
+        files(repo := world.root / "project")
+        git(repo, "init", "--quiet", "--initial-branch=main")
+        for setting in (("user.name", "Test"), ("user.email", "test@example.com"), ("gc.auto", "0")):
+            git(repo, "config", *setting)
+        git(repo, "add", "--all")
+        git(repo, "commit", "--quiet", "--message", "Import")
+        git(repo, "gc", "--quiet")
         for number in range(TASKS):
             finish(world.core, repo, {f"new_{number}.py": f"value = {number}\n"}, check="true")
         world.commit(repo, {"later.py": ""})
-        git(repo, "config", "user.name", "Test")
-        git(repo, "config", "user.email", "test@example.com")
-        plain, confined = (shutil.copytree(repo, world.root / name, symlinks=True) for name in "ab")
-        time.sleep(1)  # git rereads files that are as new as its index
-        for folder in (repo, plain, confined):
-            git(folder, "status")
-        timings = (
-            _ms([SPARETIME, "merge", "--all"], world.env, repo),
-            _ms(["sh", "-ec", BY_HAND.format(TASKS)], world.env, plain),
-            _by_hand_in_a_sandbox(world, confined),
+        bounds = _bounds_in(world, repo)
+        world.store.db.close()
+        until(lambda: not list(world.data.glob("workspaces/*/trash-*")))
+        saved = [shutil.copytree(each, f"{each}-saved", symlinks=True) for each in (repo, world.data)]
+
+        def timed(action):
+            for each, copy in zip((repo, world.data), saved, strict=True):
+                shutil.rmtree(each, ignore_errors=True)
+                shutil.copytree(copy, each, symlinks=True, dirs_exist_ok=True)
+            time.sleep(1)  # git rereads files that are as new as its index
+            git(repo, "status")
+            taken = _ms(action)
+            assert len(list(repo.glob("new_*.py"))) == TASKS
+            return taken
+
+        actions = (
+            process([SPARETIME, "merge", "--all"], world.env),
+            process(["sh", "-ec", BY_HAND.format(TASKS)], world.env, repo),
+            lambda: _by_hand_in_a_sandbox(repo, bounds),
         )
-        assert len({git(folder, "rev-parse", "main^{tree}") for folder in (repo, plain, confined)}) == 1
-        return timings
+        timings = [[timed(action) for action in actions] for _ in range(ROUNDS)]
+        return len(git(repo, "ls-files").splitlines()), _medians(timings)
 
 
-def _by_hand_in_a_sandbox(world, repo):
+def _bounds_in(world, repo):
     queue = world.core
     task = world.task(add(queue, repo, in_place=True))
-    bounds = bounds_of(task, queue.store, queue.machine, queue.workspaces, world.env)
-    asyncio.run(run_confined(bounds, "true", timeout=60))  # to warm the caches
-    began = time.perf_counter()
+    return bounds_of(task, queue.store, queue.machine, queue.workspaces, world.env)
+
+
+def _by_hand_in_a_sandbox(repo, bounds):
     for id in range(1, TASKS + 1):
         git(repo, "merge", "--quiet", "--no-edit", f"sparetime/{id}")
         assert not asyncio.run(run_confined(bounds, "true", timeout=60)).exit_code
-    return (time.perf_counter() - began) * 1000
 
 
-def _ms(command, env, cwd):
+def _ms(action):
     began = time.perf_counter()
-    subprocess.run(command, env=env, cwd=cwd, check=True, capture_output=True)
+    action()
     return (time.perf_counter() - began) * 1000
+
+
+def _medians(timings):
+    return [statistics.median(each) for each in zip(*timings, strict=True)]
 
 
 def _lists():
@@ -100,9 +123,8 @@ def _lists():
             timings = []
             for number in range(5):
                 world.commit(repo, {"later": str(number)})
-                timings.append([_ms([SPARETIME, "ls"], each.env, repo) for each in (world, plain)])
-            medians = (statistics.median(each) for each in zip(*timings, strict=True))
-            yield Row("`ls` right after a commit to their base", *medians, other, 1.25)
+                timings.append([_ms(ls), _ms(plain_ls)])
+            yield Row("`ls` right after a commit to their base", *_medians(timings), other, 1.25)
 
 
 def _home(server):
