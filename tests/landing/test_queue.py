@@ -39,6 +39,14 @@ def test_on_a_terminal_merge_all_lists_the_tasks_and_asks(world, core, shop):
     assert world.cli("merge", "--all").stdout == "No finished task awaits review.\n"
 
 
+def test_a_task_that_may_add_a_credential_lands_only_when_named(world, core, shop):
+    finish(core, shop, {"settings.py": f'TOKEN = "ghp_{"aB3dE6gH9" * 4}"\n'})
+    finish(core, shop, {"a": "1"})
+    assert "Task 1 is left out. " in world.cli("merge", "--all", "--yes").stderr
+    assert tracked(shop) == ["README.md", "a"]
+    core.merges.merge(1)
+
+
 def two_commits_and_a_moved_base(world, shop):
     id = add(world.core, shop, "Round the totals", add_caps=["git_stage_commit"])
     with running(world.core, id, "Totals are now rounded to cents.") as agent:

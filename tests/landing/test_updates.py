@@ -35,10 +35,12 @@ def test_markers_that_the_agent_leaves_never_reach_the_branch(world, shop):
     assert "conflicts with main" in world.cli("merge", 1, code=1).stderr
 
     teach(world, ON_CONFLICT, "sed -i /^=/d README.md")
+    users = git(shop, "rev-parse", "main")
     world.cli("update", 1, "--wait")
     world.cli("merge", 1)
     assert sorted((shop / "README.md").read_text().splitlines()) == ["# Shop", "main", "task"]
     assert "<<<<<<<" not in git(shop, "log", "--patch", "-m", "--all")
+    assert git(shop, "rev-parse", "main^1") == users  # the base keeps its own line of first parents
 
 
 def test_an_update_that_is_cancelled_leaves_the_task_as_it_was(world, core, shop):

@@ -18,6 +18,7 @@ from sparetime.landing.survey import Survey
 from sparetime.landing.trial import Trial
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, Actor, operator_only
+from sparetime.model.check import WarningKind
 from sparetime.model.opinion import CLEAR
 from sparetime.model.review import MergeRequest
 from sparetime.model.states import State
@@ -59,15 +60,20 @@ class Merges:
 
     def ready(self, project: str | None = None) -> list[Task]:
         """What `merge --all` lands: the tasks in review that are done, and whose work this host can reach."""
-        return [task for task in self._finished(project) if self._is_cleared(task)]
+        return [task for task in self._finished(project) if not self._doubt(task)]
 
-    def doubted(self, project: str | None = None) -> list[Task]:
-        """Those that `ready` leaves out because their second opinion has open findings, or was not given."""
-        return [task for task in self._finished(project) if not self._is_cleared(task)]
+    def doubted(self, project: str | None = None) -> dict[int, str]:
+        """The finished tasks that `ready` leaves out, each with the reason. They land only when named."""
+        return {task.id: doubt for task in self._finished(project) if (doubt := self._doubt(task))}
 
-    def _is_cleared(self, task: Task) -> bool:
+    def _doubt(self, task: Task) -> str | None:
+        for warning in self._store.checks.get(task.id).warnings:
+            if warning.kind == WarningKind.CREDENTIAL:
+                return warning.text
         opinion = self._store.opinions.get(task.id)
-        return not task.second_opinion or bool(opinion and opinion.verdict in CLEAR)
+        if task.second_opinion and not (opinion and opinion.verdict in CLEAR):
+            return f"Second opinion: {opinion.headline if opinion else 'None was given.'}"
+        return None
 
     def _finished(self, project: str | None) -> list[Task]:
         tasks = filter(self._is_here, self.in_review(project))

@@ -23,7 +23,7 @@ class Result(NamedTuple):
     def is_fast_forward(self) -> bool:
         history = self.history
         tip = history.commits.get(history.work.tip)
-        return bool(tip and tip.tree == self.tree and history.can_join_base and history.is_ahead_of_base)
+        return bool(tip and tip.tree == self.tree and history.can_join_base and history.continues_base)
 
 
 def result_of(private: PrivateRepo, work: Work, base: str | None) -> Result:

@@ -107,11 +107,8 @@ def _ready(queue: Queue, dir: str | None, ask: bool) -> list[Task]:
     project, asks = dir and os.path.realpath(os.path.expanduser(dir)), ask and sys.stdin.isatty()
     if asks:
         queue.watch.catch_up()
-    for task in queue.merges.doubted(project):
-        said = opinion.headline if (opinion := queue.store.opinions.get(task.id)) else "None was given."
-        hint(
-            f"Task {task.id} is left out. Second opinion: {said} To land it anyway: sparetime merge {task.id}"
-        )
+    for id, doubt in queue.merges.doubted(project).items():
+        hint(f"Task {id} is left out. {doubt} To land it anyway: sparetime merge {id}")
     tasks = queue.merges.ready(project)
     if tasks and asks:
         ask_to_merge(queue, tasks)

@@ -66,6 +66,14 @@ class History:
         """Whether the base could be fast-forwarded to the tip."""
         return self.base is None or any(self.base in commit.parents for commit in self.of_tip)
 
+    @property
+    def continues_base(self) -> bool:
+        """Whether a fast-forward would keep the base's commits on its line of first parents."""
+        id: str | None = self.work.tip
+        while id in self.commits:
+            id = next(iter(self.commits[id].parents), None)
+        return id == self.base
+
     def _reachable(self, tip: str) -> list[Commit]:
         wanted = {tip}
         for commit in reversed(self.commits.values()):
