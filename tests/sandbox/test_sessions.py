@@ -138,15 +138,17 @@ def test_a_craftsman_uses_git_freely_in_its_clone_and_saves_only_its_work(world)
     assert world.sh(f"git log --format=%s main..{world.branch}") == "Try\n"
 
 
-def test_a_sparse_checkout_stays_sparse_and_an_agent_hears_why_a_command_was_ended(own_world):
+def test_a_sparse_checkout_listed_variables_and_a_limit_apply_to_the_agent(own_world):
     world = own_world
     plant(world.project, {"unseen/big.txt": ""})
     world.sh("git add -A && git commit -qm more && git sparse-checkout set sub")
-    world.configure("max_processes = 10")
+    world.configure('max_processes = 10\npass_env = ["*_TOKEN"]')
     crowd = bash("for each in $(seq 20); do sleep 60 & done; wait")
-    assert world.run([bash("ls >sub/seen.txt"), crowd]) == []
+    assert world.run([bash("ls >sub/seen.txt; env | grep -o '^[A-Z_]*_TOKEN'"), crowd]) == []
     assert world.sh(f"git diff --name-only main {world.branch}") == "sub/seen.txt\n"
     assert "unseen" not in world.file("sub/seen.txt")
+    assert "CLAUDE_CODE_OAUTH_TOKEN" in world.env
+    assert world.results()[0] == "NPM_TOKEN"
     assert "more than 10 processes" in world.results()[1]
     assert "more than 10 processes" in world.notes()
 

@@ -30,6 +30,8 @@ class Bounds:
     """What the user has opened for reading in their home folder."""
     listed_variables: tuple[str, ...] = ()
     """Patterns for the secret variables that the user lets a task have."""
+    login_variables: tuple[str, ...] = ()
+    """Patterns for those that hold the agent's own login, which no list opens."""
     allowed_domains: tuple[str, ...] = ()
     local_ports: tuple[int, ...] = ()
     """Services on this machine that the user has listed for the project."""

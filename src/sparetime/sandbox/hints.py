@@ -21,9 +21,10 @@ def hints(view: View, output: str) -> list[str]:
 
 def _variables(view: View, output: str) -> Iterator[str]:
     bounds = view.bounds
-    withheld = bounds.env.keys() - variables.passed(bounds, bounds.env) - {*variables.own_secrets(bounds)}
+    withheld = bounds.env.keys() - variables.passed(bounds, bounds.env)
     for name in sorted(withheld.intersection(re.findall(r"\w+", output))):
-        yield f"Tasks do not get {name}, as it looks secret. To pass it, add it to pass_env in config.toml."
+        if not variables.is_never_passed(bounds, name):
+            yield f"Tasks do not get {name}, as it looks secret. Add it to pass_env in config.toml."
 
 
 def _ports(view: View, output: str) -> Iterator[str]:

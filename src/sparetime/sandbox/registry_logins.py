@@ -15,7 +15,7 @@ from sparetime.home import write_private
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.places import text_of
 from sparetime.sandbox.registries import registry_hosts, settings_files
-from sparetime.sandbox.variables import is_secret, without_logins
+from sparetime.sandbox.variables import is_never_passed, is_secret, without_logins
 
 _PROGRAMS = (
     *("npm", "npx", "pnpm", "yarn", "bun", "uv", "uvx", "poetry", "pdm"),
@@ -91,7 +91,8 @@ def _wrap_programs(bounds: Bounds, folder: Path, from_files: dict[str, str]) -> 
     secrets |= {
         name: value
         for name, value in bounds.env.items()
-        if (name in named or _LOGIN_VARIABLES.fullmatch(name)) and is_secret(name, value)
+        if name in named or _LOGIN_VARIABLES.fullmatch(name)
+        if is_secret(name, value) and not is_never_passed(bounds, name)
     }
     exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in secrets.items())
     for name in _PROGRAMS if secrets else ():

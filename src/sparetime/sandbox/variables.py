@@ -43,6 +43,10 @@ def own_secrets(bounds: Bounds) -> list[str]:
     return list(filter(_OURS.fullmatch, bounds.env))
 
 
+def is_never_passed(bounds: Bounds, name: str) -> bool:
+    return bool(_OURS.fullmatch(name)) or any(fnmatchcase(name, each) for each in bounds.login_variables)
+
+
 def passed(bounds: Bounds, env: Mapping[str, str]) -> dict[str, str]:
     """The part of `env` that a task's commands get."""
     return {name: value for name, value in env.items() if not _is_withheld(bounds, name, value)}
@@ -54,7 +58,7 @@ def without_logins(text: str) -> str:
 
 
 def _is_withheld(bounds: Bounds, name: str, value: str) -> bool:
-    if _OURS.fullmatch(name):
+    if is_never_passed(bounds, name):
         return True
     if any(fnmatchcase(name, pattern) for pattern in bounds.listed_variables):
         return False

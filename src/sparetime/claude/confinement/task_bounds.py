@@ -37,6 +37,7 @@ def bounds_of(
         readable=(home.workspace(task.id) / "inbox", outputs, *(workspace.readable() if workspace else ())),
         listed_paths=tuple(Path(path).expanduser() for path in config.readable),
         listed_variables=config.pass_env,
+        login_variables=("CLAUDE_CODE_*TOKEN*", "ANTHROPIC_AUTH_TOKEN"),
         allowed_domains=(*config.allowed_domains, *_hosts_allowed(task, store)),
         local_ports=ports,
         server_ports=store.own_ports(machine.host),

@@ -66,6 +66,12 @@ async def open_sandbox(
 
 
 class Sandbox:
+    # Set by `start`.
+    _process: asyncio.subprocess.Process
+    _control: socket.socket  # to the first process
+    _is_nested: bool  # in an outer bubblewrap, which mounts the layers
+    _complaint: str  # what it printed, if it did not start
+
     def __init__(self, view: View, stack: AsyncExitStack, env: dict[str, str]) -> None:
         self._view, self._bounds, self._stack = view, view.bounds, stack
         self._layered: list[Layer] = []  # the workspace's own folders
