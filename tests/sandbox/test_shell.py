@@ -138,6 +138,23 @@ def test_a_plain_folder_gains_no_repository_or_settings(world):
     assert [path.name for path in world.project.rglob("*") if path.is_file()] == ["new"]
 
 
+def test_a_socket_that_vanishes_during_the_start_costs_neither_the_run_nor_its_layers(world):
+    plant(world.home, {".npm/warm": ""})
+    with socket.socket(socket.AF_UNIX) as service:
+        service.bind(str(world.root / "s"))
+        service.listen()
+        world.program(
+            "bwrap", f'case "$*" in *--cap-add*) rm -f {world.root}/s;; esac; exec /usr/bin/bwrap "$@"'
+        )
+        assert run(world, "touch ~/.npm/new").exit_code == 0
+    assert not (world.root / "s").exists()
+
+
+def test_a_long_command_arrives_whole(world):
+    world.env |= {f"FILLER_{number}": "- " * 50_000 for number in range(5)}
+    assert run(world, f"echo {'x' * 100_000} $FILLER_4 | wc -c").output == "200001\n"
+
+
 def test_an_archive_of_another_users_files_unpacks(world):
     ran = run(world, "tar c --owner=1234 old.txt | tar x -C /tmp && cat /tmp/old.txt")
     assert (ran.exit_code, ran.output) == (0, "old\n")

@@ -72,6 +72,8 @@ def _sandbox(env: Mapping[str, str]) -> Finding:
         return Finding("sandbox", True, asyncio.run(try_confinement(env)))
     except SparetimeError as error:
         return Finding("sandbox", False, str(error))
+    except Exception as error:  # the other findings are still worth having
+        return Finding("sandbox", False, f"A confined command failed ({error!r}). Please report this.")
 
 
 def _store(queue: Queue) -> Finding:

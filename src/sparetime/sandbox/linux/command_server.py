@@ -62,8 +62,7 @@ async def _serve(caller: socket.socket, handle: Handler) -> None:
         if not (descriptors := socket.recv_fds(caller, 1, 4)[1]):
             return
         request, *streams = descriptors
-        command = Command(*marshal.loads(os.pread(request, os.fstat(request).st_size, 0)))
-        running, hung_up = asyncio.ensure_future(handle(command, streams)), _readable(caller)
+        running, hung_up = asyncio.ensure_future(_take(request, streams, handle)), _readable(caller)
         try:
             await asyncio.wait((running, hung_up), return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -76,11 +75,20 @@ async def _serve(caller: socket.socket, handle: Handler) -> None:
             await asyncio.get_running_loop().sock_sendall(caller, marshal.dumps(_answer(running)))
 
 
+async def _take(request: int, streams: list[int], handle: Handler) -> int | Command:
+    content = bytearray()
+    with socket.fromfd(request, socket.AF_UNIX, socket.SOCK_STREAM) as source:
+        source.setblocking(False)
+        while chunk := await asyncio.get_running_loop().sock_recv(source, 2**16):
+            content += chunk
+    return await handle(Command(*marshal.loads(content)), streams)
+
+
 def _answer(ran: asyncio.Future[int | Command]) -> int | str | tuple[Any, ...]:
     """In the plain types that `marshal` takes. A text says why the command did not run."""
     try:
         answer = ran.result()
-    except (Unavailable, OSError) as error:
+    except (Unavailable, OSError, EOFError) as error:
         return str(error)
     return tuple(answer) if isinstance(answer, Command) else answer
 

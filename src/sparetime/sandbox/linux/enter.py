@@ -17,10 +17,12 @@ _SECONDS_TO_BE_ENDED = 30
 def main(folder: str, *command: str) -> None:
     runner = _socket.socket(_socket.AF_UNIX)
     runner.connect(f"/proc/self/fd/{os.open(folder, os.O_PATH)}/socket")  # the full path may be too long
-    request = os.memfd_create("command")
-    os.write(request, marshal.dumps((list(command), os.getcwd(), dict(os.environ))))
-    descriptors = b"".join(number.to_bytes(4, sys.byteorder) for number in (request, 0, 1, 2))
+    request, theirs = _socket.socketpair()
+    descriptors = b"".join(number.to_bytes(4, sys.byteorder) for number in (theirs.fileno(), 0, 1, 2))
     runner.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
+    theirs.close()
+    request.sendall(marshal.dumps((list(command), os.getcwd(), dict(os.environ))))
+    request.close()
     answer = marshal.loads(b"".join(iter(lambda: runner.recv(65536), b"")))
     if isinstance(answer, int):
         os._exit(answer)

@@ -13,7 +13,7 @@ import select
 import sys
 from _signal import SIG_DFL, SIGCHLD, SIGINT, SIGKILL, SIGPIPE, SIGXFSZ, set_wakeup_fd, signal  # type: ignore
 
-_DESCRIPTORS = 5  # in a request: the command, its three streams, and the socket for its exit code
+_DESCRIPTORS = 5  # in a request: a socket with the command, its three streams, a socket for its exit code
 
 
 def main(descriptor: int, niceness: int, threads: int, *ports: int) -> None:
@@ -96,7 +96,7 @@ def _become(request: int, streams: list[int]) -> None:
             os.dup2(stream, number)
         for ignored in (SIGPIPE, SIGXFSZ):
             signal(ignored, SIG_DFL)
-        arguments, folder, env = marshal.loads(os.pread(request, os.fstat(request).st_size, 0))
+        arguments, folder, env = marshal.loads(b"".join(iter(lambda: os.read(request, 65536), b"")))
         os.chdir(folder)
         os.execvpe(arguments[0], arguments, env)
     except OSError as error:

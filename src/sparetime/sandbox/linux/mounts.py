@@ -33,6 +33,7 @@ class Mounts:
         for device in (device for name in _GRAPHICS_CARDS for device in Path("/dev").glob(name)):
             self._options += ["--dev-bind-try", device, device]
         self._sealed: list[Path] = []
+        self._sockets: list[Path] = []
         self.layers: dict[Path, Layer] = {}
         for rule in view.rules[1:]:
             if os.path.exists(rule.path):
@@ -44,6 +45,10 @@ class Mounts:
     def options(self) -> list[str]:
         sealing = (word for folder in self._sealed for word in ("--remount-ro", folder))
         return [str(word) for word in (*_ISOLATION, *self._options, *sealing)]
+
+    def is_outdated(self) -> bool:
+        """Whether something that is to be mounted has gone since."""
+        return not all(map(os.path.exists, (*self._sockets, *self._mounted)))
 
     def show(self, file: Path, at: Path) -> None:
         """Puts a file of ours in the place of one of the system's."""
@@ -118,6 +123,7 @@ class Mounts:
             with suppress(OSError):
                 is_visible = self._around(path).access in (Access.READ, Access.WRITE)
                 if is_visible and path not in self._mounted and stat.S_ISSOCK(path.stat().st_mode):
+                    self._sockets.append(path)
                     self._options += ["--ro-bind", os.devnull, path]
 
 

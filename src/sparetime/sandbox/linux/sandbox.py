@@ -88,8 +88,7 @@ class Sandbox:
         self._stack.callback(self._remove_mount_points)
         # The second try does without layers, which some kernels, file systems and security policies refuse.
         for can_layer in (True, False):
-            command = await asyncio.to_thread(self._command, can_layer)
-            if listeners := await self._launch(command):
+            if listeners := await self._try_to_start(can_layer):
                 self.env |= {} if can_layer else own_caches_env(self._bounds)
                 self.env |= proxy.proxy_env(self.env)
                 return await self._serve(listeners, may_reach)
@@ -99,14 +98,18 @@ class Sandbox:
         self, arguments: Sequence[str], cwd: str, streams: Sequence[int], env: Mapping[str, str] = {}
     ) -> int:
         """A command's exit code. Cancelling this ends the command; jobs that it leaves behind go on."""
-        ours, theirs = socket.socketpair()
-        with ours:
-            with theirs, open(os.memfd_create("command"), "wb", buffering=0) as request:
-                request.write(marshal.dumps((list(arguments), cwd, {**self.env, **env})))
-                with suppress(OSError):
-                    socket.send_fds(self._control, [b"."], [request.fileno(), *streams, theirs.fileno()])
-            ours.setblocking(False)
-            code = await asyncio.get_running_loop().sock_recv(ours, 1)
+        loop = asyncio.get_running_loop()
+        (request, their_request), (reply, their_reply) = socket.socketpair(), socket.socketpair()
+        with request, reply:
+            request.setblocking(False)
+            reply.setblocking(False)
+            with suppress(OSError):  # a sandbox that has ended gives no reply either
+                with their_request, their_reply:
+                    descriptors = [their_request.fileno(), *streams, their_reply.fileno()]
+                    socket.send_fds(self._control, [b"."], descriptors)
+                await loop.sock_sendall(request, marshal.dumps((list(arguments), cwd, {**self.env, **env})))
+                request.shutdown(socket.SHUT_WR)
+            code = await loop.sock_recv(reply, 1)
         if not code:
             raise Unavailable("The sandbox ended before its command did. Run `sparetime doctor`.")
         return code[0]
@@ -165,13 +168,20 @@ class Sandbox:
         delete(home / name)
         (home / name).write_bytes(content)
 
-    def _command(self, can_layer: bool) -> list[str]:
+    async def _try_to_start(self, can_layer: bool) -> list[int]:
+        """As `_launch`. A socket that was to be hidden can vanish meanwhile, and then it starts afresh."""
+        self._layered = await asyncio.to_thread(dependencies.provide, self._bounds, can_layer)
+        while True:
+            mounts = await asyncio.to_thread(Mounts, self._view, can_layer)
+            listeners = await self._launch(self._command(mounts))
+            if listeners or not mounts.is_outdated():
+                return listeners
+
+    def _command(self, mounts: Mounts) -> list[str]:
         bounds, programs = self._bounds, self._bounds.scratch / "bin"
-        self._layered = dependencies.provide(bounds, can_layer)
         if self._layered:
             (programs / "rm").write_text(_RM)
             (programs / "rm").chmod(0o755)
-        mounts = Mounts(self._view, can_layer)
         mounts.show(programs / "ssh_config", at=Path("/etc/ssh/ssh_config"))
         bwrap = find_bubblewrap(bounds.env)
         command = [bwrap, *mounts.options, *PYTHON, str(programs / "first_process.py")]
