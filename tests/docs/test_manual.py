@@ -14,11 +14,12 @@ import pytest
 from scripts.references import DOCS, PAGES
 from sparetime.config import load_config
 from sparetime.context.project import ProjectSettings, project_settings
-from tests.support.world import git, script, until, write
+from tests.support.world import git, until, write
 
 ROOT = Path(__file__).parents[2]
 README = (ROOT / "README.md").read_text()
-MANUAL = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PASSING = "def test_sum():\n    assert 1 + 1 == 2\n"
+MANUAL = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
 
 
 @pytest.mark.parametrize("file", PAGES)
@@ -51,20 +52,26 @@ def test_every_example_of_a_config_is_accepted(tmp_path):
 
 def test_the_readmes_commands_work(world):
     lines = [line for block in re.findall(r"```sh\n(.*?)```", README, re.S) for line in block.splitlines()]
-    commands = [shlex.split(each, comments=True) for line in lines for each in line.split("&&")]
-    demo, tests, *steps, serve = commands
-    assert (tests, {each[0] for each in (demo, *steps, serve)}) == (["scripts/test"], {"scripts/sparetime"})
-    shop = world.repo("home/shop", {".gitignore": "__pycache__\n.pytest_cache\n"})
-    work = script(write("test_signup.py", "def test_signup():\n    assert 1 + 1 == 2\n"))
+    demo, tests, add, serve, digest, merge = (shlex.split(line, comments=True) for line in lines)
+    assert (tests, demo[0]) == (["scripts/test"], "scripts/sparetime")
+    shop = world.repo("home/shop", {".gitignore": "__pycache__\n.pytest_cache\n", "test_cart.py": PASSING})
+    (world.root / "TODO.md").write_text("- [ ] Validate signup input\n")
+    world.model.scripts["Validate signup input"] = [write("test_signup.py", PASSING)]
 
-    for _, *words in steps:
-        world.cli(*(f"{word} {work}" if word == "Validate signup input" else word for word in words))
-
-    assert git(shop, "ls-files") == ".gitignore\ntest_signup.py"
-    assert world.task(2).state == "pending"
-    for words in (demo[1:], [*serve[1:], "--port", "0"]):
+    def start(words):
         process = world.start(*words)
-        until(lambda process=process: "http://127.0.0.1:" in process.log.read_text())
+        until(lambda: "http://127.0.0.1:" in process.log.read_text())
+        return process
+
+    world.cli(*add[1:])
+    server = start([*serve[1:], "--port", "0"])
+    world.reaches(1, "done")
+    assert "Validate signup input" in world.cli(*digest[1:]).stdout
+    assert world.json("show", 1)["checks"]["status"] == "passed"
+    world.terminal(*merge[1:], typed="y\n")
+
+    assert git(shop, "ls-files").split() == [".gitignore", "test_cart.py", "test_signup.py"]
+    for process in (server, start(demo[1:])):
         process.terminate()
         assert process.wait(60) == 0
 

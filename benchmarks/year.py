@@ -2,13 +2,15 @@
 
 Every task is admitted and settled as a runner would, with a conversation written for it. To keep this short,
 one task a day has a real branch, a cache and an ignored file, and the others work in place.
+
+python -m benchmarks.year
 """
 
 import os
 import random
 import time
 
-from benchmarks.rig import Row, machine, medians_ms, process
+from benchmarks.rig import Row, machine, medians_ms, process, show
 from sparetime.capacity.windows import DAY, FIVE_HOURS, MINUTE, WEEK, five_hour, week
 from sparetime.claude.endings import FINISHED
 from sparetime.claude.session.live_run import LiveRun
@@ -134,3 +136,7 @@ def _space(year):
     branches = len(git(year.shop, "for-each-ref", "refs/heads/sparetime").splitlines())
     measure = f"Branches left, with {len(year.unreviewed)} unreviewed"
     yield Row(measure, branches, DAYS + chores, f"made, {chores} by chores", 0.1, "branches")
+
+
+if __name__ == "__main__":
+    show(rows())
