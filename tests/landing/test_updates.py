@@ -5,7 +5,7 @@ from tests.support.world import bash, git, say, script, until
 
 
 def in_conflict(world, shop, *options):
-    world.do(shop, script(bash("echo task >> README.md")), *options)
+    world.do(shop, script(bash("echo task >> README.md"), say("Added a line.")), *options)
     world.commit(shop, {"README.md": "# Shop\nmain\n"})
 
 
@@ -40,6 +40,7 @@ def test_markers_that_the_agent_leaves_never_reach_the_branch(world, shop):
     world.cli("merge", 1)
     assert sorted((shop / "README.md").read_text().splitlines()) == ["# Shop", "main", "task"]
     assert "<<<<<<<" not in git(shop, "log", "--patch", "-m", "--all")
+    assert git(shop, "log", "-1", "--format=%b") == "Added a line."
     assert git(shop, "rev-parse", "main^1") == users  # the base keeps its own line of first parents
 
 

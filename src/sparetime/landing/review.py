@@ -8,6 +8,7 @@ from sparetime.landing.batch import scratch_repository
 from sparetime.landing.folder import change_folder
 from sparetime.landing.pull_request import push_for_review
 from sparetime.landing.undo import Revert
+from sparetime.landing.updates import UPDATE
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, Actor, operator_only
 from sparetime.model.review import LandingStep
@@ -63,14 +64,19 @@ class Review:
                 raise Conflict(
                     f"Task {task.id} waits for your answer. Give that first: `sparetime show {task.id}`."
                 )
-            if task.ran_through or task.workspace.landing == Landing.UNDONE:
+            is_finished = task.ran_through or task.workspace.landing == Landing.UNDONE
+            keeps_summary = is_finished or self._store.reviews.get(task.id).step == LandingStep.UPDATING
+            if is_finished:
                 self._store.tasks.update(task.id, mid_turn=False)  # a cancelled follow-up stays cancelled
                 self._steering.reopen(task.id, actor)
             else:  # its agent has not finished, and a clean merge must not make it read as done
                 self._steering.retry(task.id, actor)
             self._store.reviews.set_step(task.id, LandingStep.UPDATING)
             note = f"It is to be brought up to date with {task.workspace.base}."
-            return self._store.tasks.change(task.id, actor, "update", note, start=Start.NOW)
+            kept = {"result": task.result} if keeps_summary else None
+            self._store.history.record(task.id, actor, UPDATE, note, data=kept)
+            self._store.tasks.update(task.id, start=Start.NOW)
+            return self._store.tasks.get(task.id)
 
     def undo(self, key: Key, actor: Actor = OPERATOR) -> Task:
         """Reverts all that the task has landed. It can then be followed up, merged again or discarded."""

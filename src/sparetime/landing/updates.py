@@ -1,6 +1,7 @@
 """The runner's part of `sparetime update`: merges the base in, and tells the agent what to settle."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sparetime.landing.target import base_now
 from sparetime.model.actor import RUNNER
@@ -13,6 +14,7 @@ from sparetime.workspace.branch.workspace import Branch
 from sparetime.workspace.git.command import listed
 from sparetime.workspace.git.merging import files_with_markers
 
+UPDATE = "update"  # the kind of event with which one is asked for
 MESSAGE_KIND = "check"  # what Sparetime itself has found wrong with the work
 MOST_CONFLICTS_TOLD = 200
 
@@ -41,6 +43,11 @@ class Updates:
             if conflicts and not waiting and not (task.paused and task.conversation.mid_turn):
                 self._store.messages.add(task.id, MESSAGE_KIND, _to_settle(workspace.base, conflicts), RUNNER)
         return bool(conflicts)
+
+    def fields_to_keep(self, task: Task) -> dict[str, Any]:
+        """The summary of the work, which its commit will have. What the agent says of a merge is not that."""
+        events = self._store.history.of_task(task.id) if self.is_asked_for(task) else []
+        return next((dict(event.data) for event in reversed(events) if event.kind == UPDATE), {})
 
     def finish(self, task: Task) -> str | None:
         """When the agent has had its say. Returns what it must be told if conflict markers are left."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sparetime.claude.endings import ASKED, CANCELLED, FINISHED, GONE, OVER_BUDGET, Ending, text_of
 from sparetime.claude.session.live_run import LiveRun
 from sparetime.errors import SparetimeError, StoreDown
+from sparetime.landing.updates import Updates
 from sparetime.model.actor import RUNNER
 from sparetime.model.ask import STALL_REASONS
 from sparetime.model.run import Run
@@ -98,6 +99,8 @@ def _record(live: LiveRun, ending: Ending, may_rest: bool) -> Outcome | None:
         outcome = _outcome(store, task, run, ending)
         if task.conversation.report and (report := report_of(task)):
             outcome = outcome._replace(fields=outcome.fields | {"result": text_of(report.summary)})
+        kept = Updates(store, live.runner.workspaces).fields_to_keep(task)
+        outcome = outcome._replace(fields=outcome.fields | kept)
         if outcome.ending.transition != Transition.PAUSE and not may_rest:
             return outcome
         hold_after(store, live.machine.site, run, ending)
