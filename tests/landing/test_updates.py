@@ -44,6 +44,14 @@ def test_markers_that_the_agent_leaves_never_reach_the_branch(world, shop):
     assert git(shop, "rev-parse", "main^1") == users  # the base keeps its own line of first parents
 
 
+def test_a_check_that_the_update_could_not_mend_still_guards_the_base(world, shop):
+    world.stub("open('a', 'w').close(); succeed()")
+    world.do(shop, "Work", "--check", "test ! -e later")
+    world.commit(shop, {"later": "1"})
+    assert world.json("update", 1, "--wait", code=1)["reason"] == "check_failed"
+    assert "the check `test ! -e later` fails" in world.cli("merge", 1, code=1).stderr
+
+
 def test_an_update_that_is_cancelled_leaves_the_task_as_it_was(world, core, shop):
     in_conflict(world, shop)
     tip = git(shop, "rev-parse", "sparetime/1")

@@ -24,6 +24,7 @@ from sparetime.queue.workspaces import Workspaces
 from sparetime.workspace.git.private_repo import PrivateRepo
 
 BATCH_SECONDS = 10
+BATCH_TASKS = 50  # each holds a lock file open
 TRIES = 3
 """How often a task is merged and checked anew when the user commits to its base meanwhile."""
 
@@ -73,24 +74,20 @@ class Lander:
         """Moves tasks from `waiting` to `taken`, and lands those that pass. If it raises, none has landed."""
         passed: dict[int, Passed] = {}
         problems: dict[int, Problem] = {}
-        deadline = time.monotonic() + BATCH_SECONDS
         taken.append(waiting.popleft())
         batch = Batch(self._private, self._base_of(taken[0]))
         with ExitStack() as held:
             with closing(self._gate):
-                while True:
-                    id = taken[-1].id
+                for listed in _while_there_is_room(waiting, taken):
                     try:
-                        task = held.enter_context(self._locks.holding(id, Transition.MERGE, actor, "merged"))
-                        refuse_if_changed(task, taken[-1].workspace.tip, str(task.workspace.tip))
-                        passed[id] = self._gate.admit(batch, task, requests[id], passed.keys())
+                        lock = self._locks.holding(listed.id, Transition.MERGE, actor, "merged")
+                        task = held.enter_context(lock)
+                        refuse_if_changed(task, listed.workspace.tip, str(task.workspace.tip))
+                        passed[task.id] = self._gate.admit(batch, task, requests[task.id], passed.keys())
                     except StoreDown:
                         raise
                     except (SparetimeError, OSError) as error:
-                        problems[id] = problem_of(error)
-                    if not waiting or time.monotonic() > deadline:
-                        break
-                    taken.append(waiting.popleft())
+                        problems[listed.id] = problem_of(error)
             batch.land()
             self._clear_away([task for task in taken if task.id in passed], passed)
             return [
@@ -109,3 +106,12 @@ class Lander:
         if branches := [(each.branch, each.tip) for each in passed.values() if each.branch]:
             with suppress(SparetimeError):
                 delete_landed(self._private.source, branches)
+
+
+def _while_there_is_room(waiting: deque[Task], taken: list[Task]) -> Iterator[Task]:
+    """The task that is taken already, and then more of those that wait, until the batch is full."""
+    deadline = time.monotonic() + BATCH_SECONDS
+    yield taken[0]
+    while waiting and len(taken) < BATCH_TASKS and time.monotonic() < deadline:
+        taken.append(waiting.popleft())
+        yield taken[-1]

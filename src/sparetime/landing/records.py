@@ -4,6 +4,7 @@ from typing import Any
 
 from sparetime.landing.detection import Found
 from sparetime.landing.outcome import Outcome
+from sparetime.landing.updates import UPDATE
 from sparetime.model.actor import OPERATOR, RUNNER, Actor
 from sparetime.model.review import LandingStep, Problem
 from sparetime.model.states import AT_REST, Landing
@@ -40,8 +41,12 @@ class Records:
         return Outcome(now or task, problem=problem)
 
     def last_checked(self, task: Task) -> str | None:
-        """The commit on which the task's own run ended, and so ran its check."""
-        return self._store.checks.get(task.id).tip or task.workspace.tip
+        """The commit that the task's own run checked. None if an update has left its check failing."""
+        check = self._store.checks.get(task.id)
+        has_failed = check.tip and not check.passed
+        if has_failed and any(event.kind == UPDATE for event in self._store.history.of_task(task.id)):
+            return None
+        return check.tip or task.workspace.tip
 
     def checking(self, task: Task, actor: Actor) -> None:
         with self._store.write():

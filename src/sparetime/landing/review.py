@@ -12,7 +12,7 @@ from sparetime.landing.updates import UPDATE
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, Actor, operator_only
 from sparetime.model.review import LandingStep
-from sparetime.model.states import AT_REST, Landing, State
+from sparetime.model.states import AT_REST, Landing, State, StopReason
 from sparetime.model.task import NO_FINISHED_WORK, Key, Start, Task
 from sparetime.model.transitions import Transition, WrongState
 from sparetime.queue.locks import Locks
@@ -65,7 +65,7 @@ class Review:
                     f"Task {task.id} waits for your answer. Give that first: `sparetime show {task.id}`."
                 )
             is_finished = task.ran_through or task.workspace.landing == Landing.UNDONE
-            keeps_summary = is_finished or self._store.reviews.get(task.id).step == LandingStep.UPDATING
+            has_summary = is_finished or task.stop_reason in (StopReason.CONFLICT, StopReason.CHECK_FAILED)
             if is_finished:
                 self._store.tasks.update(task.id, mid_turn=False)  # a cancelled follow-up stays cancelled
                 self._steering.reopen(task.id, actor)
@@ -73,7 +73,7 @@ class Review:
                 self._steering.retry(task.id, actor)
             self._store.reviews.set_step(task.id, LandingStep.UPDATING)
             note = f"It is to be brought up to date with {task.workspace.base}."
-            kept = {"result": task.result} if keeps_summary else None
+            kept = {"result": task.result} if has_summary else None
             self._store.history.record(task.id, actor, UPDATE, note, data=kept)
             self._store.tasks.update(task.id, start=Start.NOW)
             return self._store.tasks.get(task.id)
