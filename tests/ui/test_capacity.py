@@ -17,7 +17,7 @@ def test_home_says_what_tonight_holds_and_spends_more_and_usage_shows_the_plans_
     served.add(world.folder(), start="spare")
     dashboard.open()
     card = page.get_by_role("complementary", name="Capacity")
-    expect(card).to_contain_text("0 of 1 task by ")
+    expect(card).to_contain_text("0 of 1 task by 7:00")  # on the browser's clock, not the server's
     expect(card).to_contain_text("40% of the week is kept for you. That is a guess")
     expect(card).not_to_contain_text("Five hours")
 

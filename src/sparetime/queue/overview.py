@@ -33,7 +33,7 @@ class Overview:
         self._admission = admission
         self._capacity = capacity
 
-    def status(self, project: str | None = None) -> dict[str, Any]:
+    def status(self, project: str | None = None, zone: str | None = None) -> dict[str, Any]:
         planner = self._capacity.planner()
         outlook, start = self._capacity.outlook(self._machine.site, planner), planner.next_start()
         live = self._store.runs.live()
@@ -58,7 +58,7 @@ class Overview:
             "runner_up": hosts.get(self._machine.host, {}).get("up", False),
             "hosts": list(hosts.values()),
             "sandbox_problem": sandbox_problem(self._machine.env),
-            **plan_json(self._store, self._machine, self._capacity, planner),
+            **plan_json(self._store, self._machine, self._capacity, planner, zone),
         }
 
     def usage(self, days: float = 7) -> dict[str, Any]:

@@ -17,12 +17,15 @@ Json = dict[str, Any]
 USUAL_WINDOWS = ("five_hour", "seven_day")
 
 
-def plan_json(store: Store, machine: Machine, capacity: Capacity, planner: Planner) -> Json:
+def plan_json(
+    store: Store, machine: Machine, capacity: Capacity, planner: Planner, zone: str | None = None
+) -> Json:
+    """`zone` is the one whose morning ends tonight."""
     on_plan = machine.config.billing == "plan"
     known = planner.known if on_plan else Knowledge()
     windows = {window.name: _window(planner, window) for window in known.windows}
     current = {name: window for name, window in windows.items() if window["current"]}
-    tonight = planner.tonight()
+    tonight = planner.tonight(zone)
     return {
         "billing": machine.config.billing,
         "budget_left_usd": None if on_plan else max(0, capacity.budget_left()),

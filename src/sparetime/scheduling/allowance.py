@@ -26,7 +26,12 @@ def allowance_of(store: Store, login: str, known: Knowledge) -> Allowance | None
 
 
 def allow(
-    store: Store, machine: Machine, percent: float, until: float | None = None, actor: Actor = OPERATOR
+    store: Store,
+    machine: Machine,
+    percent: float,
+    until: float | None = None,
+    actor: Actor = OPERATOR,
+    zone: str | None = None,
 ) -> None:
     """Replaces any earlier allowance, so 0 takes one back."""
     operator_only(actor, "spend the reserve")
@@ -35,7 +40,7 @@ def allow(
     if not (percent == 0 or 1 <= percent <= 100):
         raise Invalid(f"Give a percent of the week from 1 to 100, or 0 to take it back, not {percent:g}.")
     now, login = store.now(), machine.config.login
-    until = next_morning(now) if until is None else until
+    until = next_morning(now, zone) if until is None else until
     if until <= now:
         raise Invalid(f"That is {describe(until, now)}. Give a time that is still to come.")
     readings = Readings(store, machine, login)

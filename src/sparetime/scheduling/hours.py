@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from datetime import datetime, timedelta
+from datetime import time as time_of_day
 
 from sparetime.config import Hours
+from sparetime.scheduling.zones import zone_named
 from sparetime.times import wall_time
 
-MORNING = 7 * 60
+MORNING = time_of_day(7)
 
 
 def next_allowed(hours: Sequence[Hours], at: float) -> float:
@@ -20,5 +23,7 @@ def next_allowed(hours: Sequence[Hours], at: float) -> float:
     return min(wall_time(at, int(opens <= minute), opens) for opens, _ in hours)
 
 
-def next_morning(at: float) -> float:
-    return min(morning for days_on in (0, 1) if (morning := wall_time(at, days_on, MORNING)) > at)
+def next_morning(at: float, zone: str | None = None) -> float:
+    clock = zone_named(zone)
+    today = datetime.combine(datetime.fromtimestamp(at, clock), MORNING, clock)
+    return (today if today.timestamp() > at else today + timedelta(days=1)).timestamp()

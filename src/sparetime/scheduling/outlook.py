@@ -61,10 +61,12 @@ class Capacity:
         """Whether a new task could start now on capacity that the reset would otherwise take."""
         return self.planner().would_expire(dir, model or self.usual_model())
 
-    def spend(self, percent: float, until: float | None = None, actor: Actor = OPERATOR) -> None:
+    def spend(
+        self, percent: float, until: float | None = None, actor: Actor = OPERATOR, zone: str | None = None
+    ) -> None:
         from sparetime.scheduling.allowance import allow
 
-        allow(self._store, self._machine, percent, until, actor)
+        allow(self._store, self._machine, percent, until, actor, zone)
 
     def keep_deadlines(self) -> None:
         """Spare tasks that would otherwise be late become `now` tasks."""

@@ -83,8 +83,8 @@ class Planner:
         """Of any task that waits for capacity or a hold. It is `now` if one can start at once."""
         return self.projection.start_of(*(job.id for job in self.workload.present if not job.running))
 
-    def tonight(self) -> Tonight:
-        morning = next_morning(self.now)
+    def tonight(self, zone: str | None = None) -> Tonight:
+        morning = next_morning(self.now, zone)
         due = [job for job in self._coming if job.not_before < morning]
         count = len(due) + self.workload.unlisted
         if not self.known.read_at:

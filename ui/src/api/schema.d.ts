@@ -4275,7 +4275,10 @@ export interface operations {
     };
     get_status: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The caller's zone, such as Europe/Paris. Default: the server's. */
+                zone?: string | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;

@@ -5,7 +5,7 @@ import { Banner, Problem } from "../components/Notices";
 import { Sentence } from "../components/Sentence";
 import { useApp } from "../state/app";
 import { useGet } from "../state/get";
-import { moment } from "../text/time";
+import { moment, zone } from "../text/time";
 import { Meters } from "./Meters";
 import { Spend, Tonight } from "./Tonight";
 
@@ -18,7 +18,7 @@ const OUTLOOKS = {
 
 /** Why spare work runs or waits: the plan's windows, holds, and the hosts. */
 export function Capacity() {
-  const { data: status, error } = useGet("/api/status", {});
+  const { data: status, error } = useGet("/api/status", { zone });
   if (!status) return <Problem error={error} />;
   const unread = status.billing !== "api" && !status.windows.some(({ current }) => current);
   const [tone, heading] = OUTLOOKS[unread && status.state === "chilling" ? "unknown" : status.state];

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from sparetime.web.api.base_shape import Shape
 from sparetime.web.api.bodies import Body, Names, Settings
-from sparetime.web.api.shapes import Shape
 
 
 class NewBatch(Settings):

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from sparetime.web.api.shapes import Counts, Shape, State, Task
+from sparetime.web.api.base_shape import Shape
+from sparetime.web.api.shapes import Counts, State, Task
 
 
 class Window(Shape):

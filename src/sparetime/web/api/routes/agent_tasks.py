@@ -13,9 +13,9 @@ from sparetime.core import Queue
 from sparetime.model.handoff import Document
 from sparetime.model.task import Task
 from sparetime.store.tables.handoffs import Handoffs
+from sparetime.web.api.base_shape import Shape
 from sparetime.web.api.caller import Who
 from sparetime.web.api.routing import Json, api_router
-from sparetime.web.api.shapes import Shape
 
 router = api_router()
 

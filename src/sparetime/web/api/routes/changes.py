@@ -7,7 +7,8 @@ from fastapi import Query
 
 from sparetime.errors import NotFound
 from sparetime.landing.diffs import Diff
-from sparetime.web.api import bodies, shapes
+from sparetime.web.api import bodies, review_shapes
+from sparetime.web.api.base_shape import Shape
 from sparetime.web.api.caller import Who
 from sparetime.web.api.routing import Json, api_router
 
@@ -17,8 +18,8 @@ MAX_PATCH_BYTES = 2_000_000
 router = api_router()
 
 
-class ChangedFiles(shapes.Shape):
-    files: list[shapes.FileChange]
+class ChangedFiles(Shape):
+    files: list[review_shapes.FileChange]
     """The first 1,000."""
     total: int
     tip: str | None
@@ -31,7 +32,7 @@ class ChangedFiles(shapes.Shape):
     """Untracked files of yours that the task started from, and that land with it."""
 
 
-class FilePatch(shapes.Shape):
+class FilePatch(Shape):
     patch: str
     too_large: bool
     """It is over 2,000,000 bytes, so `patch` is empty."""

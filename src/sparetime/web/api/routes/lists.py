@@ -103,5 +103,5 @@ def get_choices(caller: Who) -> Json:
 
 
 @router.get("/status", response_model=queue_shapes.Status)
-def get_status(caller: Who) -> Json:
-    return caller.queue.overview.status(caller.project)
+def get_status(caller: Who, zone: Annotated[bodies.Zone, Query()] = None) -> Json:
+    return caller.queue.overview.status(caller.project, zone)

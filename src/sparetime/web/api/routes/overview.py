@@ -54,8 +54,8 @@ def start_all(caller: Unlimited) -> Json:
 def spend(caller: Unlimited, body: bodies.Spending) -> Json:
     """Lets spare work take that much more of the week, whatever the reserve."""
     until = due_time(body.until, caller.queue.now(), body.zone, "until")
-    caller.queue.capacity.spend(body.percent, until, caller.actor)
-    return caller.queue.overview.status()
+    caller.queue.capacity.spend(body.percent, until, caller.actor, body.zone)
+    return caller.queue.overview.status(zone=body.zone)
 
 
 @router.post("/usage/check", response_model=shapes.Ok)

@@ -7,7 +7,7 @@ from fastapi import Body
 from sparetime.errors import Invalid
 from sparetime.model.review import MergeRequest, MergeStyle
 from sparetime.store.tables.task_lists import Filter
-from sparetime.web.api import bodies, shapes
+from sparetime.web.api import bodies, review_shapes, shapes
 from sparetime.web.api.caller import Who
 from sparetime.web.api.routing import Json, api_router
 
@@ -25,7 +25,7 @@ def list_in_review(caller: Who) -> Json:
     return {"tasks": [rows[str(id)] for id in ids if str(id) in rows]}
 
 
-@router.get("/tasks/{id}/diff", response_model=shapes.Diff)
+@router.get("/tasks/{id}/diff", response_model=review_shapes.Diff)
 def get_diff(caller: Who, id: str) -> Json:
     """What would land on the base now. The patch is cut after 5,000,000 bytes; the list of files is whole."""
     with caller.queue.diffs.of(caller.task(id)) as diff:
@@ -41,7 +41,7 @@ def merge(caller: Who, id: str, body: Annotated[bodies.Merging | None, Body()] =
     return caller.queue.views.task(outcome.task) | {"commit": outcome.commit, "into": outcome.into}
 
 
-@router.post("/merges", response_model=shapes.QueuedMerges, status_code=202)
+@router.post("/merges", response_model=review_shapes.QueuedMerges, status_code=202)
 def merge_many(caller: Who, body: bodies.Merges) -> Json:
     """Returns at once. The runner lands the tasks in order: follow each one's `landing`."""
     if bool(body.ids) == body.all:
@@ -69,7 +69,7 @@ def discard(caller: Who, id: str) -> Json:
     return caller.queue.views.task(caller.queue.review.discard(caller.id(id), caller.actor))
 
 
-@router.post("/tasks/{id}/pr", response_model=shapes.PullRequest)
+@router.post("/tasks/{id}/pr", response_model=review_shapes.PullRequest)
 def open_pull_request(caller: Who, id: str) -> Json:
     return {"url": caller.queue.review.pull_request(caller.id(id), caller.actor)}
 

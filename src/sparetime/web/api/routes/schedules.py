@@ -7,6 +7,7 @@ from fastapi import Query
 from sparetime.queue import schedules
 from sparetime.scheduling.repeats import Recurrence, first_times, in_words
 from sparetime.web.api import bodies, shapes
+from sparetime.web.api.base_shape import Shape
 from sparetime.web.api.caller import Who
 from sparetime.web.api.routing import Json, api_router
 
@@ -15,7 +16,7 @@ TIMES_SHOWN = 3
 router = api_router()
 
 
-class Schedule(shapes.Shape):
+class Schedule(Shape):
     due_at: float | None
     every: str | None
     """The rule that would be stored."""

@@ -8,6 +8,7 @@ from sparetime.pages import marks
 from sparetime.pages.sessions.conversation import conversation, erase
 from sparetime.queue.views import record_json
 from sparetime.web.api import shapes
+from sparetime.web.api.base_shape import Shape
 from sparetime.web.api.bodies import Body
 from sparetime.web.api.caller import Unlimited, Who
 from sparetime.web.api.routes.tasks import MAX_ENTRIES, EntryId
@@ -17,7 +18,7 @@ router = api_router()
 dashboard_only = api_router()
 
 
-class Unread(shapes.Shape):
+class Unread(Shape):
     unread: dict[str, int]
     """How many prompts are unread, by the task's id."""
 
