@@ -112,8 +112,8 @@ def main():
     parser.add_argument(
         "--trace", action="append", type=Path, default=[], help="replay a CSV file of start,end,amount rows"
     )
-    parser.add_argument("--seeds", type=int, default=2, help="users of each persona, plan and load")
-    parser.add_argument("--first-seed", type=int, default=100, help="seeds under 100 were used for tuning")
+    parser.add_argument("--seeds", type=int, default=4, help="users of each persona, plan and load")
+    parser.add_argument("--first-seed", type=int, default=200, help="lower seeds were used for tuning")
     options = parser.parse_args()
     try:
         people = [*(personas[name] for name in options.persona), *map(recorded, options.trace)]

@@ -73,7 +73,7 @@ TUNED_ON = {
     "night owl": persona(Habit((0, 1, 2, 3, 6), 22, 4, 0.75), Habit(WEEKEND, 14, 3, 0.3)),
     "sprinter": persona(Habit(WEEKDAYS, 10, 1, 0.7), Habit(WEEKDAYS, 15, 1, 0.7)),
 }
-# These had no part in choosing them.
+# These served only to check them.
 HELD_OUT = {
     "far east": persona(Habit(WEEKDAYS, 0.5, 8, 0.85), Habit((5,), 2, 3, 0.3)),
     "student": persona(Habit(WEEKDAYS + WEEKEND, 15, 3, 0.4), Habit(WEEKDAYS + WEEKEND, 22, 3, 0.3)),

@@ -147,6 +147,6 @@ def test_a_slow_login_check_is_waited_for_and_ended_with_term(world):
     """)
     findings = {finding["name"]: finding["ok"] for finding in world.json("doctor", code=1)}
     assert findings == dict.fromkeys(
-        ("binary", "login", "billing", "usage", "sandbox", "git", "store"), True
+        ("binary", "login", "billing", "usage", "sandbox", "git", "store", "space"), True
     ) | {"runner": False}
     assert (world.home / "termed").exists()

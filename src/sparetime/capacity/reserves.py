@@ -7,7 +7,7 @@ from sparetime.capacity.knowledge import Knowledge
 from sparetime.capacity.windows import DAY, HOUR, ROUNDING, Window
 
 # The week keeps the user's expected use and this many standard deviations,
-CAUTION = 1.05
+CAUTION = 1.4
 # and this many times the cost of the waiting work, so that a little is let in more readily than a lot,
 BACKLOG_WEIGHT = 1.6
 # but never more deviations than this.
@@ -26,7 +26,7 @@ EXCESS_CARRY = 1.0
 
 # On the first night, and while habits are a guess, agents may take this share of the week in a day,
 FIRST_NIGHT, FIRST_NIGHT_LASTS = 0.1, 20 * HOUR
-# if the user is left this share of an even pace, and this share of a short window.
+# if the user is left one deviation, this share of an even pace, and this share of a short window.
 EVEN_PACE, FIRST_NIGHT_SESSION = 0.8, 0.5
 
 
@@ -68,9 +68,10 @@ def for_days(
     need = min(most, mean + CAUTION * deviation)
     if waiting_usd < inf and (habits.guess or now < known.first_read_at + FIRST_NIGHT_LASTS):
         ration = FIRST_NIGHT - rate.agents * known.agents_last_day
-        most = min(most, max(1 - window.used - ration, need, EVEN_PACE * (end - now) / window.length))
+        even_pace = EVEN_PACE * (end - now) / window.length
+        most = min(most, max(1 - window.used - ration, mean + deviation, even_pace))
     share = min(most, need + BACKLOG_WEIGHT * rate.agents * waiting_usd)
-    return Reserve(share, rate.user * usual, share - need)
+    return Reserve(share, rate.user * usual, max(0.0, share - need))
 
 
 def _under_way(known: Knowledge, now: float, hours: float) -> float:
