@@ -11,13 +11,44 @@ from sparetime.model.states import State
 from tests.store.released import connect, contents, fixture, load_format_1
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
-def test_format_1_opens_whole(world, request, database):
-    with closing(sqlite3.connect(world.data / "sparetime.db")) as connection:
-        connection.executescript((Path(__file__).parents[1] / "formats/1.sql").read_text())
-    if database == "postgres":
-        world.env["SPARETIME_DATABASE_URL"] = request.getfixturevalue("cluster").new_database()
-        world.cli("transfer")
+@pytest.fixture(params=["sqlite", "postgres"])
+def load(world, request):
+    def load_dump(name):
+        with closing(sqlite3.connect(world.data / "sparetime.db")) as connection:
+            connection.executescript((Path(__file__).parents[1] / "formats" / name).read_text())
+        if request.param == "postgres":
+            world.env["SPARETIME_DATABASE_URL"] = request.getfixturevalue("cluster").new_database()
+            world.cli("transfer")
+
+    return load_dump
+
+
+def test_format_2_opens_whole(world, load):
+    load("2.sql")
+
+    reviewed, asking, merged, undone, conflicting, _, second, series = (
+        world.json("show", id) for id in range(1, 9)
+    )
+
+    assert (reviewed["checks"]["status"], reviewed["tags"]) == ("passed", ["api"])
+    assert [finding["text"] for finding in reviewed["opinion"]["findings"]] == ["It takes a lone @."]
+    assert [ask["tool"] for ask in reviewed["went_without"]] == ["WebSearch"]
+    assert "Write: signup.py" in world.cli("logs", 1).stdout
+    assert (asking["reason"], asking["ask"]["kind"]) == ("checkpoint", "question")
+    assert (merged["reason"], len(merged["landing"]["commit"])) == ("merged", 40)
+    assert (undone["state"], undone["reason"]) == ("cancelled", "undone")
+    assert conflicting["landing"]["problem"]["kind"] == "conflict"
+    assert (second["depends_on"], second["finish_by"]) == (["6"], 4070941200)
+    assert (series["every"], series["level"]) == ("0 3 * * 1", "observer")
+    assert [row["id"] for row in world.json("ls", "--all", "--search", "café")] == ["3"]
+    assert [(chore["name"], chore["dir"]) for chore in world.json("chores")][0] == ("docs", "/srv/shop")
+    assert world.json("status")["state"] == "held"
+    assert world.json("usage", "--days", 100_000)["history"][0]["seven_day"] == 0.1
+    assert world.add(world.folder(), "New work") == "10"
+
+
+def test_format_1_opens_whole(world, load):
+    load("1.sql")
 
     done, asking, dependant, series, proposed = (world.json("show", id) for id in (1, 2, 3, 4, 6))
 
