@@ -222,3 +222,13 @@ def test_others_can_write_while_a_finished_run_is_cleared_away(world, monkeypatc
     claimed.update(str(written[0]), "completed")
     assert len(written) == 3
     assert not queue.machine.home.workspace(1).exists()
+
+
+def test_a_follow_up_for_now_is_no_error_if_a_runner_has_just_taken_the_task(world):
+    id = int(world.add(world.folder(), "Work"))
+    run = world.core.admission.admit(Offer("test", only=id, on_reserve=True))
+    world.store.runs.update(run.id, spare=True)
+
+    task = world.core.steering.hurry(id)
+
+    assert (task.state, task.start, world.store.runs.get(run.id).spare) == ("running", "now", 0)

@@ -49,6 +49,18 @@ class Steering:
                 task.id, actor, "start", start=Start.NOW, not_before=None, mode=mode or task.mode
             )
 
+    def hurry(self, key: Key, actor: Actor = OPERATOR) -> Task:
+        """Frees a spare task from waiting for capacity, also if a runner has just taken it."""
+        with self._store.write():
+            task = self._tasks.get(key)
+            if task.start == Start.SPARE and task.state == State.PENDING:
+                return self.start(task.id, actor)
+            if task.start == Start.SPARE and (run := self._store.runs.current(task.id)):
+                operator_only(actor, "start a task")
+                self._store.runs.update(run.id, spare=False)
+                return self._tasks.change(task.id, actor, "start", start=Start.NOW)
+            return task
+
     def start_all(self, actor: Actor = OPERATOR) -> None:
         """Starts every task that waits for nothing but spare capacity."""
         operator_only(actor, "start a task")

@@ -24,7 +24,7 @@ NOW = flag("--now", "go on at once, without waiting for spare capacity; --wait i
 
 
 def _hurried(queue: Queue, task: Task, now: bool) -> Task:
-    return queue.steering.start(task.id) if now and (task.state, task.start) == ("pending", "spare") else task
+    return queue.steering.hurry(task.id) if now else task
 
 
 def _moved(queue: Queue, task: Task, text: str, wait: bool, as_json: bool) -> int:
