@@ -181,6 +181,7 @@ def test_one_agent_submits_the_operator_approves_and_starts_and_a_second_complet
     world.cli("mcp", "install", "--agent", "research")
     folder = world.home / ".claude" / "projects" / "writer"
     folder.mkdir(parents=True)
+    (folder / "CLAUDE.md").write_text("You write.\n")  # Claude Code's clean-up deletes empty folders here
     work = script(
         write(folder / "notes.md", "Backed off.\n"),
         call("mcp__sparetime__update_task", task_id="notes", status="completed", output="Wrote the notes."),

@@ -207,7 +207,9 @@ def test_the_digest_tells_each_thing_once_but_keeps_showing_what_needs_you(world
     world.cli("stall", 2, "--reason", "checkpoint", "--detail", "Red or blue?")
     first, second = (world.cli("digest").stdout for _ in range(2))
     assert re.search(
-        r"Needs you \(1\).*Red or blue\?.*Done \(1\).*Make it  \(1 file changed, \+2", first, re.S
+        r"Needs you \(1\).*Red or blue\?.*Done \(1\).*Make it  \(not checked; 1 file changed, \+2",
+        first,
+        re.S,
     )
     assert ("Red or blue?" in second, "Make it" in second) == (True, False)
 

@@ -124,7 +124,8 @@ def test_deleted_and_skipped_tests_a_changed_check_and_a_credential_come_first(a
     assert (TOKEN in diff.stdout, diff.stderr.startswith("! Line 1 of deploy.py")) == (True, True)
     in_brief = "(may add a credential; deletes tests; skips tests; changes its check; 4 files"
     assert in_brief in world.cli("digest").stdout
-    assert in_brief in world.terminal("merge", "--all", typed="n\n", columns=200)
+    assert "Task 1 is left out. Line 1 of deploy.py" in world.cli("merge", "--all", "--yes").stderr
+    assert not world.task(1).merged
 
 
 def test_the_pre_commit_hook_is_part_of_the_check(world):

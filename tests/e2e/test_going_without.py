@@ -102,7 +102,8 @@ def test_the_agent_waits_once_for_an_answer_and_the_api_allows_what_it_went_with
 
 def test_a_runner_that_dies_during_the_wait_parks_nothing(world):
     runner = world.runner()
-    id = world.add(world.repo(), script(SEARCH, SEARCH, SEARCH, report("Done.")), "--now")
+    slowly = SEARCH | {"sleep": 2}  # or the killed runner's agent could use up the script before it is ended
+    id = world.add(world.repo(), script(SEARCH, slowly, SEARCH, report("Done.")), "--now")
     until(lambda: world.store.asks.waiting(int(id)))
     runner.kill()
     runner.wait()

@@ -36,7 +36,7 @@ def test_on_a_terminal_merge_all_lists_the_tasks_and_asks(world, core, shop):
     asked = world.terminal("merge", "--all", typed="n\n")
     assert ("Add a" in asked, snapshot(shop)) == (True, before)
     assert "1 of 1 landed" in world.terminal("merge", "--all", typed="y\n")
-    assert world.cli("merge", "--all").stdout == "No finished task awaits review.\n"
+    assert world.cli("merge", "--all").stdout == "No finished task is ready to merge.\n"
 
 
 def test_a_task_that_may_add_a_credential_lands_only_when_named(world, core, shop):

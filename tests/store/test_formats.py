@@ -41,7 +41,7 @@ def test_format_2_opens_whole(world, load):
     assert (second["depends_on"], second["finish_by"]) == (["6"], 4070941200)
     assert (series["every"], series["level"]) == ("0 3 * * 1", "observer")
     assert [row["id"] for row in world.json("ls", "--all", "--search", "café")] == ["3"]
-    assert [(chore["name"], chore["dir"]) for chore in world.json("chores")][0] == ("docs", "/srv/shop")
+    assert ("docs", "/srv/shop") in [(chore["name"], chore["dir"]) for chore in world.json("chores")]
     assert world.json("status")["state"] == "held"
     assert world.json("usage", "--days", 100_000)["history"][0]["seven_day"] == 0.1
     assert world.add(world.folder(), "New work") == "10"

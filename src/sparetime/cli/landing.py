@@ -64,7 +64,7 @@ def print_outcome(outcome: "Outcome") -> "Outcome":
 
 def sum_up(outcomes: Sequence["Outcome"]) -> None:
     if not outcomes:
-        return say("No finished task awaits review.")
+        return say("No finished task is ready to merge.")
     left = {each.task.id: each.problem for each in outcomes if each.problem}
     say(f"{len(outcomes) - len(left)} of {len(outcomes)} landed.")
     if ids := [str(id) for id, problem in left.items() if problem.is_mended_by_update]:
