@@ -23,7 +23,7 @@ def new_dispatcher(queue: Queue, **options: Any) -> "Dispatcher":
 
 @contextmanager
 def models_built_on_use() -> Iterator[None]:
-    """For importing MCP, whose hundreds of unused models would take a fifth of a start, and 8 MB."""
+    """For importing MCP, whose hundreds of unused models would take a sixth of a start, and 6 MB."""
     from pydantic import BaseModel
 
     BaseModel.model_config["defer_build"] = True

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from sparetime.claude.binary import CREDENTIALS
+from sparetime.claude.paths import FOLDER_VARIABLE, NETWORK_VARIABLES
 from sparetime.errors import Invalid, Unavailable
 from sparetime.home import write_private
 
@@ -22,9 +23,9 @@ RESTART_SECONDS = 15
 # How this machine reaches the network: proxies in either case, and certificates.
 _NETWORK = re.compile(
     r"(?i:(HTTPS?|ALL|NO)_PROXY)|SSL_CERT_(FILE|DIR)|NODE_(EXTRA_CA_CERTS|USE_SYSTEM_CA)|(CURL|REQUESTS)_CA_BUNDLE"
-    r"|GIT_SSL_CA(INFO|PATH)|CLAUDE_CODE_(CERT_STORE|CLIENT_CERT|CLIENT_KEY|PROXY_RESOLVES_HOSTS)|ANTHROPIC_BASE_URL"
+    rf"|GIT_SSL_CA(INFO|PATH)|{NETWORK_VARIABLES}"
 )
-_PLACES = ("PATH", "LANG", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
+_PLACES = ("PATH", "LANG", FOLDER_VARIABLE, "XDG_DATA_HOME", "XDG_CONFIG_HOME")
 _OUR_PREFIXES = ("SPARETIME_", "TASK_QUEUE_", "QUEUE_WORKER_")
 # The service manager gives these to every service.
 _OF_THE_SESSION = (

@@ -142,3 +142,8 @@ def _headline(prompt: str) -> str:
 
 def _storable(text: str) -> str:
     return text[:LONGEST_TEXT].replace("\0", "")
+
+
+def tells_of_a_limit(reply: str) -> bool:
+    """Whether the text that ended a turn with an error is Claude Code's notice of a spent limit."""
+    return bool(re.search("(usage|session|weekly) limit", reply))

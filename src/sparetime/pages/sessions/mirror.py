@@ -1,14 +1,13 @@
 """Makes a terminal session's task say what its transcript and its terminal say."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import starmap
 from typing import Any
 
 from sparetime.claude.terminals import open_sessions
-from sparetime.claude.transcripts.summary import Summary
+from sparetime.claude.transcripts.summary import Summary, tells_of_a_limit
 from sparetime.machine import Machine
 from sparetime.model.actor import TERMINAL
 from sparetime.model.states import FINISHED, State, StopReason
@@ -132,9 +131,8 @@ def _texts(summary: Summary) -> dict[str, Any]:
 def _outcome(summary: Summary) -> dict[str, Any]:
     if summary.turn != "error":
         return {"state": State.DONE}
-    limited = re.search("(usage|session|weekly) limit", summary.reply)
     return {
         "state": State.FAILED,
-        "stop_reason": StopReason.LIMIT if limited else StopReason.API_ERROR,
+        "stop_reason": StopReason.LIMIT if tells_of_a_limit(summary.reply) else StopReason.API_ERROR,
         "detail": summary.reply,
     }
