@@ -160,6 +160,7 @@ def test_old_readings_are_thinned_and_keep_their_sums_and_what_expired(any_accou
         clock.now += 10 * MINUTE
     used = sum(reading.by_user for reading in account.readings.since(0))
     assert account.readings.expired_since(start) == pytest.approx(0.82)
+    assert account.queue.overview.digest(start)["week_expired_unused"] == pytest.approx(0.82)
 
     for age, kept in ((13 * DAY, 18), (3 * WEEK, 4), (9 * WEEK, 3)):
         clock.now = start + age

@@ -54,3 +54,11 @@ def test_usage_is_read_on_request_although_no_work_waits(world):
         assert server.get("/api/usage")["seven_day"] is None
         server.post("/api/usage/check")
         assert until(lambda: server.get("/api/usage")["seven_day"])["used"] == 0.1
+
+        def notes():
+            return [event.note for event in world.store.history.since(0) if event.kind == "usage"]
+
+        until(notes)
+        server.post("/api/usage/check")
+        until(lambda: len(notes()) == 2)
+        assert [note.partition(":")[0] for note in notes()] == ["Usage was read.", "Usage was not read again"]
