@@ -15,6 +15,23 @@ def test_a_killed_host_a_partition_and_a_database_restart_lose_nothing(tmp_path)
         assert len(weather_the_storm(tmp_path, own, Relay, tasks=16)["runs by host"]) == 3
 
 
+def test_an_agent_is_stopped_when_the_database_is_lost_and_skips_no_step(world):
+    notes = world.folder()
+    with Cluster() as own:
+        world.env["SPARETIME_DATABASE_URL"] = own.new_database()
+        world.runner()
+        steps = script(bash("touch one"), bash("touch two") | {"sleep": 4}, bash("touch three"))
+        id = world.add(notes, steps, "--now")
+        until(lambda: world.entries(id, "tool_result"))
+        own.stop()
+        until(lambda: not world.agents())
+        own.start()
+
+        world.reaches(id, "done")
+
+    assert {path.name for path in notes.iterdir()} == {"one", "two", "three"}
+
+
 def test_a_task_waits_for_its_host_and_is_steered_from_another(tmp_path, cluster):
     with hosts(tmp_path, cluster, Relay) as (laptop, ash, *_):
         shop, origin = laptop.repo(), laptop.folder("origin.git")

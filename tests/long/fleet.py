@@ -128,7 +128,7 @@ def weather_the_storm(root, cluster, link_kind, tasks):
             # Three times, because a script, unlike a model, does not make a failed call again. The pause
             # outlasts a killed host's agent, whose calls all fail.
             again = bash(f"echo done > result-{id}")
-            prompt = script(write(f"result-{id}", "done\n"), again | {"sleep": 2}, again)
+            prompt = script(write(f"result-{id}", "done\n"), again | {"sleep": 3}, again)
             owner = workers[id // 4 % 3]  # every fourth task works in place, in one folder of its host
             where = (owner.folder(), owner.env["SPARETIME_HOST"]) if id % 4 == 0 else (shop, "any")
             queue.intake.add(Draft(str(where[0]), prompt, start="now", host=where[1]))

@@ -34,6 +34,7 @@ from sparetime.sandbox.bounds import Bounds
 # How long a shutdown waits for a tool call to end, and an interrupt for its result.
 TOOL_GRACE_SECONDS = 10
 INTERRUPT_GRACE_SECONDS = 2
+INTERRUPTED_EXIT_SECONDS = 0.2
 # A hook that times out counts as no objection, so ours outlasts any wait for an answer.
 NEVER_SECONDS = 7 * 86400
 
@@ -123,9 +124,14 @@ class Conversation:
                     await asyncio.wait_for(
                         self._result_seen.wait(), INTERRUPT_GRACE_SECONDS if self._started else 0
                     )
+        except Exception:
+            # With nobody to judge its calls, it would go on through refusals, and might think itself done.
+            self._process.request("interrupt")
+            await self._process.close(INTERRUPTED_EXIT_SECONDS)
+            raise
         finally:
             self._my_start.set()
-            await (self._process.close(0.2) if interrupted else self._process.close())
+            await (self._process.close(INTERRUPTED_EXIT_SECONDS) if interrupted else self._process.close())
             if client:
                 await client.disconnect()
         if self._fault:
