@@ -103,7 +103,7 @@ def starts():
             mine,
             handover(rust("pause"), theirs, rust("start")),
             "pueue",
-            1 / 3,
+            0.1,
         )
 
 
