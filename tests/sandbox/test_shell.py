@@ -150,6 +150,18 @@ def test_a_socket_that_vanishes_during_the_start_costs_neither_the_run_nor_its_l
     assert not (world.root / "s").exists()
 
 
+def test_a_socket_in_another_users_private_folder_neither_stops_the_start_nor_is_reached(world):
+    theirs = world.root / "theirs"
+    theirs.mkdir(mode=0o700)
+    with socket.socket(socket.AF_UNIX) as service:
+        service.bind(str(theirs / "s"))
+        service.listen()
+        if os.geteuid() == 0:  # nobody else can see into such a folder to begin with
+            os.chown(theirs, 65534, 65534)
+        ran = run(world, f"echo started; test -S {theirs}/s")
+    assert (ran.exit_code, ran.output) == (1, "started\n")
+
+
 def test_a_long_command_arrives_whole(world):
     world.env |= {f"FILLER_{number}": "- " * 50_000 for number in range(5)}
     assert run(world, f"echo {'x' * 100_000} $FILLER_4 | wc -c").output == "200001\n"

@@ -122,9 +122,22 @@ class Mounts:
         for path in {real(line[line.index(" /") + 1 :]) for line in lines if " /" in line}:
             with suppress(OSError):
                 is_visible = self._around(path).access in (Access.READ, Access.WRITE)
-                if is_visible and path not in self._mounted and stat.S_ISSOCK(path.stat().st_mode):
+                is_exposed = is_visible and path not in self._mounted and not _only_root_may_enter(path)
+                if is_exposed and stat.S_ISSOCK(path.stat().st_mode):
                     self._sockets.append(path)
                     self._options += ["--ro-bind", os.devnull, path]
+
+
+def _only_root_may_enter(path: Path) -> bool:
+    """Root has no power over other users' folders in the sandbox, so it can neither reach nor hide this."""
+    if os.geteuid() != 0:
+        return False
+    groups = {os.getegid(), *os.getgroups()}
+    return any(
+        folder.st_uid != 0
+        and not folder.st_mode & (stat.S_IXGRP if folder.st_gid in groups else stat.S_IXOTH)
+        for folder in map(os.stat, path.parents)
+    )
 
 
 @contextmanager
