@@ -1,7 +1,10 @@
 """The commands `serve` and `token`."""
 
+import http.client
+import select
 import signal
 import stat
+from contextlib import closing
 
 import psutil
 
@@ -25,6 +28,14 @@ def test_token_prints_what_the_running_server_accepts_from_private_files(served)
         assert visitor.get("/api/status").json()["runner_up"]
     for name in ("token", "serve.json", "logins.json"):
         assert stat.S_IMODE((world.data / "run" / name).stat().st_mode) == 0o600
+
+
+def test_an_idle_connection_outlasts_the_five_seconds_for_which_clients_reuse_one(served):
+    with closing(http.client.HTTPConnection("127.0.0.1", served.port)) as connection:
+        connection.request("GET", "/api/status")
+        connection.getresponse().read()
+        hung_up, _, _ = select.select([connection.sock], [], [], 6)
+        assert not hung_up
 
 
 def test_a_taken_port_or_a_second_server_gets_one_clear_line(served, world):

@@ -13,6 +13,9 @@ from sparetime.errors import Conflict, Invalid, Unavailable
 
 # How long a reply under way gets at shutdown. A stream never ends by itself, so it is cut after that.
 GRACE_SECONDS = 0.3
+# Clients and proxies reuse a connection that was idle for 5 to 300 seconds. The server must outwait them all,
+# or a request can cross its hanging up and be lost.
+IDLE_CONNECTION_SECONDS = 600
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -36,6 +39,7 @@ class Port(uvicorn.Server):
             app,
             http="httptools",
             lifespan="off",
+            timeout_keep_alive=IDLE_CONNECTION_SECONDS,
             log_config=None,
             access_log=False,
             server_header=False,
