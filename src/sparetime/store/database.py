@@ -1,6 +1,7 @@
 """What every driver offers: plain SQL with `:named` values, one write lock, and a wake-up."""
 
 import threading
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -28,6 +29,11 @@ class _ThreadState(threading.local):
     begun = False
     afterwards: list[Callable[[], object]]
 
+    def close(self) -> None:
+        connection, self.connection = self.connection, None
+        if connection is not None:
+            connection.close()
+
 
 class Database(ABC):
     """Safe to share between threads: each gets its own connection."""
@@ -50,6 +56,8 @@ class Database(ABC):
         self.mask = Masker()
         """For what agents and commands say, before it is stored."""
         self._thread = _ThreadState()
+        # SQLite folds its log into the file when the last connection closes. Left open, the log only grows.
+        weakref.finalize(self, self._thread.close)
 
     def rows(self, sql: str, /, **values: Any) -> list[Any]:
         """Runs one statement. A list or tuple stands for its items, as in `id IN (:ids)`."""
@@ -102,9 +110,7 @@ class Database(ABC):
 
     def close(self) -> None:
         """Closes the calling thread's connection."""
-        connection, self._thread.connection = self._thread.connection, None
-        if connection is not None:
-            connection.close()
+        self._thread.close()
 
     def _spread(self, name: str, items: Sequence[Any]) -> tuple[str, dict[str, Any]]:
         """Many ids go as one value: binding each is slower than the query, and drivers limit it."""
