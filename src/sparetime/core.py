@@ -117,7 +117,7 @@ class Queue:
     def listing(self) -> "Listing":
         from sparetime.queue.listing import Listing
 
-        return Listing(self.store, self.machine, self.admission)
+        return Listing(self.store, self.machine, lambda: self.admission)
 
     @cached_property
     def views(self) -> "Views":

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sparetime.config import Config, load_config
+from sparetime.config import Config
 from sparetime.errors import Invalid
 from sparetime.home import Home
 from sparetime.model.hold import Site
@@ -28,7 +28,12 @@ class Machine:
 
     def reload_config(self) -> None:
         """A file that cannot be read raises, and leaves the settings as they were."""
-        self.config, self.config_problem = load_config(self.home.config_file), None
+        config = Config()
+        if self.home.config_file.exists():
+            from sparetime.config_file import load_config
+
+            config = load_config(self.home.config_file)
+        self.config, self.config_problem = config, None
 
     def require_config(self) -> None:
         """For whatever adds or runs work, where the defaults could allow more than the user's settings do."""

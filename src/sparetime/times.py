@@ -2,7 +2,6 @@
 
 import time
 from contextvars import ContextVar
-from datetime import UTC, datetime
 
 READER_IS_REMOTE = ContextVar("reader_is_remote", default=False)
 """Set for the length of an HTTP request, whose reader may be in any zone."""
@@ -12,10 +11,10 @@ def describe(at: float, now: float) -> str:
     """Such as "Sat 2 Jan 02:00 (in 5h 10m)", or for a remote reader "2027-01-02T02:00:00Z"."""
     if READER_IS_REMOTE.get():
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))
-    moment = local(at)
-    year = "" if moment.year == local(now).year else f" {moment.year}"
+    moment = time.localtime(at)
+    year = "" if moment.tm_year == time.localtime(now).tm_year else " %Y"
     distance = "now" if abs(at - now) < 1 else f"in {span(at - now)}" if at > now else f"{span(now - at)} ago"
-    return f"{moment:%a} {moment.day} {moment:%b}{year} {moment:%H:%M} ({distance})"
+    return time.strftime(f"%a {moment.tm_mday} %b{year} %H:%M ({distance})", moment)
 
 
 def briefly(at: float, now: float) -> str:
@@ -23,7 +22,7 @@ def briefly(at: float, now: float) -> str:
     if READER_IS_REMOTE.get():
         return describe(at, now)
     days = (at - now) / 86400
-    return f"{local(at):%H:%M}" if days <= 1 else f"{'next ' * (days > 6)}{local(at):%A}"
+    return time.strftime("%H:%M" if days <= 1 else "next %A" if days > 6 else "%A", time.localtime(at))
 
 
 def span(seconds: float) -> str:
@@ -38,10 +37,6 @@ def span(seconds: float) -> str:
         return f"{hours}h {minutes}m" if minutes else f"{hours}h"
     days, hours = divmod(hours, 24)
     return f"{days}d {hours}h" if hours else f"{days}d"
-
-
-def local(at: float) -> datetime:
-    return datetime.fromtimestamp(at, UTC).astimezone()
 
 
 def midnight(at: float, days_on: int = 0) -> float:

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from uuid import UUID
 
 import pytest
 
@@ -12,6 +13,8 @@ from benchmarks.fill import fill
 from sparetime import __version__
 from sparetime.cli import commands
 from sparetime.cli.output import LONG_LIST
+from sparetime.cli.parser import parse
+from sparetime.ids import new_uuid
 from sparetime.queue.drafts import Draft
 from tests.support.world import SPARETIME, until
 
@@ -254,9 +257,31 @@ def test_the_quick_commands_import_nothing_slow(world):
     for arguments in (["add", shop, "work"], ["ls"], ["next"], ["show", "1"]):
         command = [sys.executable, "-X", "importtime", SPARETIME, *arguments]
         imported = subprocess.run(command, env=world.env, capture_output=True, text=True, check=True).stderr
-        assert not re.findall(
-            r"\| +(claude_agent_sdk|dbos|pydantic|asyncio|dataclasses|subprocess|yaml)$", imported, re.M
-        )
+        slow = "claude_agent_sdk|dbos|pydantic|asyncio|dataclasses|subprocess|yaml|argparse|uuid"
+        assert not re.findall(rf"\| +({slow})$", imported, re.M)
+
+
+def test_a_line_without_options_means_what_the_parser_would_make_of_it():
+    matched = set()
+    for name, command in commands().items():
+        for words in ([], ["5"], ["a b", ""], ["1", "2", "3"]):
+            if (arguments := command.match(words)) is not None:
+                assert arguments == parse(name, command, words), name
+                matched.add(name)
+    assert matched >= {"add", "ls", "next", "show"}
+
+
+def test_commands_with_no_runner_leave_the_whole_queue_in_its_one_file(world):
+    """A log that nobody folds in is read again by every command, and grows with each."""
+    for prompt in ("one", "two"):
+        world.cli("add", world.folder(), prompt)
+        assert [path.name for path in world.data.glob("sparetime.db*")] == ["sparetime.db"]
+
+
+def test_a_tasks_uuid_is_a_random_one_in_the_usual_spelling():
+    made = {new_uuid() for _ in range(200)}
+    assert len(made) == 200
+    assert all(str(UUID(each, version=4)) == each for each in made)
 
 
 def test_a_long_list_as_json_has_the_same_rows_as_a_short_one(world):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from scripts.references import DOCS, PAGES
-from sparetime.config import load_config
+from sparetime.config_file import load_config
 from sparetime.context.project import ProjectSettings, project_settings
 from tests.support.world import git, until, write
 

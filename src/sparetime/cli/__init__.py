@@ -1,13 +1,12 @@
 """The command line. Only the module of the command in hand is imported, and it imports what is slow late."""
 
+import atexit
 import gc
 import os
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
 
 from sparetime import __version__
 from sparetime.cli.command import Command
@@ -15,29 +14,27 @@ from sparetime.cli.output import safe
 from sparetime.errors import Invalid, SparetimeError
 from sparetime.model.input_limits import check_fields
 
-# Each module, with its heading in the help and its commands.
+# Each heading in the help, with its modules and their commands.
 GROUPS = {
-    "add": ("Queue work", "add edit reschedule"),
-    "chores": ("Keep the queue from running dry", "chores"),
-    "show": ("Look", "ls show next logs"),
-    "steer": ("Steer", "start approve send answer wait cancel retry attach rules"),
-    "review": ("Review", "diff merge update undo pr discard"),
-    "archive": ("Tidy up", "archive unarchive quarantine restore remove tidy"),
-    "claim": ("Do a task by hand", "begin done fail stall"),
-    "projects": ("Give a project context", "init context compile"),
-    "status": ("Watch the queue", "status digest statusline pause resume"),
-    "usage": ("See and steer the plan's capacity", "usage spend"),
-    "serve": ("Open the dashboard", "serve token"),
-    "agents": ("Work with other agents", "mcp import export plugin"),
-    "pages": ("Let a web page drive tasks", "page"),
-    "hosts": ("Share the queue between machines", "move transfer"),
-    "run": ("Run", "run service doctor demo completion"),
+    "Queue work": {"add": "add edit reschedule"},
+    "Keep the queue from running dry": {"chores": "chores"},
+    "Look": {"ls": "ls", "show": "show", "next": "next", "logs": "logs"},
+    "Steer": {"steer": "start approve send answer wait cancel retry attach rules"},
+    "Review": {"review": "diff merge update undo pr discard"},
+    "Tidy up": {"archive": "archive unarchive quarantine restore remove tidy"},
+    "Do a task by hand": {"claim": "begin done fail stall"},
+    "Give a project context": {"projects": "init context compile"},
+    "Watch the queue": {"status": "status digest statusline pause resume"},
+    "See and steer the plan's capacity": {"usage": "usage spend"},
+    "Open the dashboard": {"serve": "serve token"},
+    "Work with other agents": {"agents": "mcp import export plugin"},
+    "Let a web page drive tasks": {"pages": "page"},
+    "Share the queue between machines": {"hosts": "move transfer"},
+    "Run": {"run": "run service doctor demo completion"},
 }
-
-
-class Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise Invalid(f"{message[:1].upper()}{message[1:]}. See `{self.prog} --help`.")
+_MODULE_OF = {
+    name: module for group in GROUPS.values() for module, names in group.items() for name in names.split()
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -62,12 +59,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def program(argv: Sequence[str] | None = None) -> int:
-    """`main` for a process of its own, where starting and ending make little garbage worth the search."""
+    """`main` for a process of its own, which need not look for garbage as it starts, or free any to end."""
     gc.set_threshold(50_000)
-    try:
-        return main(argv)
-    finally:
-        gc.freeze()
+    codes: list[int] = []
+    # Exit handlers run in reverse, after the threads have ended, so this one comes last.
+    atexit.register(lambda: codes and os._exit(codes[0]))
+    codes.append(main(argv))
+    with suppress(OSError):  # as when the reader has gone
+        sys.stdout.flush()
+    return codes[0]
 
 
 def web() -> int:
@@ -75,13 +75,11 @@ def web() -> int:
 
 
 def commands() -> dict[str, Command]:
-    return {name: _load(module, name) for module, (_, names) in GROUPS.items() for name in names.split()}
+    return {name: _load(name) for name in _MODULE_OF}
 
 
-def parser_of(name: str, command: Command) -> Parser:
-    parser = Parser(f"sparetime {name}", description=command.description, formatter_class=_FORMAT)
-    command.declare(parser)
-    return parser
+def names_under(heading: str) -> list[str]:
+    return " ".join(GROUPS[heading].values()).split()
 
 
 def _dispatch(argv: Sequence[str]) -> int:
@@ -93,23 +91,22 @@ def _dispatch(argv: Sequence[str]) -> int:
         return 0
     if name in ("-h", "--help", "help"):
         return _dispatch([argv[1], "--help"]) if argv[1:] else _help()
-    module = next((module for module, (_, names) in GROUPS.items() if name in names.split()), None)
-    if not module:
+    if name not in _MODULE_OF:
         from difflib import get_close_matches
 
-        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, commands(), 1, 0.7))
+        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, _MODULE_OF, 1, 0.7))
         raise Invalid(f"There is no command {name[:40]!r}.{hint} See `sparetime --help`.")
-    command = _load(module, name)
-    parser = parser_of(name, command)
-    # Mixing lets an optional argument follow an option, but cannot cope with `--`.
-    parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
-    arguments = vars(parse(argv[1:]))
+    command = _load(name)
+    if (arguments := command.match(argv[1:])) is None:
+        from sparetime.cli.parser import parse
+
+        arguments = parse(name, command, argv[1:])
     check_fields(arguments.items())
     return command.run(**arguments) or 0
 
 
-def _load(module: str, name: str) -> Command:
-    members = vars(import_module(f"sparetime.cli.commands.{module}"))
+def _load(name: str) -> Command:
+    members = vars(import_module(f"sparetime.cli.commands.{_MODULE_OF[name]}"))
     command: Command = members.get(f"{name}_") or members[name]
     return command
 
@@ -117,12 +114,8 @@ def _load(module: str, name: str) -> Command:
 def _help() -> int:
     print("Sparetime runs your coding tasks through Claude Code, on plan capacity you would not have used.\n")
     print("usage: sparetime COMMAND [--help]     sparetime --version")
-    for module, (heading, names) in GROUPS.items():
+    for heading in GROUPS:
         print(f"\n{heading}")
-        for name in names.split():
-            print(f"  {name:12}{_load(module, name).summary}")
+        for name in names_under(heading):
+            print(f"  {name:12}{_load(name).summary}")
     return 0
-
-
-# A fixed width spares argparse the import of shutil.
-_FORMAT = partial(RawDescriptionHelpFormatter, width=100, max_help_position=28)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sparetime.backlog.batches import Plan
 from sparetime.backlog.item import Item
-from sparetime.cli.outcome import conclude_all
+from sparetime.cli.concluding import conclude_all
 from sparetime.cli.output import hint, print_json, say, table
 from sparetime.cli.stdin import given
 from sparetime.core import Queue

@@ -1,18 +1,27 @@
-"""Declares a command: a function, and the arguments that become its parameters.
+"""Declares a command: a function, and the arguments that become its parameters."""
 
-This is argparse and not click, whose import alone takes half as long as a whole `sparetime add` may.
-"""
-
-from argparse import ArgumentParser
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 Handler = Callable[..., int | None]
 
+LEFT_OUT = object()
+"""As a default: the parameter is not passed at all."""
+ON_OR_OFF = "on_or_off"
+"""As an action: `--name` and `--no-name`."""
+
 
 class Argument(NamedTuple):
     names: tuple[str, ...]
-    options: dict[str, Any]
+    options: dict[str, Any]  # those of argparse's `add_argument`
+
+    @property
+    def parameter(self) -> str:
+        return str(self.options.get("dest") or self.names[-1].lstrip("-").replace("-", "_"))
+
+    @property
+    def default(self) -> Any:
+        return self.options.get("default", False if self.options.get("action") == "store_true" else None)
 
 
 class Command(NamedTuple):
@@ -27,9 +36,22 @@ class Command(NamedTuple):
     def summary(self) -> str:
         return self.description.partition("\n")[0]
 
-    def declare(self, parser: ArgumentParser) -> None:
-        for names, options in self.arguments:
-            parser.add_argument(*names, **options)
+    def match(self, words: Sequence[str]) -> dict[str, Any] | None:
+        """The parameters for a line with one plain word in each place, such as `show 5`. Else None.
+
+        Such a line needs no parser, and building one would be a tenth of the command's time.
+        """
+        places = [each for each in self.arguments if not each.names[0].startswith("-")]
+        if (
+            len(words) != len(places)
+            or any(word.startswith("-") for word in words)
+            or any(each.options.get("nargs", "?") != "?" for each in places)
+            or any(each.options.keys() & {"type", "choices"} for each in places)
+            or any(each.options.get("required") for each in self.arguments)
+        ):
+            return None
+        defaults = {each.parameter: each.default for each in self.arguments if each.default is not LEFT_OUT}
+        return defaults | {each.parameter: word for each, word in zip(places, words, strict=True)}
 
 
 def command(*arguments: Argument) -> Callable[[Handler], Command]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import argcomplete
 
 from sparetime.cli.command import Command
+from sparetime.cli.parser import declare
 from sparetime.core import Queue
 from sparetime.store.tables.task_lists import Filter
 
@@ -20,8 +21,7 @@ def complete(commands: Mapping[str, Command]) -> None:
     choices = parser.add_subparsers()
     for name, command in commands.items():
         subparser = choices.add_parser(name, help=command.summary)
-        for names, options in command.arguments:
-            action = subparser.add_argument(*names, **options)
+        for action in declare(command, subparser):
             if action.dest == "id":
                 vars(action)["completer"] = _task_ids
     argcomplete.autocomplete(parser, always_complete_options=False)

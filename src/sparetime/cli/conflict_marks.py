@@ -7,7 +7,8 @@ from sparetime.core import Queue
 
 
 def refresh_marks(queue: Queue) -> None:
-    if not queue.watch.catch_up_if_quick(_survey_in_background):
+    in_review = queue.store.reviews.watched(queue.machine.host, 1)
+    if in_review and not queue.watch.catch_up_if_quick(_survey_in_background):
         hint("Conflict marks are being worked out. `sparetime ls --review` waits for them.")
 
 

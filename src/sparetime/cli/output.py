@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, TextIO
 
 from sparetime.errors import Conflict
@@ -46,11 +47,21 @@ def hint(text: str) -> None:
 
 def print_json(value: Any) -> None:
     if isinstance(value, list) and len(value) > LONG_LIST:
-        from msgspec.json import encode
-
-        sys.stdout.buffer.writelines((encode(value), b"\n"))
+        print_long_list(value)
     else:
         print(json.dumps(value, indent=None if isinstance(value, list) else 2))
+
+
+def print_long_list(items: Iterable[Any]) -> None:
+    """As a JSON array, a part at a time: memory that is used again is quicker than fresh memory."""
+    from msgspec.json import encode
+
+    write, left, comma = sys.stdout.buffer.write, iter(items), b""
+    write(b"[")
+    while part := list(islice(left, 100)):
+        write(comma + encode(part)[1:-1])
+        comma = b","
+    write(b"]\n")
 
 
 def report(value: Any, text: str, as_json: bool) -> None:

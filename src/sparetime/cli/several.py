@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from sparetime.cli.command import argument
-from sparetime.cli.outcome import conclude, conclude_all
+from sparetime.cli.concluding import conclude, conclude_all
 from sparetime.cli.output import hint, say
 from sparetime.core import Queue
 from sparetime.errors import Invalid, NotFound, SparetimeError, StoreDown

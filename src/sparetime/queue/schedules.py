@@ -6,7 +6,6 @@ from typing import Any
 from sparetime.errors import Invalid
 from sparetime.model.task import Task
 from sparetime.scheduling import series
-from sparetime.scheduling.due import parse_due
 from sparetime.scheduling.zones import zone_named
 from sparetime.times import describe
 
@@ -54,6 +53,8 @@ def _start(settings: Mapping[str, Any], now: float, before: Task | None) -> dict
 def due_time(given: str | float | None, now: float, zone: str | None, name: str = "due") -> float | None:
     """From words or from Unix seconds. The empty text is no time."""
     if isinstance(given, str):
+        from sparetime.scheduling.due import parse_due
+
         return parse_due(given, now, zone) if given.strip() else None
     if given is not None and not 0 <= given < LATEST:
         raise Invalid(f"{name} must be in Unix seconds, and before the year 3000, not {given!r:.40}.")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from sparetime.errors import Invalid
@@ -54,7 +55,8 @@ PLAIN = (
 )
 FLAGS = (*MARKS, "in_place", "second_opinion")
 LISTS = ("tags", "add_caps", "remove_caps")
-NO_CHECKS = CheckRecord()
+PROGRESS = ("check_command", "tip", "landing", "locked_for")
+NO_CHECKS, NO_REVIEW = CheckRecord(), ReviewRecord()
 
 
 class Views:
@@ -66,23 +68,37 @@ class Views:
         self, filter: Filter, limit: int, after: str = "", in_line: bool = False
     ) -> list[dict[str, Any]]:
         """A page for a list or a board. `after` is the last row's sort key, joined with underscores."""
-        extra = (*SUMMARY, *MARKS, "tags", "verdict", "landing", "locked_for", "check_command", "tip")
-        found = self._listing.select(filter, limit, _sort_key(after, in_line), in_line, extra=(*extra, "ask"))
-        fields = (*Row._fields, *extra, "ask")
-        rows = [dict(zip(fields, row, strict=True)) for row in found]
-        reviews, no_review = self._store.reviews.of_tasks([row["id"] for row in rows]), ReviewRecord()
-        ids = [row["id"] for row in rows]
-        checks, missed = self._store.checks.of_tasks(ids), self._store.asks.count_gone_without(ids)
-        for row in rows:
-            standing = Standing(row["state"], row.pop("check_command"), row.pop("tip"), row["files_changed"])
-            row["checks"] = checks_of_row(
-                standing, checks.get(row["id"], NO_CHECKS), missed.get(row["id"], 0)
+        extra = (*SUMMARY, *MARKS, "tags", "verdict", "ask")
+        fields = (*Row._fields, *extra)
+        found = self._listing.select(
+            filter, limit, _sort_key(after, in_line), in_line, extra=(*extra, *PROGRESS)
+        )
+        ids, end = [row[0] for row in found], len(fields)
+        reviews, checks = self._store.reviews.of_tasks(ids), self._store.checks.of_tasks(ids)
+        missed = self._store.asks.count_gone_without(ids)
+        with_records = {*reviews, *checks, *missed}
+
+        @cache  # most tasks have none of these records, and stand as many others do
+        def progress(id: int, state: str, changed: int, in_review: bool, *facts: Any) -> tuple[Any, Any]:
+            command, tip, landing, locked_for = facts
+            standing = Standing(state, command, tip, changed)
+            return (
+                checks_of_row(standing, checks.get(id, NO_CHECKS), missed.get(id, 0)),
+                landing_of_row(state, landing, in_review, locked_for, reviews.get(id, NO_REVIEW)),
             )
-            facts = (row["state"], row["landing"], row["awaits_review"], row.pop("locked_for"))
-            row["landing"] = landing_of_row(*facts, reviews.get(row["id"], no_review))
-            row["id"], row["tags"] = str(row["id"]), names(row["tags"])
+
+        rows = [dict(zip(fields, values, strict=False)) for values in found]
+        for id, row, values in zip(ids, rows, found, strict=True):
+            row["id"], row["tags"] = str(id), names(row["tags"]) if row["tags"] else []
             for name in MARKS:
-                row[name] = bool(row[name])
+                row[name] = row[name] == 1
+            row["checks"], row["landing"] = progress(
+                id if id in with_records else 0,
+                row["state"],
+                row["files_changed"],
+                row["awaits_review"],
+                *values[end:],
+            )
             if row["ask"]:
                 ask = self._store.asks.get(row["ask"])
                 row["ask"] = {"id": str(ask.id), "kind": ask.kind, "summary": ask.summary}
@@ -104,7 +120,7 @@ class Views:
             **{name: names(getattr(task, name)) for name in LISTS},
             "id": str(task.id),
             "waiting_for": waiting_for or self._listing.waiting_for(task),
-            "repeat": repeat_in_words(task),
+            "repeat": _repeat_in_words(task),
             "approved": task.approval == Approval.GIVEN,
             "landing": landing_of_task(task, self._store.reviews.get(task.id), landed),
             "check": task.check_command,
@@ -118,16 +134,12 @@ class Views:
         }
 
 
-def repeat_in_words(task: Task) -> str | None:
+def _repeat_in_words(task: Task) -> str | None:
     if not task.every:
         return None
     from sparetime.scheduling.repeats import in_words
 
     return in_words(task.every)
-
-
-def row_json(row: Row) -> dict[str, Any]:
-    return dict(zip(Row._fields, row, strict=True), id=str(row.id))
 
 
 def ask_json(ask: Ask) -> dict[str, Any]:

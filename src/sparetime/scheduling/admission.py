@@ -1,9 +1,9 @@
 """The one place that decides what runs next: the first task in line that meets the conditions."""
 
-import uuid
 from functools import cache
 from typing import NamedTuple
 
+from sparetime.ids import new_uuid
 from sparetime.machine import Machine
 from sparetime.model.actor import RUNNER, Actor
 from sparetime.model.hold import Site
@@ -107,7 +107,7 @@ class Admission:
         if task.every:
             book_next(store, task)
         # Claude Code refuses an id that it has seen, so one that never became a conversation is dropped.
-        session_id = conversation.session_id if conversation.resumable else str(uuid.uuid4())
+        session_id = conversation.session_id if conversation.resumable else new_uuid()
         note = f"{'Resumed' if conversation.briefed else 'Started'} on {self._machine.host}."
         store.tasks.transition(task.id, Transition.RUN, RUNNER, note, goes_first=False, session_id=session_id)
         return store.runs.open(

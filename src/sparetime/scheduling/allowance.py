@@ -6,8 +6,8 @@ from sparetime.capacity.knowledge import Knowledge
 from sparetime.errors import Invalid
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, Actor, operator_only
-from sparetime.scheduling.hours import next_morning
 from sparetime.scheduling.readings import Readings
+from sparetime.scheduling.zones import next_morning
 from sparetime.store.store import Store
 from sparetime.times import describe
 

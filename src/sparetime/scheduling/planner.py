@@ -14,10 +14,11 @@ from sparetime.machine import Machine
 from sparetime.model.hold import Site
 from sparetime.model.task import ANY_HOST
 from sparetime.scheduling.allowance import Allowance, allowance_of
-from sparetime.scheduling.hours import next_allowed, next_morning
+from sparetime.scheduling.hours import next_allowed
 from sparetime.scheduling.readings import Readings
 from sparetime.scheduling.tonight import Estimate, Tonight, why_kept
 from sparetime.scheduling.workload import Workload
+from sparetime.scheduling.zones import next_morning
 from sparetime.store.store import Store
 from sparetime.times import midnight
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sparetime.errors import Invalid
 
 LONGEST_NAME = 64
+MORNING = time(7)
 
 
 class Day(NamedTuple):
@@ -18,6 +19,12 @@ def day_of(when: date | float, zone: str | None) -> Day:
     clock = zone_named(zone)
     day = when if isinstance(when, date) else datetime.fromtimestamp(when, clock).date()
     return Day(*(datetime.combine(day + timedelta(days=on), time(0), clock).timestamp() for on in (0, 1)))
+
+
+def next_morning(at: float, zone: str | None = None) -> float:
+    clock = zone_named(zone)
+    today = datetime.combine(datetime.fromtimestamp(at, clock), MORNING, clock)
+    return (today if today.timestamp() > at else today + timedelta(days=1)).timestamp()
 
 
 def zone_named(name: str | None) -> tzinfo | None:

@@ -1,10 +1,9 @@
 """Commands that put work in the queue, or change it."""
 
-from argparse import SUPPRESS, BooleanOptionalAction
 from typing import Any
 
-from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command, flag
-from sparetime.cli.outcome import conclude
+from sparetime.cli.command import ID, JSON, LEFT_OUT, ON_OR_OFF, WAIT, Argument, argument, command, flag
+from sparetime.cli.concluding import conclude
 from sparetime.cli.output import hint, say
 from sparetime.cli.stdin import given
 from sparetime.core import Queue
@@ -13,15 +12,13 @@ from sparetime.model.task import Start, Task, names
 from sparetime.queue.defaults import with_defaults
 from sparetime.queue.drafts import Draft
 from sparetime.queue.intake import left_out
-from sparetime.queue.views import repeat_in_words
-from sparetime.scheduling.due import parse_due
 from sparetime.scheduling.series import first_from
 from sparetime.times import describe
 
 
 def _setting(names: str, help: str, **options: Any) -> Argument:
     """One that is left out is not passed at all, so that the defaults apply."""
-    return argument(names, help, default=SUPPRESS, **options)
+    return argument(names, help, default=LEFT_OUT, **options)
 
 
 def _list(flags: str, help: str, dest: str) -> Argument:
@@ -59,7 +56,7 @@ SETTINGS = (
     _setting(
         "--second-opinion",
         "a fresh agent reviews the work once its check has passed",
-        action=BooleanOptionalAction,
+        action=ON_OR_OFF,
     ),
     _setting("--max-minutes", "time budget; default 120", type=int, metavar="N"),
     _setting("--max-usd", "budget in dollars, at API prices", type=float, metavar="N"),
@@ -72,8 +69,8 @@ SETTINGS = (
     _setting(
         "--base", "the branch to start from and merge into; default: the one checked out", metavar="REF"
     ),
-    _setting("--in-place", "work in the folder itself, not on a branch", action=BooleanOptionalAction),
-    _setting("--dry-run", "work on a copy and change nothing; see the diff", action=BooleanOptionalAction),
+    _setting("--in-place", "work in the folder itself, not on a branch", action=ON_OR_OFF),
+    _setting("--dry-run", "work on a copy and change nothing; see the diff", action=ON_OR_OFF),
     _setting("--host", "the machine to run on, or any; default: this one", metavar="NAME"),
 )
 MANY = (
@@ -166,6 +163,8 @@ def edit(id: str, as_json: bool, **changes: Any) -> int:
 )
 def reschedule(id: str, occurrence: str, to: str | None, skip: bool, as_json: bool) -> int:
     """Move or skip one occurrence of a repeating task. The others stay as they are."""
+    from sparetime.scheduling.due import parse_due
+
     if bool(to) == skip:
         raise Invalid("Give either --to WHEN or --skip.")
     queue = Queue()
@@ -203,4 +202,6 @@ def _echo(queue: Queue, task: Task) -> None:
     if task.finish_by:
         say(f"  by: {describe(task.finish_by, queue.now())}")
     if task.every:
-        say(f"  repeats: {repeat_in_words(task)}, in {task.zone} (`{task.every}`)")
+        from sparetime.scheduling.repeats import in_words
+
+        say(f"  repeats: {in_words(task.every)}, in {task.zone} (`{task.every}`)")

@@ -7,7 +7,7 @@ from pathlib import Path
 from sparetime.backlog.chores import files
 from sparetime.backlog.chores.standing import Status
 from sparetime.cli.command import JSON, argument, command
-from sparetime.cli.outcome import warn_if_no_runner
+from sparetime.cli.concluding import warn_if_no_runner
 from sparetime.cli.output import print_json, report, say, table
 from sparetime.core import Queue
 from sparetime.errors import Invalid

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sparetime.cli.checks import to_read_first
 from sparetime.cli.command import ID, JSON, WAIT, argument, command, flag
+from sparetime.cli.concluding import conclude
 from sparetime.cli.landing import (
     announce_check,
     ask_to_merge,
@@ -15,7 +16,6 @@ from sparetime.cli.landing import (
     sum_up,
 )
 from sparetime.cli.opinion import opinion_lines
-from sparetime.cli.outcome import conclude
 from sparetime.cli.output import hint, print_json, report, say, table
 from sparetime.cli.several import SEVERAL, Chosen
 from sparetime.core import Queue

@@ -1,8 +1,9 @@
 """Commands that move a task along."""
 
 from sparetime.cli.command import ID, JSON, WAIT, Argument, argument, command, flag
+from sparetime.cli.concluding import conclude
 from sparetime.cli.opening import open_queue
-from sparetime.cli.outcome import conclude, outcome
+from sparetime.cli.outcome import outcome
 from sparetime.cli.output import print_json, report, say, table
 from sparetime.cli.several import SEVERAL, Chosen
 from sparetime.cli.stdin import given

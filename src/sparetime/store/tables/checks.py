@@ -43,7 +43,8 @@ class Checks:
 
 def _record(fields: Sequence[Any]) -> CheckRecord:
     stored = CheckRecord._make(fields)
-    running, warnings, rewritten, kept = (json.loads(each or "[]") for each in fields[-len(_AS_JSON) :])
+    lists: list[Any] = [json.loads(each) if each else [] for each in fields[-len(_AS_JSON) :]]
+    running, warnings, rewritten, kept = lists
     return stored._replace(
         running=Running(CommandKind(running[0]), *running[1:]) if running else None,
         warnings=tuple(ReviewWarning(WarningKind(kind), *rest) for kind, *rest in warnings),

@@ -5,8 +5,6 @@ import json
 from sparetime.model.opinion import Finding, Opinion, Verdict
 from sparetime.store.database import Database
 
-VERDICT = "(SELECT verdict FROM opinions WHERE opinions.task_id = tasks.id)"
-
 
 class Opinions:
     def __init__(self, db: Database) -> None:

@@ -8,7 +8,6 @@ from sparetime.model.states import State
 from sparetime.model.task import is_inside
 from sparetime.store.database import Database
 from sparetime.store.tables.line import FIRST_OBSTACLE, ORDER
-from sparetime.store.tables.opinions import VERDICT
 from sparetime.store.tables.search import Search, TaskWords
 from sparetime.store.tables.tasks import AWAITS_REVIEW, COMPUTED, WITH_RECORDS
 
@@ -24,7 +23,7 @@ BY_STATE_TOO = ("tasks_by_dir", "tasks_by_agent", "tasks_by_type")
 
 _COMPUTED = COMPUTED | {
     "ask": "(SELECT id FROM asks WHERE task_id = tasks.id AND decision IS NULL) AS ask",
-    "verdict": f"{VERDICT} AS verdict",
+    "verdict": "(SELECT verdict FROM opinions WHERE opinions.task_id = tasks.id) AS verdict",
 }
 NEEDS = {
     "answer": "id IN (SELECT task_id FROM asks WHERE decision IS NULL)",
@@ -108,7 +107,8 @@ class TaskLists:
             by = "task_id DESC" if by_other_table and not in_line else order
             source = f"tasks WHERE id IN (SELECT id FROM {source} ORDER BY {by} LIMIT {limit or 2**62:d})"
         texts = [name if whole else f"substr({name}, 1, {PROMPT_PREVIEW})" for name in ("result", "prompt")]
-        fields = (*Row._fields[:-3], *texts, FIRST_OBSTACLE, *extra)
+        obstacle = FIRST_OBSTACLE if State.PENDING in (filter.states or STATES) else "NULL"
+        fields = (*Row._fields[:-3], *texts, obstacle, *extra)
         columns = ", ".join(_COMPUTED.get(name, name) for name in fields)
         joined = source.replace(" WHERE ", f"{WITH_RECORDS} WHERE ", 1)
         return self._db.rows(f"SELECT {columns} FROM {joined} ORDER BY {order}", after=after, **values)

@@ -3,11 +3,11 @@
 Writes take the fields of all three records by name. `transition` is the only code that changes a state.
 """
 
-import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sparetime.errors import NotFound
+from sparetime.ids import new_uuid
 from sparetime.model.actor import Actor, operator_only
 from sparetime.model.agent_status import agent_status
 from sparetime.model.states import FINISHED, Approval, Landing, State, StopReason
@@ -199,7 +199,7 @@ class Tasks:
         own, records = _by_table(self._masked(fields))
         own.setdefault("approval", Approval.AWAITED if own["state"] == State.PROPOSED else Approval.GIVEN)
         own["agent_status"] = agent_status(own["state"], own["approval"], own.get("stop_reason"))
-        own["uuid"] = own.get("uuid") or str(uuid.uuid4())
+        own["uuid"] = own.get("uuid") or new_uuid()
         task_id = self._db.insert("tasks", **own)
         if fields.get("repo"):
             pattern = fields.get("branch") or BRANCH_PATTERN  # the name may need the id
