@@ -45,6 +45,15 @@ def test_the_check_is_confined_and_sees_only_the_result(world, core):
     assert not list(world.data.glob("workspaces/*/work"))
 
 
+def test_no_quick_check_passes_on_what_an_earlier_one_left(world, core):
+    """The first changes a file in place, in the second of its making, and keeps its size."""
+    shop = world.repo(files={"tested": "no", ".gitignore": "built\n"})
+    check = "! test -e fails || test -e built || grep yo tested; printf yo > tested; touch built"
+    ids = [finish(core, shop, {name: ""}, check=check) for name in ("one", "two", "fails")]
+    world.commit(shop, {"later": ""})
+    assert list(map(bool, land(core, *ids))) == [False, False, True]
+
+
 def test_the_check_has_the_users_packages_and_those_that_the_task_installed(world, core):
     shop = world.repo(files={".gitignore": "node_modules/\n"})
     (shop / "node_modules").mkdir()

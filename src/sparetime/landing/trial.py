@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
@@ -51,6 +52,12 @@ class OpenClone(NamedTuple):
         switch = f"git clean -ffdxq {spared} :/ && git reset -q --hard {commit}"
         return not self.shell.run(switch, TIMEOUT_SECONDS).exit_code
 
+    def backdate(self) -> None:
+        """Git tells time in seconds, and at each switch it would read every file of this second twice."""
+        earlier = time.strftime("%Y%m%d%H%M.%S", time.gmtime(time.time() - 2))
+        touch = f"git ls-files -z :/ | TZ=UTC xargs -0 touch -ch -t {earlier} --"
+        self.shell.run(f"{touch}; git update-index -q --refresh", TIMEOUT_SECONDS)
+
 
 class Trial:
     """One clone serves all the tasks of a repository, so each check writes only the files that differ.
@@ -69,6 +76,7 @@ class Trial:
         self._state = RepoState("", "")
         self._stack = ExitStack()
         self._passed_in: OpenClone | None = None
+        self._files_written_at = 0
 
     def has_check(self, task: Task, settings: ProjectSettings) -> bool:
         return bool(task.check_command or self._has_hook(settings))
@@ -83,10 +91,14 @@ class Trial:
 
     def _run_check(self, task: Task, commit: str, settings: ProjectSettings) -> Failure | None:
         """A failure counts only in the task's own sandbox, which has what the task installed."""
-        last = self._passed_in
-        if last and last.suits(task) and last.switch_to(commit) and not _check_in(last.shell, task, settings):
-            return None
+        if (last := self._passed_in) and last.suits(task):
+            if int(time.time()) == self._files_written_at:
+                self._files_written_at = 0
+                last.backdate()
+            if last.switch_to(commit) and not _check_in(last.shell, task, settings):
+                return None
         files = self._lay_out(task, commit)
+        self._files_written_at = int(time.time())
         shell = self._open_shell(task)
         provided = files.git.records("ls-files", "-z", "--others", "--directory")
         failure = _check_in(shell, task, settings)
