@@ -18,6 +18,12 @@ class Failed(Unavailable):
     """A program ended with an error; the message has its own words."""
 
 
+class _Process(subprocess.Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """`communicate` calls this once the output has ended. With a limit it would poll, and lose 1 ms."""
+        return super().wait()
+
+
 def execute(
     command: Sequence[str],
     cwd: Path,
@@ -30,7 +36,7 @@ def execute(
     name, pipe = " ".join(command[:2]), subprocess.PIPE
     try:
         # Its own session has no terminal, so ssh and gpg cannot stop to ask for anything.
-        process = subprocess.Popen(
+        process = _Process(
             command,
             cwd=cwd,
             env=env,
