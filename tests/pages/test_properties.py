@@ -14,7 +14,7 @@ from sparetime.pages.apps import Apps
 from sparetime.pages.calls import MOST_WAITING, Calls, Spec
 from sparetime.pages.watch import Watch
 from sparetime.queue.drafts import Draft
-from sparetime.queue.memory import granted
+from sparetime.sandbox.levels import granted
 from sparetime.scheduling.admission import Offer
 
 

@@ -11,8 +11,7 @@ from sparetime.machine import Machine
 from sparetime.model.task import Mode, Start, Task, names
 from sparetime.queue.defaults import usual_settings
 from sparetime.queue.drafts import Draft, existing_folder
-from sparetime.queue.memory import granted
-from sparetime.sandbox.levels import capabilities, implied
+from sparetime.sandbox.levels import capabilities, granted, implied
 from sparetime.store.store import Store
 from sparetime.store.tables.handoffs import Handoffs
 

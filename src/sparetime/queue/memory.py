@@ -1,7 +1,6 @@
 """Joins a task to its project's .agent/ folder: the context that it gets, and the memory that it leaves."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 
 from sparetime.context.compiler import Assignment, ParentResult, Request, compile_context
@@ -10,8 +9,8 @@ from sparetime.errors import SparetimeError
 from sparetime.machine import Machine
 from sparetime.model.actor import RUNNER
 from sparetime.model.states import State
-from sparetime.model.task import Task, names
-from sparetime.sandbox.levels import capabilities
+from sparetime.model.task import Task
+from sparetime.sandbox.levels import granted
 from sparetime.store.store import Store
 from sparetime.store.tables.handoffs import Handoffs
 from sparetime.store.tables.page_tasks import PageTasks
@@ -80,11 +79,6 @@ class Memory:
             self._store.history.record(
                 task.id, RUNNER, "note", f"The project's memory was not updated: {error}"
             )
-
-
-def granted(task: Task, levels: Mapping[str, frozenset[str]]) -> frozenset[str]:
-    """The task's capabilities."""
-    return capabilities(levels, task.level, names(task.add_caps), names(task.remove_caps), bool(task.dry_run))
 
 
 def report_of(task: Task) -> Report | None:

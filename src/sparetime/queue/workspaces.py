@@ -15,8 +15,8 @@ from sparetime.model.actor import RUNNER
 from sparetime.model.states import Landing, State
 from sparetime.model.task import NO_FINISHED_WORK, Task, branch_name, checkout_of
 from sparetime.queue.lineage import parents_of, work_of
-from sparetime.queue.memory import granted
 from sparetime.sandbox.dependencies import put_away
+from sparetime.sandbox.levels import granted
 from sparetime.store.store import Store
 from sparetime.store.tables.patches import Patches
 from sparetime.workspace.branch.workspace import Branch

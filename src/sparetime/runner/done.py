@@ -7,9 +7,10 @@ from sparetime.landing.updates import Updates
 from sparetime.model.ask import AskKind
 from sparetime.model.states import StopReason
 from sparetime.model.transitions import Transition
-from sparetime.queue.memory import granted, report_of
+from sparetime.queue.memory import report_of
 from sparetime.runner.checking import has_passed, run_checks, send_back
 from sparetime.runner.saved_work import clear_up_after_crash
+from sparetime.sandbox.levels import granted
 
 
 def check(live: LiveRun) -> Ending:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from sparetime.errors import Invalid
+from sparetime.model.task import Task, names
 
 CAPABILITIES = {
     "read_files": "Read files",
@@ -70,3 +71,8 @@ def capabilities(
         raise Invalid(f"Unknown level {level!r}. Choose from: {', '.join(levels)}.")
     granted = (levels[level] | known_capabilities(add)) - known_capabilities(remove)
     return granted - OUTWARD if dry_run else granted
+
+
+def granted(task: Task, levels: Mapping[str, frozenset[str]]) -> frozenset[str]:
+    """The task's capabilities."""
+    return capabilities(levels, task.level, names(task.add_caps), names(task.remove_caps), bool(task.dry_run))

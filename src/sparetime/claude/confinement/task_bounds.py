@@ -9,10 +9,9 @@ from sparetime.claude.tool_calls import NETWORK
 from sparetime.context.project import project_settings
 from sparetime.machine import Machine
 from sparetime.model.task import Task
-from sparetime.queue.memory import granted
 from sparetime.queue.workspaces import Workspaces
 from sparetime.sandbox.bounds import Bounds
-from sparetime.sandbox.levels import LEVELS
+from sparetime.sandbox.levels import LEVELS, granted
 from sparetime.store.store import Store
 
 
