@@ -39,6 +39,8 @@ _IN_ADDRESS = r"://[\w.%+-]{0,100}+:([\w.%+=~!*^,:-]{3,200}+)@([\w.-]*)"
 _IN_HEADER = rf"(?i:authorization)[\"']?[:=] *[\"']?(?i:bearer|basic|token) +({_VALUE}{{8,}})"
 _NAME = r"secret|passw(?:or)?d|passphrase|token|api[_-]?key|(?:access|private|secret|auth|account)[_-]?key"
 _ASSIGNED = rf"(?i:{_NAME})(?:_BASE|_base)?(\\?[\"']? {{0,9}}(?::=|=>|[:=]) {{0,9}}\\?[\"']?)({_VALUE}{{6,}})"
+# The header and each name hold one of these. A search that ignores case is slow, and few texts need it.
+_IN_EVERY_NAME = ("author", "secret", "passw", "passph", "token", "key")
 _MADE_UP = r"(?i)example|sample|dummy|fake|placeholder|change_?me|your|xxx|\*\*\*|redacted|test"
 _OWN_MACHINE = ("localhost", "127.0.0.1")
 
@@ -58,6 +60,9 @@ def find_credentials(text: str) -> Iterator[Found]:
     for match in re.finditer(_IN_ADDRESS, text):
         likely = _is_strong(match[1], 8) and match[2] not in _OWN_MACHINE
         yield Found(*match.span(1), "a password in an address", likely)
+    folded = text.casefold()
+    if not any(part in folded for part in _IN_EVERY_NAME):
+        return
     for match in re.finditer(_IN_HEADER, text):
         if _has_letter_and_digit(match[1]):
             yield Found(*match.span(1), "a login header", _is_strong(match[1], 16))
