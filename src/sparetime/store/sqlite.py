@@ -16,6 +16,8 @@ from sparetime.store.database import Clock, Database
 OLDEST_VERSION = (3, 35)  # for RETURNING
 LOCK_WAIT_SECONDS = 30
 QUICK_TO_REWRITE_BYTES = 16_000_000
+# A server has a connection for each of a dozen threads, and the system caches the file for them all.
+CACHE_KILOBYTES = 256
 
 
 class PipeListener:
@@ -107,6 +109,7 @@ class Sqlite(Database):
 
     def compact(self) -> None:
         self.rows("INSERT INTO task_words (task_words) VALUES ('optimize')")  # drops removed tasks' letters
+        self.rows("PRAGMA temp_store = FILE")  # for the copy of the whole database
         self.rows("VACUUM")
         self._empty_log()
 
@@ -141,6 +144,8 @@ class Sqlite(Database):
         connection = sqlite3.connect(self.location, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")
+        connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+        connection.execute("PRAGMA temp_store = MEMORY")  # an insert's undo record would spill to a file
         return connection
 
     def _create(self) -> None:
