@@ -1,7 +1,7 @@
 """Learns what the user spends, and notices them at work, from Claude Code's transcripts. It reads no text."""
 
 import threading
-from functools import cache
+from array import array
 
 from sparetime.capacity.ledger import HOURS_KEPT
 from sparetime.capacity.meter import STEP_ASIDE
@@ -14,6 +14,8 @@ from sparetime.store.store import Store
 
 # Claude Code's last write to a transcript comes a moment before we end its run.
 SLACK_SECONDS = 2
+
+Spans = list[tuple[float, float]]
 
 
 class Activity:
@@ -34,29 +36,34 @@ class Activity:
                 self._learn()
 
     def _learn(self) -> None:
-        store, spans = self._store, cache(self._spans_of_agents)
-        replies, writes = self._spending.since(self._counted_until())
-        now = store.now()
-
-        def is_users(session: Session, at: float) -> bool:
-            return at < now + MINUTE and not any(start <= at <= end for start, end in spans(session))
-
-        spent = [(reply.at, reply.usd) for reply in replies if is_users(reply.session, reply.at)]
-        recent = [at for at, session in writes if at > now - STEP_ASIDE and is_users(session, at)]
-        if not spent and not recent:
+        # Weeks of history have a great many replies, which arrays hold in a tenth of the memory.
+        times, dollars, seen_at = array("d"), array("d"), 0.0
+        for session, written_at, replies in self._spending.since(self._counted_until()):
+            now, spans = self._store.now(), self._spans_of_agents(session)
+            for at, usd in replies:
+                if _is_users(at, now, spans):
+                    times.append(at)
+                    dollars.append(usd)
+            if written_at > now - STEP_ASIDE and _is_users(written_at, now, spans):
+                seen_at = max(seen_at, min(now, written_at))
+        if not times and not seen_at:
             return
         with self._readings.learning() as meter:
             counted = self._counted_until()  # another runner on this host may have been quicker
-            meter.user_spent((at, usd) for at, usd in spent if at > counted)
-            meter.user_seen(min(now, max(recent, default=0.0)))
-            store.memos.set(self._memo, max([counted, *(at for at, _ in spent)]))
+            meter.user_spent((at, usd) for at, usd in zip(times, dollars, strict=True) if at > counted)
+            meter.user_seen(seen_at)
+            self._store.memos.set(self._memo, max(counted, max(times, default=0.0)))
 
     def _counted_until(self) -> float:
         return float(self._store.memos.get(self._memo, self._store.now() - HOURS_KEPT * HOUR))
 
-    def _spans_of_agents(self, session: Session) -> list[tuple[float, float]]:
+    def _spans_of_agents(self, session: Session) -> Spans:
         """When a session was an agent's. The user may have begun it, or attached to it since."""
-        if not (task := self._store.tasks.find(session.id)):
-            return [(0.0, float("inf"))] if session.project.startswith(self._workspaces) else []
-        runs = self._store.runs.of_task(task.id)
+        if session.project.startswith(self._workspaces) and not self._store.tasks.find(session.id):
+            return [(0.0, float("inf"))]
+        runs = self._store.runs.of_session(session.id)
         return [(run.started_at, (run.ended_at or float("inf")) + SLACK_SECONDS) for run in runs]
+
+
+def _is_users(at: float, now: float, agents: Spans) -> bool:
+    return at < now + MINUTE and not (agents and any(start <= at <= end for start, end in agents))

@@ -1,6 +1,7 @@
 """Keeps readings fresh while work waits, as cheaply as it can, and lifts the holds that are over."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from sparetime.capacity.knowledge import Knowledge
@@ -24,6 +25,8 @@ ASK_EVERY = 15 * MINUTE
 FIRST_RETRY, LONGEST_RETRY = 5 * MINUTE, 60 * MINUTE
 FIRST_LOGIN_RETRY, LONGEST_LOGIN_RETRY = 5, 2 * MINUTE
 LOOK_FOR_USER_EVERY, KEEP_DEADLINES_EVERY = 20, 1
+# While nothing waits for a reading, the transcripts can wait until the pages that are open have their lists.
+LEAVE_TO_THE_START = 3
 # A forecast that sees no start for days is still checked against a reading now and then.
 LONGEST_WITHOUT_PROBE = 6 * HOUR
 AT_A_LIMIT = (HoldKind.LIMIT, HoldKind.OVERAGE)
@@ -38,6 +41,7 @@ class UsageMonitor:
         self._capacity = runner.capacity
         self._activity = Activity(runner.store, runner.machine, runner.capacity.readings())
         self._thinned_at = self._deadlines_kept_at = 0.0
+        self._started_at = time.monotonic()
         self._login_due = 0.0
         self._login_pause = FIRST_LOGIN_RETRY
 
@@ -84,16 +88,22 @@ class UsageMonitor:
     def refresh_reading(self) -> None:
         """First the free request, and a model request only if nothing fresh is known."""
         readings = self._capacity.readings()
-        if self._machine.config.billing == "plan":
-            self._activity.look(ASK_EVERY)
         if readings.take_request():
+            self._learn()
             self._read_on_request()
         holds = self._store.holds.on(self._machine.site)
-        if self._is_wanted(holds) and self._is_due(known := readings.known()):
+        is_wanted = self._is_wanted(holds)
+        if is_wanted or time.monotonic() > self._started_at + LEAVE_TO_THE_START:
+            self._learn()
+        if is_wanted and self._is_due(known := readings.known()):
             self._read(known, holds)
         if abs(self._store.now() - self._thinned_at) > DAY:
             self._thinned_at = self._store.now()
             readings.thin()
+
+    def _learn(self) -> None:
+        if self._machine.config.billing == "plan":
+            self._activity.look(ASK_EVERY)
 
     def _is_wanted(self, holds: list[Hold]) -> bool:
         """While spare work waits, and while a limit holds any."""

@@ -43,6 +43,10 @@ class Runs:
     def of_task(self, task_id: int) -> list[Run]:
         return self._select("task_id = :task ORDER BY id", task=task_id)
 
+    def of_session(self, session_id: str) -> list[Run]:
+        """Those of the task that has this conversation, or had it."""
+        return self._select("task_id = (SELECT task_id FROM task_keys WHERE key = :key)", key=session_id)
+
     def since(self, start: float) -> list[Run]:
         """The runs that were under way at any time after `start`."""
         return self._select("ended_at > :start", start=start) + self.live()
