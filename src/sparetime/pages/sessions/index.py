@@ -16,7 +16,7 @@ from sparetime.store.store import Store
 from sparetime.store.tables.transcripts import Indexed, Transcripts
 
 # Files for each transaction, so that the write lock is held only for moments.
-BATCH = 250
+BATCH = 500
 # With more new sessions than this, views get one event for all of them.
 ANNOUNCED_SINGLY = 10
 
@@ -69,8 +69,9 @@ class Index:
             if (read := unmet.pop(path, None)) != status.st_size
         )
         quietly = sum(new for _, _, new in changed) > ANNOUNCED_SINGLY
+        mirror = Mirror(self._store, self._machine)
         for start in range(0, len(changed), BATCH):
-            self.read([path for _, path, _ in changed[start : start + BATCH]], quietly, as_history=first)
+            self._read_batch(mirror, [path for _, path, _ in changed[start : start + BATCH]], quietly, first)
             yield
         self.forget(unmet)
         if quietly:
@@ -82,21 +83,8 @@ class Index:
         folder, name = os.path.split(path)
         return bool(FILE_NAME.fullmatch(name)) and os.path.dirname(folder) == str(self.root)
 
-    def read(self, paths: Iterable[str], quietly: bool = False, as_history: bool = False) -> None:
-        files = {session_of(path): path for path in paths}
-        known, readings = self._files.of_sessions(files), []
-        for session_id, path in files.items():
-            with suppress(OSError):
-                readings += self._read(session_id, path, known.get(session_id), as_history)
-        if not readings:
-            return
-        mirror = Mirror(self._store, self._machine)
-        mirror.look_at_folders(each.summary for each in readings if each.summary and each.lacks_task)
-        with self._store.write():
-            known, owners = self._files.of_sessions(files), self._store.tasks.named(files)
-            # Another process may have been quicker.
-            fresh = [each for each in readings if known.get(each.session_id) == each.before]
-            self._save(mirror, [each.unless_taken(owners.get(each.session_id)) for each in fresh], quietly)
+    def read(self, paths: Iterable[str]) -> None:
+        self._read_batch(Mirror(self._store, self._machine), paths, quietly=False, as_history=False)
 
     def forget(self, paths: Iterable[str]) -> None:
         """Drops the sessions whose files are gone, unless Sparetime has a part in them."""
@@ -107,6 +95,21 @@ class Index:
                 task_id = self._files.forget(session_of(path), path)
                 if task_id and not self._store.messages.of_task(task_id):
                     self._store.tasks.delete(self._store.tasks.get(task_id), TERMINAL)
+
+    def _read_batch(self, mirror: Mirror, paths: Iterable[str], quietly: bool, as_history: bool) -> None:
+        files = {session_of(path): path for path in paths}
+        known, readings = self._files.of_sessions(files), []
+        for session_id, path in files.items():
+            with suppress(OSError):
+                readings += self._read(session_id, path, known.get(session_id), as_history)
+        if not readings:
+            return
+        mirror.look_at_folders(each.summary for each in readings if each.summary and each.lacks_task)
+        with self._store.write():
+            known, owners = self._files.of_sessions(files), self._store.tasks.named(files)
+            # Another process may have been quicker.
+            fresh = [each for each in readings if known.get(each.session_id) == each.before]
+            self._save(mirror, [each.unless_taken(owners.get(each.session_id)) for each in fresh], quietly)
 
     def _read(self, session_id: str, path: str, before: Indexed | None, as_history: bool) -> list[Reading]:
         summary, offset = Summary(), 0

@@ -32,7 +32,7 @@ SETTINGS = {
 
 
 class Mirror:
-    """Make one for each batch: it remembers the folders that it has looked at."""
+    """Make one for each sweep: it remembers the folders that it has looked at."""
 
     def __init__(self, store: Store, machine: Machine) -> None:
         self._store = store
