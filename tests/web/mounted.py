@@ -47,7 +47,7 @@ class Mounted(Api):
 
 def hold_to_its_model(reply):
     """Every reply that a test gets must be exactly what the OpenAPI description says."""
-    path = reply.request.url.path.removeprefix("/api")
+    path = reply.request.url.path
     for route in ROUTES if reply.is_success else ():
         if reply.request.method in route.methods and route.path_regex.match(path) and route.response_model:
             adapter(route.response_model).validate_python(json.loads(reply.read()), strict=True)

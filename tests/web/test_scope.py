@@ -31,7 +31,7 @@ def app(lite, world):
 
 
 def test_no_route_reaches_a_task_outside_the_project_or_the_queue_as_a_whole(lite, app):
-    limited = {f"/api{route.path}" for router in routes.ONE_PROJECT for route in router.routes}
+    limited = {route.path for router in routes.ONE_PROJECT for route in router.routes}
     before = lite.queue.store.history.cursor()
     for method, path in operations():
         body = BODIES.get(path.rpartition("/")[2], {})

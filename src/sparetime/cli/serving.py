@@ -14,11 +14,12 @@ def serve_queue(queue: Queue, port: int, on_ready: Callable[[str], None], host: 
 
     from sparetime.cli.progress import follow, running
     from sparetime.web.auth.logins import login_link
+    from sparetime.web.heap import kept_small
     from sparetime.web.server import serving
 
     tail = queue.log.tail()
     # The server is the last to stop, so that the dashboard sees the runs pause.
-    with serving(queue, host, port) as server, running(dispatcher) as runner:
+    with kept_small(queue.store.db), serving(queue, host, port) as server, running(dispatcher) as runner:
         while not runner.done():
             if dispatcher.ready.wait(0.05):
                 on_ready(login_link(server, queue.now()))

@@ -23,7 +23,8 @@ from sparetime.web.api.routes import (
     stream,
     tasks,
 )
-from sparetime.web.api.routing import Json, api_router
+from sparetime.web.api.routing import Json, api_router, share_routes
+from sparetime.web.api.shapes import Problem
 from sparetime.web.http.problems import explain_errors
 
 __all__ = ["EVERYTHING", "ONE_PROJECT", "Caller", "mount", "specification"]
@@ -58,17 +59,15 @@ def mount(
     wakeup: Wakeup,
     authenticate: Callable[[Request], Caller],
     routers: Sequence[APIRouter] = EVERYTHING,
-    prefix: str = "/api",
 ) -> None:
     """Once for each app. `authenticate` runs in the event loop, so it must be quick; it raises to refuse."""
     app.state.wakeup, app.state.authenticate = wakeup, authenticate
     explain_errors(app)
-    for router in routers:
-        app.include_router(router, prefix=prefix)
+    share_routes(app, *routers)
 
 
 def specification() -> dict[str, Any]:
-    routes = APIRouter(prefix="/api")
+    routes = APIRouter(responses={"4XX": {"model": Problem}, 503: {"model": Problem}})
     for router in EVERYTHING:
         routes.include_router(router)
     spec = get_openapi(

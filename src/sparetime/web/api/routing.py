@@ -6,14 +6,13 @@ from functools import wraps
 from inspect import iscoroutinefunction
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
 from sparetime.errors import Invalid
 from sparetime.model.input_limits import check_fields
 from sparetime.times import READER_IS_REMOTE
-from sparetime.web.api.shapes import Problem
 
 Json = dict[str, Any]
 
@@ -38,12 +37,13 @@ class Guarded(APIRoute):
         return guarded
 
 
-def api_router() -> APIRouter:
-    return APIRouter(
-        route_class=Guarded,
-        responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
-        generate_unique_id_function=lambda route: route.name,
-    )
+def api_router(prefix: str = "/api") -> APIRouter:
+    return APIRouter(prefix=prefix, route_class=Guarded, generate_unique_id_function=lambda route: route.name)
+
+
+def share_routes(app: FastAPI, *routers: APIRouter) -> None:
+    """`include_router` would build each route again for every app, which takes megabytes."""
+    app.router.routes += [route for router in routers for route in router.routes]
 
 
 def encode(value: Any) -> str:

@@ -13,7 +13,7 @@ from sparetime.pages.apps import Apps, page_file
 from sparetime.store.tables.apps import App
 from sparetime.web.api.bodies import Body, Text
 from sparetime.web.api.caller import Unlimited
-from sparetime.web.api.routing import Json, api_router
+from sparetime.web.api.routing import Json, api_router, share_routes
 from sparetime.web.http.guard import Guard
 from sparetime.web.http.ports import bind
 from sparetime.web.http.problems import explain_errors
@@ -87,7 +87,7 @@ class Hosting:
         pages = FastAPI(openapi_url=None)
         pages.state.wakeup, pages.state.authenticate = self._site.wakeup, routes.authenticate
         explain_errors(pages)
-        pages.include_router(routes.router, prefix="/_sparetime")
+        share_routes(pages, routes.router)
         pages.router.add_websocket_route("/_sparetime/stream", stream.serve)
         pages.add_route("/_sparetime/runtime.js", assets.runtime)
         pages.add_route("/{path:path}", assets.serve)

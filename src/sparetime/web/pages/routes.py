@@ -23,7 +23,7 @@ ROWS_PER_WRITE = 100
 Scope = Literal["app", "all"]
 Name = Annotated[str, Field(max_length=4096)]
 
-router = api_router()
+router = api_router("/_sparetime")
 
 
 def authenticate(request: Request) -> Calls:
