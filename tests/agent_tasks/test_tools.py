@@ -426,11 +426,11 @@ def test_finished_tasks_are_archived_after_their_ttl_and_open_ones_never(as_, qu
     finished, still_open = research.submit(ttl_days=2), research.submit(ttl_days=1)
     research.cancel_task(task_id=finished)
     clock.now += 2 * DAY - 1
-    archive_expired(queue)
+    archive_expired(queue.store)
     assert len(research.list_tasks()) == 2
 
     clock.now += 2
-    archive_expired(queue)
+    archive_expired(queue.store)
     assert [task["id"] for task in research.list_tasks()] == [still_open]
     assert len(research.list_tasks(include_archived=True)) == 2
     refused(as_("operator").quarantine_task(task_id=finished), "archived")

@@ -34,7 +34,7 @@ class Mounted(Api):
 
     @contextmanager
     def on(self, queue):
-        with store_wakeup(queue) as self.app.state.wakeup:
+        with store_wakeup(queue.store.db) as self.app.state.wakeup:
             self.caller, self.queue = api.Caller(queue), queue
             yield self
 

@@ -12,29 +12,31 @@ from sparetime.agent_tasks.files.watched_folder import ENDINGS, WatchedFolder, f
 from sparetime.agent_tasks.folders import task_folder
 from sparetime.background import repeating
 from sparetime.core import Queue
+from sparetime.machine import Machine
 from sparetime.model.actor import RUNNER
+from sparetime.store.store import Store
 from sparetime.store.tables.handoffs import Handoffs
 
 SWEEP_SECONDS = 600
 LOOK_SECONDS = 1
 
 
-def archive_expired(queue: Queue) -> None:
-    while expired := Handoffs(queue.store.db).expired(200):
-        with queue.store.write():
-            for task_id in set(expired) & set(Handoffs(queue.store.db).expired(200)):
-                queue.store.tasks.change(task_id, RUNNER, "archive", "Its TTL has passed.", archived=True)
+def archive_expired(store: Store) -> None:
+    while expired := Handoffs(store.db).expired(200):
+        with store.write():
+            for task_id in set(expired) & set(Handoffs(store.db).expired(200)):
+                store.tasks.change(task_id, RUNNER, "archive", "Its TTL has passed.", archived=True)
 
 
-def note_old_files(queue: Queue) -> None:
+def note_old_files(store: Store, machine: Machine) -> None:
     """Call it before saying that the queue is up, so that no file written after that counts as old."""
     with suppress(OSError):  # most often there is no folder, and the watch tells of anything else
-        first_watch(queue, task_folder(queue.machine.env))
+        first_watch(store, machine.host, task_folder(machine.env))
 
 
 @contextmanager
 def upkeep(queue: Queue) -> Iterator[None]:
-    note_old_files(queue)
+    note_old_files(queue.store, queue.machine)
     keeper = _Keeper(queue)
     with (
         repeating(queue.store.db, keeper.follow_folder, over=keeper.over),
@@ -81,7 +83,7 @@ class _Keeper:
                     self._watched = watched
                     if round < 2:
                         watched.scan()
-                        archive_expired(self._queue)
+                        archive_expired(self._queue.store)
                     if round < 2 or changes or watched.put_off:
                         watched.take(watched.put_off | {os.path.basename(path) for _, path in changes})
                         watched.write_back()
@@ -94,7 +96,7 @@ class _Keeper:
             while not self.over.is_set():
                 if time.monotonic() - swept > SWEEP_SECONDS:
                     swept = time.monotonic()
-                    archive_expired(self._queue)
+                    archive_expired(self._queue.store)
                 listener.wait(30)
                 with self._turn:
                     if watched := self._watched:

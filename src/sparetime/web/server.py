@@ -60,7 +60,7 @@ def serving(queue: Queue, host: str, port: int) -> Iterator[Address]:
     with (
         bind(host, port) as bound,
         published(queue.machine.home, _url(host, bound)) as address,
-        store_wakeup(queue) as wakeup,
+        store_wakeup(queue.store.db) as wakeup,
         ThreadPoolExecutor(1, "server") as pool,
     ):
         server = pool.submit(asyncio.run, run())

@@ -15,6 +15,7 @@ from sparetime.core import Queue
 from sparetime.errors import Conflict, Invalid, SparetimeError, StoreDown
 from sparetime.model.handoff import Document
 from sparetime.model.task import Task
+from sparetime.store.store import Store
 from sparetime.store.tables.handoffs import Handoffs
 from sparetime.store.tables.task_files import Link, TaskFiles
 
@@ -32,7 +33,7 @@ class WatchedFolder:
         self._folder = folder
         self._name = f"{queue.machine.host}:{folder}"
         self._links = TaskFiles(queue.store.db, self._name)
-        self._first_watch = first_watch(queue, folder)
+        self._first_watch = first_watch(queue.store, queue.machine.host, folder)
         self._cursor: int = queue.store.memos.get(f"written:{self._name}", 0)
         self._refused: dict[str, str] = {}  # the stamp of each file that has been complained of
         self.put_off: set[str] = set()
@@ -161,15 +162,15 @@ class WatchedFolder:
                 log.warning("%r is left as it is. %s", str(self._folder / name), error)
 
 
-def first_watch(queue: Queue, folder: Path) -> int:
+def first_watch(store: Store, host: str, folder: Path) -> int:
     """When the newest file had last changed as the folder was first seen, by the file system's own clock."""
-    memo = f"watched:{queue.machine.host}:{folder}"
-    if (newest := queue.store.memos.get(memo)) is None:
+    memo = f"watched:{host}:{folder}"
+    if (newest := store.memos.get(memo)) is None:
         newest = 0
         for name in _names(folder):
             with suppress(FileNotFoundError):
                 newest = max(newest, (folder / name).lstat().st_ctime_ns)
-        queue.store.memos.set(memo, newest)
+        store.memos.set(memo, newest)
     return int(newest)
 
 

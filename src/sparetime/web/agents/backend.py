@@ -77,7 +77,7 @@ def backend(queue: Queue, wakeup: Wakeup, token: str) -> ASGIApp:
     app = bare_app()
     api.mount(app, wakeup, authenticate)
     (PassingOn if queue.machine.env.get("TASK_QUEUE_API") else Routes)(queue, admits).add_to(app)
-    Notices(queue, wakeup).add_to(app, "/{any:path}")
+    Notices(queue.store, wakeup).add_to(app, "/{any:path}")
     return Guard(app, trusted_origins=allowed_origins(queue.machine.env))
 
 
@@ -102,7 +102,7 @@ def main() -> None:
     try:
         private = cloudcli.read_private(Home.locate(os.environ))
         queue = Queue({**os.environ, **private.env})
-        with store_wakeup(queue) as wakeup:
+        with store_wakeup(queue.store.db) as wakeup:
             asyncio.run(serve(backend(queue, wakeup, private.token)))
     except SparetimeError as error:
         sys.exit(f"Error: {error}")

@@ -57,7 +57,11 @@ def open_doors(site: Site) -> None:
         except Unauthorized:
             return False
 
-    routes, notices, mcp = Routes(site.queue, admits), Notices(site.queue, site.wakeup), McpDoor(site, secret)
+    routes, notices, mcp = (
+        Routes(site.queue, admits),
+        Notices(site.queue.store, site.wakeup),
+        McpDoor(site, secret),
+    )
 
     def furnish(app: FastAPI, *socket_paths: str) -> FastAPI:
         routes.add_to(app)
@@ -65,7 +69,7 @@ def open_doors(site: Site) -> None:
         app.router.add_route("/mcp", mcp)  # type: ignore[arg-type]
         return app
 
-    note_old_files(site.queue)
+    note_old_files(site.queue.store, site.queue.machine)
     site.keep(mcp.manager.run())
     site.trusted_origins.update(allowed_origins(env))
     furnish(site.app, "/", "/ws")

@@ -9,9 +9,9 @@ from starlette.concurrency import run_in_threadpool
 
 from sparetime import __version__
 from sparetime.agent_tasks import projection
-from sparetime.core import Queue
 from sparetime.errors import StoreDown
 from sparetime.model.handoff import Document
+from sparetime.store.store import Store
 from sparetime.store.tables.agent_lists import AgentLists, Selection
 from sparetime.wakeup import Wakeup
 
@@ -25,8 +25,8 @@ def allowed_origins(env: Mapping[str, str]) -> set[str]:
 
 
 class Notices:
-    def __init__(self, queue: Queue, wakeup: Wakeup) -> None:
-        self._queue = queue
+    def __init__(self, store: Store, wakeup: Wakeup) -> None:
+        self._store = store
         self._wakeup = wakeup
 
     def add_to(self, app: FastAPI, *paths: str) -> None:
@@ -46,7 +46,7 @@ class Notices:
     async def _speak(self, socket: WebSocket) -> None:
         with self._wakeup.subscribe() as woken, suppress(WebSocketDisconnect):
             try:
-                cursor = await run_in_threadpool(self._queue.store.history.cursor)
+                cursor = await run_in_threadpool(self._store.history.cursor)
                 await socket.send_json({"type": "connected", "version": __version__})
                 while await woken.wait():
                     woken.clear()
@@ -58,13 +58,13 @@ class Notices:
                 await socket.close(1011, "The store is down.")
 
     def _news(self, cursor: int) -> tuple[int, Document | None]:
-        queue = self._queue
-        if not (latest := queue.store.history.latest_of_a_task(cursor)):
+        store = self._store
+        if not (latest := store.history.latest_of_a_task(cursor)):
             return cursor, None
-        task = queue.store.tasks.find(latest.task_id or 0)
-        changed = projection.file_name(projection.project(queue.store, task)) if task else None
+        task = store.tasks.find(latest.task_id or 0)
+        changed = projection.file_name(projection.project(store, task)) if task else None
         return latest.id, {
             "type": "tasks",
-            "count": AgentLists(queue.store.db).count(Selection()),
+            "count": AgentLists(store.db).count(Selection()),
             "changed": changed,
         }

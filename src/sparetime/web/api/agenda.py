@@ -5,11 +5,12 @@ from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from sparetime.capacity.windows import DAY, WEEK
-from sparetime.core import Queue
 from sparetime.errors import Invalid
+from sparetime.scheduling.outlook import Capacity
 from sparetime.scheduling.repeats import in_words
 from sparetime.scheduling.series import times_after
 from sparetime.scheduling.zones import day_of, zone_named
+from sparetime.store.store import Store
 from sparetime.store.tables.task_lists import Dated, Filter, TaskLists
 
 MAX_DAYS = 400
@@ -29,20 +30,20 @@ class Occurrence(NamedTuple):
 
 
 def agenda(
-    queue: Queue, filter: Filter, start: float, end: float, zone: str | None
+    store: Store, capacity: Capacity, filter: Filter, start: float, end: float, zone: str | None
 ) -> tuple[list[Occurrence], bool]:
     """What falls from `start` up to `end`, in order, and whether some was left out."""
     if not 0 <= end - start <= MAX_DAYS * DAY:
         raise Invalid(f"The end must come after the start, and within {MAX_DAYS} days of it.")
     zone_named(zone)
-    lists = TaskLists(queue.store.db)
+    lists = TaskLists(store.db)
     found = [_of(task, "due") for task in lists.due_between(filter, start, end, MAX_TASKS + 1)]
     for series in lists.series_before(filter, end, MAX_TASKS + 1):
         if len(found) > MAX_TASKS:
             break
         # A series that is behind catches up once, and then counts from now.
-        found += _repeats(series, max(start - 1, series.due_at, queue.now()), end, zone)
-    resets = [reset for reset in _resets(queue, end) if start <= reset.at < end]
+        found += _repeats(series, max(start - 1, series.due_at, store.now()), end, zone)
+    resets = [reset for reset in _resets(capacity, end) if start <= reset.at < end]
     return sorted(found[:MAX_TASKS] + resets, key=lambda each: each.at), len(found) > MAX_TASKS
 
 
@@ -66,9 +67,9 @@ def _first_of_each_day(series: Dated, after: float, zone: str | None) -> Iterato
         after = day_of(at, zone).end - 1
 
 
-def _resets(queue: Queue, end: float) -> Iterator[Occurrence]:
+def _resets(capacity: Capacity, end: float) -> Iterator[Occurrence]:
     """A five-hour window opens on first use, so only its next reset is known."""
-    five_hour, seven_day = map(queue.capacity.readings().latest().window, ("five_hour", "seven_day"))
+    five_hour, seven_day = map(capacity.readings().latest().window, ("five_hour", "seven_day"))
     if five_hour and five_hour.resets_at:
         yield Occurrence(five_hour.resets_at, "five_hour_reset", "The five-hour window resets")
     if seven_day and (first := seven_day.resets_at):

@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 from starlette.concurrency import run_in_threadpool
 
-from sparetime.core import Queue
 from sparetime.errors import Invalid
 from sparetime.model.history import Entry, Event
 from sparetime.model.task import is_inside
-from sparetime.queue.views import record_json
+from sparetime.queue.views import Views, record_json
+from sparetime.store.store import Store
 from sparetime.store.tables.task_lists import Filter
 from sparetime.wakeup import Wakeup
 
@@ -32,15 +32,15 @@ class Cursor(NamedTuple):
         return f"{self.event}-{self.entry}"
 
     @classmethod
-    def latest(cls, queue: Queue) -> "Cursor":
-        return cls(queue.store.history.cursor(), queue.store.transcript.cursor())
+    def latest(cls, store: Store) -> "Cursor":
+        return cls(store.history.cursor(), store.transcript.cursor())
 
     @classmethod
-    def parse(cls, queue: Queue, text: str) -> "Cursor":
+    def parse(cls, store: Store, text: str) -> "Cursor":
         """A bare event id will do; entries then begin now."""
         if not (given := re.fullmatch(r"([0-9]{1,18})(?:-([0-9]{1,18}))?", text)):
             raise Invalid(f"{text[:40]!r} is not a cursor. Give the id of the last message that you had.")
-        return cls(int(given[1]), int(given[2] or queue.store.transcript.cursor()))
+        return cls(int(given[1]), int(given[2] or store.transcript.cursor()))
 
 
 class Item(NamedTuple):
@@ -53,19 +53,21 @@ class Feed:
 
     def __init__(
         self,
-        queue: Queue,
+        store: Store,
+        views: Views,
         cursor: Cursor,
         entries: Collection[int] | Literal["all"] = (),
         project: str | None = None,
     ) -> None:
         self.cursor = cursor
-        self._queue = queue
+        self._store = store
+        self._views = views
         self._entries = entries
         self._project = project
 
     def read(self) -> list[Item]:
         """The next batch, in the order of time. The cursor also moves past what is left out."""
-        events = self._queue.store.history.since(self.cursor.event, EVENTS_PER_BATCH)
+        events = self._store.history.since(self.cursor.event, EVENTS_PER_BATCH)
         entries, more = self._next_entries()
         if more:  # a task's end must not overtake its last words
             events = []
@@ -87,7 +89,7 @@ class Feed:
 
     def _next_entries(self) -> tuple[list[Entry], bool]:
         """A batch of them, and whether more may be waiting."""
-        transcript = self._queue.store.transcript
+        transcript = self._store.transcript
         if not self._entries:
             self.cursor = self.cursor._replace(entry=transcript.cursor())
             return [], False
@@ -99,7 +101,7 @@ class Feed:
         if not (known := [id for id in ids if id]):
             return {}
         wanted = Filter(ids=known, project=self._project, archived=None, terminal=None)
-        return {int(row["id"]): row for row in self._queue.views.summaries(wanted, len(known))}
+        return {int(row["id"]): row for row in self._views.summaries(wanted, len(known))}
 
     def _concerns_reader(self, event: Event) -> bool:
         """For an event with no row: one of the whole queue, or of a task that is gone or elsewhere."""

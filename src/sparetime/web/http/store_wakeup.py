@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from sparetime.core import Queue
+from sparetime.store.database import Database
 from sparetime.wakeup import Wakeup
 
 # A wake-up can be lost, so one is also sent this often.
@@ -12,8 +12,8 @@ POLL_SECONDS = 5
 
 
 @contextmanager
-def store_wakeup(queue: Queue) -> Iterator[Wakeup]:
-    wakeup, over, listener = Wakeup(), threading.Event(), queue.store.db.listen()
+def store_wakeup(db: Database) -> Iterator[Wakeup]:
+    wakeup, over, listener = Wakeup(), threading.Event(), db.listen()
 
     def listen() -> None:
         with closing(listener):

@@ -64,7 +64,7 @@ class Span(Wanted):
 
 @router.get("/tasks", response_model=shapes.TaskPage)
 def list_tasks(caller: Who, page: Annotated[Page, Query()]) -> Response:
-    cursor, in_line = Cursor.latest(caller.queue), page.order == "queue"
+    cursor, in_line = Cursor.latest(caller.queue.store), page.order == "queue"
     rows = caller.queue.views.summaries(page.filter(caller), page.limit + 1, page.after, in_line)
     keys = ("line_rank", "position", "id") if in_line else ("id",)
     following = "_".join(str(rows[-2][key]) for key in keys) if len(rows) > page.limit else None
@@ -81,7 +81,8 @@ def count_tasks(caller: Who, wanted: Annotated[Wanted, Query()]) -> Json:
 
 @router.get("/calendar", response_model=queue_shapes.Calendar)
 def get_calendar(caller: Who, span: Annotated[Span, Query()]) -> Json:
-    found, cut = agenda(caller.queue, span.filter(caller), span.start, span.end, span.zone)
+    queue = caller.queue
+    found, cut = agenda(queue.store, queue.capacity, span.filter(caller), span.start, span.end, span.zone)
     return {"occurrences": [record_json(each) for each in found], "truncated": cut}
 
 

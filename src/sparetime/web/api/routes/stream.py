@@ -48,12 +48,13 @@ def stream(
 ) -> EventStream:
     """Each message has an `id` to resume from, and one line of JSON as its `data`."""
     queue = caller.queue
-    latest, given = Cursor.latest(queue), last_event_id or after
-    cursor = Cursor.parse(queue, given) if given else latest
+    latest, given = Cursor.latest(queue.store), last_event_id or after
+    cursor = Cursor.parse(queue.store, given) if given else latest
     # A cursor from the future belongs to another database.
     resumed = bool(given) and cursor.event <= latest.event
     chosen = [task.id for key in entries if (task := queue.store.tasks.find(key))]
-    feed = Feed(queue, cursor if resumed else latest, "all" if "all" in entries else chosen, caller.project)
+    start = cursor if resumed else latest
+    feed = Feed(queue.store, queue.views, start, "all" if "all" in entries else chosen, caller.project)
     messages = _messages(request, feed, resumed, Present(caller) if present else None)
     return EventStream(messages, headers={"X-Accel-Buffering": "no"})
 

@@ -110,7 +110,7 @@ def settings_of(caller: Caller, body: bodies.Settings) -> Json:
     settings = body.given()
     settings.pop("idempotency_key", None)
     if policy := settings.pop("run_policy", None):
-        settings["due"] = settings.get("due") or due_of(caller.queue, policy)
+        settings["due"] = settings.get("due") or due_of(policy, caller.queue.capacity, caller.queue.now())
     if "dir" in settings:
         settings["dir"] = caller.folder(settings["dir"])
     if caller.project:
