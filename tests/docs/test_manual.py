@@ -95,3 +95,9 @@ def test_the_wheel_holds_all_that_the_demo_needs_even_with_no_sandbox(world):
     assert "install bubblewrap socat" in told.stderr
     assert (world.model.requests, list(world.home.iterdir())) == ([], [])
     assert [path.name for path in world.data.iterdir()] == ["config.toml"]
+
+
+def test_the_demo_checks_and_lands_its_night_whatever_python3_is_on_the_path(world):
+    world.program("python3", "echo 'pyenv: no such command'; exit 1")
+    told = world.cli("demo", "--once").stdout
+    assert "4 of 4 landed." in told
