@@ -100,3 +100,8 @@ def test_a_squash_on_the_remote_reads_as_merged_after_a_fetch(world, core):
     world.commit(upstream, {"a": "changed since\n"})
     git(world.root / "shop", "fetch")
     assert world.json("show", id)["landing"]["commit"] == git(upstream, "rev-parse", "HEAD~1")
+
+
+def test_the_digest_says_of_a_finished_task_that_there_is_nothing_to_land(world, core, shop):
+    finish(core, shop, {}, "Look into it")
+    assert "Look into it  (no change; " in world.cli("digest").stdout

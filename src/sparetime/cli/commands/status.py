@@ -92,7 +92,7 @@ def digest(since: str | None, as_json: bool) -> None:
             notes = [
                 opinion,
                 doubts(task),
-                changes(task) or "no change" * (name == "chores"),
+                changes(task) or "no change" * bool(task["branch"] and name in ("done", "chores")),
                 in_its_way(task),
                 span(task["seconds_used"]) * (name == "done"),
                 why,
