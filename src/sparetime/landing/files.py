@@ -43,7 +43,15 @@ class FileUpdate:
 
     def roll_back(self) -> None:
         """Undoes an `apply` that may have stopped anywhere. A file that the user has edited since is left."""
-        changed = self._unlike(self.old)
+        left = set(self.old)
+        # Comparing a file runs its filter, so the filters' scripts go back first.
+        while scripts := left & self.private.filters.scripts():
+            self._roll_back(scripts)
+            left -= scripts
+        self._roll_back(left)
+
+    def _roll_back(self, paths: set[str]) -> None:
+        changed = self._unlike({path: self.old[path] for path in paths})
         unlike_both = self._unlike({path: self.new[path] for path in changed})
         edited = {path for path in unlike_both if not self._is_half_written(path)}
         self._write({path: self.old[path] for path in changed - edited})

@@ -8,9 +8,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from sparetime.errors import Unavailable
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.places import is_plain_folder, real
 from sparetime.workspace.folders import delete
+from sparetime.workspace.git.filters import Filters
+from sparetime.workspace.git.settings import settings_of
 
 # What git obeys or runs, or what leads it to such files.
 _GIT_SETTINGS = ("config", "config.worktree", "commondir", "hooks")
@@ -54,6 +57,17 @@ def own_branch(bounds: Bounds) -> str | None:
     """The one branch that this task may move."""
     repository = find_repository(bounds)
     return bounds.branch or (repository.branch if repository else None)
+
+
+def filter_scripts(bounds: Bounds) -> list[Path]:
+    """For work in place: what the user's git filters run. For a clone, they run the checkout's files."""
+    if not bounds.in_place or not (repository := find_repository(bounds)):
+        return []
+    try:
+        filters = Filters(repository.top, settings_of(repository.own, repository.shared))
+    except Unavailable:  # git is missing or cannot read the repository, so it runs no filter
+        return []
+    return [repository.top / path for path in filters.scripts()]
 
 
 def pin_other_refs(repository: Repository, branch: str) -> list[Path]:

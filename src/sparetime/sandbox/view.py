@@ -15,7 +15,7 @@ from sparetime.sandbox.network import service_sockets
 from sparetime.sandbox.places import real, within
 from sparetime.sandbox.python_environments import linked_packages
 from sparetime.sandbox.registry_logins import cleaned_settings
-from sparetime.sandbox.repository import find_repository, pin_other_refs
+from sparetime.sandbox.repository import filter_scripts, find_repository, pin_other_refs
 from sparetime.sandbox.siblings import siblings
 
 CLOSED = "It is outside what a task may read. The user can list it under `readable` in config.toml."
@@ -202,8 +202,8 @@ class View:
                 path = real(folder / name)
                 if self.rule_at(path).access is Access.WRITE:
                     self._rules[path] = Rule(path, Access.READ, reserved=True)
-        writable = (path for path in map(real, agent.read_only) if self.rule_at(path).access is Access.WRITE)
-        self._add(list(writable), Access.READ)
+        guarded = map(real, (*agent.read_only, *filter_scripts(self.bounds)))
+        self._add([path for path in guarded if self.rule_at(path).access is Access.WRITE], Access.READ)
 
     def _guard_git(self) -> None:
         bounds = self.bounds

@@ -24,6 +24,8 @@ def git_environment(settings: Mapping[str, str] | None = None) -> dict[str, str]
     """No hooks, no prompts, no optional locks, and `settings` above every config file."""
     env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(INHERITED)}
     env.update(
+        # An entry such as `./bin` would find `git` or `git-lfs` among the agent's files.
+        PATH=os.pathsep.join(filter(os.path.isabs, os.get_exec_path(env))),
         GIT_TERMINAL_PROMPT="0",
         GIT_ASKPASS="",
         GIT_OPTIONAL_LOCKS="0",

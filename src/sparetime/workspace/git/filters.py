@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sparetime.errors import Conflict
 from sparetime.workspace.git.command import Git, listed, nul_joined
+from sparetime.workspace.git.filter_scripts import scripts_of
 
 LFS = "lfs"
 _COMMANDS = ("clean", "smudge", "process")
@@ -36,6 +37,11 @@ class Filters:
         told_name = "%f" in commands.get("clean", "") + commands.get("smudge", "")
         return name == LFS or ("clean" in commands and not told_name)
 
+    def scripts(self) -> set[str]:
+        """The files of the checkout that the filters may run."""
+        own = (commands for name, commands in self._configured.items() if name != LFS)
+        return scripts_of(self._checkout, (command for commands in own for command in commands.values()))
+
     @property
     def settings(self) -> dict[str, str]:
         """The config that gives another git folder these filters. One that fails stops git."""
@@ -52,9 +58,8 @@ class Filters:
 
     def _run_from_checkout(self, name: str) -> dict[str, str]:
         """In the checkout, a filter finds the user's keys and the user's version of its script."""
-        users = [
-            f"export {each}={shlex.quote(os.environ[each])}" for each in _ISOLATION if each in os.environ
-        ]
+        given = (each for each in (*_ISOLATION, "PATH") if each in os.environ)
+        users = [f"export {each}={shlex.quote(os.environ[each])}" for each in given]
         unset = " ".join(("unset", *_REDIRECTIONS, *_ISOLATION))
         start = "; ".join((f"cd {shlex.quote(str(self._checkout))} || exit", unset, *users))
         commands = self._configured[name]
