@@ -67,12 +67,11 @@ def write_scripts(bounds: Bounds) -> dict[str, str]:
     }
 
 
-def provide_ripgrep(bounds: Bounds) -> None:
+def ripgrep(bounds: Bounds) -> dict[str, str]:
     """Agents expect `rg`. Claude Code holds one, and its own shell would offer that if the user has none."""
-    if not shutil.which("rg", path=bounds.trusted_path):
-        script = bounds.scratch / "bin/rg"
-        script.write_text(f'#!/bin/bash\nexec -a rg {shlex.quote(str(real(find_claude(bounds.env))))} "$@"\n')
-        script.chmod(0o755)
+    if shutil.which("rg", path=bounds.trusted_path):
+        return {}
+    return {"rg": f'#!/bin/bash\nexec -a rg {shlex.quote(str(real(find_claude(bounds.env))))} "$@"\n'}
 
 
 def with_pass(bounds: Bounds, input: Mapping[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.limits import limited
 from sparetime.sandbox.linux.command_server import accept_commands
 from sparetime.sandbox.linux.proxy import MayReach
-from sparetime.sandbox.linux.sandbox import open_sandbox
+from sparetime.sandbox.linux.sandbox import Extras, Sandbox, open_sandbox
 from sparetime.workspace.folders import delete
 
 
@@ -33,6 +33,12 @@ class Confinement:
     options: list[str]
     settings: Json
     env: dict[str, str]
+    sandbox: Sandbox | None
+
+    async def ready(self) -> None:
+        """The sandbox starts while Claude Code does. Await this before saying anything to it."""
+        if self.sandbox:
+            await self.sandbox.ready()
 
 
 @asynccontextmanager
@@ -49,17 +55,16 @@ async def confined_session(
             tell(note)
         for port in sorted({*bounds.local_ports} & {*bounds.server_ports}):
             tell(f"Left out port {port} of local_ports: Sparetime's own server or database listens there.")
-        prefix, env = [], claude_env(bounds)
+        sandbox, prefix, env = None, [], claude_env(bounds)
         if bounds.own_sandbox:
             for folder in bounds.readable:  # what is put there later can be seen only if it is mounted now
                 stack.enter_context(_made(folder))
             env |= routing.write_scripts(bounds)
-            view = await asyncio.to_thread(own_files.view_of, bounds)
-            sandbox = await stack.enter_async_context(open_sandbox(view, may_reach, tell, lent))
-            routing.provide_ripgrep(bounds)
+            view, extras = own_files.view_of(bounds), Extras(lent, routing.ripgrep(bounds))
+            sandbox = await stack.enter_async_context(open_sandbox(view, may_reach, tell, extras))
             router = routing.Router(bounds, sandbox, {**bounds.env, **env})
             await stack.enter_async_context(accept_commands(routing.folder_of(bounds), router.handle))
-            prefix = sandbox.sharing_files()
+            prefix = await sandbox.sharing_files()
         elif bounds.sandboxed:
             env |= stack.enter_context(builtin_sandbox.prepared(bounds, lent))
             await stack.enter_async_context(limited(bounds, partial(_commands, bounds), tell))
@@ -69,9 +74,8 @@ async def confined_session(
             await asyncio.to_thread(dependencies.provide, bounds, can_layer=False)
         # Claude Code applies the `env` of its settings over its own, so ours has to be there too.
         settings = merged(claude_settings(bounds), {"env": env})
-        yield Confinement(
-            prefix, claude_options(bounds), settings, {**bounds.env, **env, "PWD": str(bounds.cwd)}
-        )
+        env = {**bounds.env, **env, "PWD": str(bounds.cwd)}
+        yield Confinement(prefix, claude_options(bounds), settings, env, sandbox)
 
 
 def _commands(bounds: Bounds) -> list[psutil.Process]:

@@ -98,6 +98,7 @@ async def open_shell(bounds: Bounds, *, unconfined: bool = False) -> AsyncIterat
     elif bounds.own_sandbox:
         own_files.temporary_folder(bounds).mkdir(exist_ok=True)
         async with open_sandbox(view := own_files.view_of(bounds), may_reach, notes.append) as sandbox:
+            await sandbox.ready()
             yield Shell(partial(_run_in, sandbox, bounds), notes, view)
     else:
         commands = partial(marked, f"{bounds.env.get(MARK, '')}command-")

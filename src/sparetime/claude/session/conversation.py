@@ -4,37 +4,28 @@ import asyncio
 import time
 import uuid
 from collections.abc import AsyncIterator
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from claude_agent_sdk import (
-    ClaudeAgentOptions,
-    ClaudeSDKClient,
-    ClaudeSDKError,
-    HookMatcher,
-    McpSdkServerConfig,
-)
+from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, HookMatcher, McpSdkServerConfig
 
-from sparetime.claude.binary import billing_problem
 from sparetime.claude.confinement.session import Confinement, confined_session
 from sparetime.claude.endings import AGAIN, ASKED, FINISHED, LOST, Ending, crashed, judge, text_of
-from sparetime.claude.limits import Limits
-from sparetime.claude.process import ClaudeProcess, Frame
+from sparetime.claude.process import Frame
 from sparetime.claude.session import launch
 from sparetime.claude.session.live_run import SHUTDOWN, LiveRun
 from sparetime.claude.session.permissions import Permissions
 from sparetime.claude.session.prompts import Prompt, Prompts
 from sparetime.claude.session.recorder import Recorder
+from sparetime.claude.session.supervised import Supervised
 from sparetime.claude.tool_calls import OUR_SERVER
 from sparetime.model.actor import RUNNER
 from sparetime.model.states import StopReason
 from sparetime.model.transitions import Transition
 from sparetime.sandbox.bounds import Bounds
 
-# How long a shutdown waits for a tool call to end, and an interrupt for its result.
+# How long a shutdown waits for a tool call to end.
 TOOL_GRACE_SECONDS = 10
-INTERRUPT_GRACE_SECONDS = 2
-INTERRUPTED_EXIT_SECONDS = 0.2
 # A hook that times out counts as no objection, so ours outlasts any wait for an answer.
 NEVER_SECONDS = 7 * 86400
 
@@ -78,7 +69,7 @@ def _use_session_id_once(live: LiveRun) -> None:
     tried.write_text(str(live.task.conversation.session_id))
 
 
-class Conversation:
+class Conversation(Supervised):
     def __init__(
         self,
         live: LiveRun,
@@ -87,56 +78,16 @@ class Conversation:
         bounds: Bounds,
         confinement: Confinement,
     ) -> None:
-        self._live = live
+        super().__init__(live, launch.command(live, bounds, confinement), bounds, confinement)
         self._prompts = prompts
         self._permissions = permissions
         self._recorder = Recorder(live)
-        self._limits = Limits(
-            live.store, live.machine, live.runner.capacity.readings(), "run", live.task.model
-        )
-        command = launch.command(live, bounds, confinement)
-        self._process = ClaudeProcess(command, bounds.cwd, confinement.env, self._hear)
-        self._my_start = live.runner.start_lock.enter()
-        self._model: str | None = None
-        self._heard_at = time.monotonic()
-        self._connected = False
-        self._delegated = False
-        self._started = False
         self._replied = False  # in this turn
         self._finished_a_turn = False
-        self._error: str | None = None
-        self._result: Frame | None = None
-        self._result_seen = asyncio.Event()
-        self._pause: Ending | None = None  # we stopped the turn after a tool call
-        self._halt: Ending | None = None  # what it said means that it must stop at once
-        self._fault: Exception | None = None  # raised while storing a frame
         self._shutdown_at: float | None = None
 
     async def hold(self, first: Prompt | None) -> Ending:
-        client, interrupted = None, None
-        try:
-            await self._process.connect()
-            client = ClaudeSDKClient(self._options(), self._process)
-            interrupted = await self._live.watch(self._talk(client, first), self._look_in)
-            if interrupted:
-                self._process.request("interrupt")
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(
-                        self._result_seen.wait(), INTERRUPT_GRACE_SECONDS if self._started else 0
-                    )
-        except Exception:
-            # With nobody to judge its calls, it would go on through refusals, and might think itself done.
-            self._process.request("interrupt")
-            await self._process.close(INTERRUPTED_EXIT_SECONDS)
-            raise
-        finally:
-            self._my_start.set()
-            await (self._process.close(INTERRUPTED_EXIT_SECONDS) if interrupted else self._process.close())
-            if client:
-                await client.disconnect()
-        if self._fault:
-            raise self._fault
-        self._limits.settle()
+        interrupted = await self._see_through(partial(self._talk, prompt=first))
         ending = self._ending(interrupted or self._halt)
         self._live.update(**({"mid_turn": False} if ending == FINISHED else {}))
         return ending
@@ -157,26 +108,19 @@ class Conversation:
         )
 
     async def _talk(self, client: ClaudeSDKClient, prompt: Prompt | None) -> None:
-        try:
-            await client.connect()
-            self._connected = True
-            if not (task := self._live.task).conversation.resumable:
-                # Lists of conversations would else show its first line, which is that of our context.
-                self._process.request("rename_session", title=f"Task {task.id}: {task.title}")
-            while not self._halt:
-                await self._turn(client, prompt)
-                if self._ending(self._halt) != FINISHED or not self._process.is_ready():
-                    return
-                self._live.update(mid_turn=False)
-                prompt = None
-                if self._prompts.in_flight:  # Claude Code holds it for a turn of its own
-                    self._replied = False
-                elif self._live.should_pause(self._model) or not (prompt := self._prompts.next_turn()):
-                    return
-        except ConnectionError:
-            pass  # it has gone, and what it said last is judged
-        except ClaudeSDKError as error:
-            self._process.noise += f"\n{error}"
+        if not (task := self._live.task).conversation.resumable:
+            # Lists of conversations would else show its first line, which is that of our context.
+            self._process.request("rename_session", title=f"Task {task.id}: {task.title}")
+        while not self._halt:
+            await self._turn(client, prompt)
+            if self._ending(self._halt) != FINISHED or not self._process.is_ready():
+                return
+            self._live.update(mid_turn=False)
+            prompt = None
+            if self._prompts.in_flight:  # Claude Code holds it for a turn of its own
+                self._replied = False
+            elif self._live.should_pause(self._model) or not (prompt := self._prompts.next_turn()):
+                return
 
     async def _turn(self, client: ClaudeSDKClient, prompt: Prompt | None) -> None:
         if prompt:
@@ -201,10 +145,9 @@ class Conversation:
         return {}
 
     def _look_in(self) -> Ending | None:
-        """Says whether to interrupt."""
-        if self._fault:
-            raise self._fault
-        if ending := self._halt or self._live.must_stop() or self._silence():
+        if self._permissions.asking:  # it is silent because it waits for us
+            self._heard_at = time.monotonic()
+        if ending := super()._look_in():
             return None if ending == SHUTDOWN and self._tool_may_finish() else ending
         if self._result and not self._connected:  # it has had its say without ever answering the SDK
             return self._ending(None)
@@ -215,16 +158,6 @@ class Conversation:
         return (
             bool(self._recorder.tools_running) and time.monotonic() - self._shutdown_at < TOOL_GRACE_SECONDS
         )
-
-    def _silence(self) -> Ending | None:
-        config = self._live.machine.config
-        limit = config.silence_seconds if self._started else config.startup_seconds
-        if self._permissions.asking:
-            self._heard_at = time.monotonic()
-        if time.monotonic() - self._heard_at <= limit:
-            return None
-        what = "printed nothing for" if self._started else "did not start within"
-        return Ending(Transition.FAIL, StopReason.SILENT, f"Claude Code {what} {limit:g} seconds.")
 
     def _ending(self, interrupted: Ending | None) -> Ending:
         own = judge(self._result, self._error) if self._result else None
@@ -241,63 +174,32 @@ class Conversation:
             return FINISHED  # it left before reading the next message, which stays stored
         return own or crashed(self._process.exit_code, self._process.noise)
 
-    def _hear(self, frame: Frame) -> None:
-        self._heard_at = time.monotonic()
-        try:
-            match frame["type"]:
-                case "control_response":
-                    self._check_billing((frame["response"].get("response") or {}).get("account") or {})
-                case "system":
-                    self._on_system(frame)
-                case "user" if frame.get("isReplay"):
-                    self._replied = True
-                    self._prompts.arrived(frame.get("uuid"))
-                case "user":
-                    self._recorder.tool_results(frame)
-                case "assistant":
-                    self._on_reply(frame)
-                case "stream_event":
-                    self._recorder.partial_reply(frame)
-                case "rate_limit_event":
-                    info = frame.get("rate_limit_info") or {}
-                    self._stop_for(self._limits.hear(info, self._model, self._delegated))
-                case "result":
-                    self._on_result(frame)
-        except Exception as error:  # a callback has no caller to raise to
-            self._fault = self._fault or error
-            self._live.runner.wakeup.notify()
+    def _on_frame(self, frame: Frame) -> None:
+        super()._on_frame(frame)
+        match frame["type"]:
+            case "system":
+                self._recorder.system(frame)
+            case "user" if frame.get("isReplay"):
+                self._replied = True
+                self._prompts.arrived(frame.get("uuid"))
+            case "user":
+                self._recorder.tool_results(frame)
+            case "assistant":
+                self._acknowledge()
+                self._recorder.reply(frame)
+            case "stream_event":
+                self._recorder.partial_reply(frame)
+            case "result":
+                self._on_result(frame)
 
-    def _on_system(self, frame: Frame) -> None:
-        self._recorder.system(frame)
-        self._delegated = self._delegated or frame.get("subtype") == "task_started"
-        if frame.get("subtype") != "init":
-            return
-        self._started, self._model = True, frame.get("model")
-        self._check_billing(frame)
-        if self._live.runner.start_lock.warm:
-            self._my_start.set()
+    def _on_start(self, frame: Frame) -> None:
+        super()._on_start(frame)
         if self._model and not self._live.task.model:
             self._live.runner.capacity.note_usual_model(self._model)
 
-    def _on_reply(self, frame: Frame) -> None:
-        self._started = True
-        self._acknowledge()
-        if frame.get("parent_tool_use_id"):
-            self._delegated = True
-        else:
-            self._error, self._result = frame.get("error"), None
-            self._result_seen.clear()
-        self._live.runner.start_lock.login_worked(not frame.get("error"))
-        self._my_start.set()
-        self._recorder.reply(frame)
-        if not frame.get("error"):
-            self._limits.replied(frame.get("message") or {})
-
     def _on_result(self, frame: Frame) -> None:
-        self._result, ending = frame, judge(frame, self._error)
-        self._result_seen.set()
         with self._live.store.write():
-            if ending == FINISHED:
+            if judge(frame, self._error) == FINISHED:
                 self._acknowledge()
                 self._finished_a_turn = True
                 self._live.update(result=text_of(frame.get("result") or "") or None)
@@ -312,16 +214,6 @@ class Conversation:
         if not self._replied:
             self._replied = True
             self._prompts.arrived()
-
-    def _check_billing(self, account: Frame) -> None:
-        if problem := billing_problem(account, self._live.machine.config.billing):
-            self._stop_for(Ending(Transition.PAUSE, StopReason.BILLING, problem))
-
-    def _stop_for(self, ending: Ending | None) -> None:
-        if ending and not self._halt:
-            self._halt = ending
-            self._process.request("interrupt")
-            self._live.runner.wakeup.notify()
 
 
 def _frame(prompt: Prompt) -> Frame:

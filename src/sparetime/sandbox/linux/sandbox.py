@@ -7,10 +7,11 @@ import shutil
 import socket
 import sys
 import uuid
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -45,59 +46,88 @@ printf '%s\\n' "$complaint" >&2; exit 1
 _SSH = f"Host *\n  ProxyCommand socat - PROXY:127.0.0.1:%h:%p,proxyport={proxy.PORT}\n"
 
 
+class Extras(NamedTuple):
+    """What an agent's sandbox has, and a check's has not."""
+
+    unversioned: Sequence[Path]
+    """Paths that git is to ignore."""
+    scripts: Mapping[str, str]
+    """The text of more programs for the PATH, by their names."""
+
+
+NO_EXTRAS = Extras((), {})
+
+
 @asynccontextmanager
 async def open_sandbox(
-    view: View, may_reach: proxy.MayReach, tell: Callable[[str], None], unversioned: Iterable[Path] = ()
+    view: View, may_reach: proxy.MayReach, tell: Callable[[str], None], extras: Extras = NO_EXTRAS
 ) -> AsyncIterator["Sandbox"]:
-    """`may_reach` decides on each host. `tell` hears of commands that were ended for passing a limit."""
+    """Gives a sandbox that is still starting, so that other work can go on meanwhile.
+
+    `may_reach` decides on each host. `tell` hears of commands that were ended for passing a limit.
+    """
 
     def note_ended(reason: str) -> None:
         sandbox.ended.append(reason)
         tell(reason)
 
     async with AsyncExitStack() as stack:
-        sandbox = Sandbox(view, stack, command_env(view, unversioned))
-        stack.callback(delete, view.bounds.scratch / "bin")  # it may hold logins to registries
-        stack.enter_context(places_reserved(view))
-        stack.enter_context(git_settings_restored(view.bounds))
-        await sandbox.start(may_reach)
-        await stack.enter_async_context(limited(view.bounds, sandbox.commands, note_ended))
-        yield sandbox
+        sandbox = Sandbox(view, stack, may_reach, extras)
+        try:
+            async with limited(view.bounds, sandbox.commands, note_ended):
+                yield sandbox
+        finally:
+            with suppress(Exception):  # whoever used it has heard of that
+                await sandbox.ready()
 
 
 class Sandbox:
-    # Set by `start`.
+    # Set as it starts.
+    env: dict[str, str]
     _process: asyncio.subprocess.Process
     _control: socket.socket  # to the first process
     _is_nested: bool  # in an outer bubblewrap, which mounts the layers
     _complaint: str  # what it printed, if it did not start
 
-    def __init__(self, view: View, stack: AsyncExitStack, env: dict[str, str]) -> None:
+    def __init__(self, view: View, stack: AsyncExitStack, may_reach: proxy.MayReach, extras: Extras) -> None:
         self._view, self._bounds, self._stack = view, view.bounds, stack
-        self._layered: list[Layer] = []  # the workspace's own folders
+        self._layered = dependencies.provide(self._bounds, can_layer=True)  # the workspace's own folders
         self._connections: set[asyncio.Task[None]] = set()
         # Not the run's own mark: its sweep would wait for the first process, which ignores SIGTERM.
         self._mark = f"{self._bounds.env.get(MARK, '').rstrip('/')}-sandbox-{uuid.uuid4()}/"
         self.ended: list[str] = []  # why commands were ended
-        self.env = env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), "/tmp")
-        if os.geteuid() == 0:  # tar would give files to their owners, and the sandbox has no other user
-            self.env["TAR_OPTIONS"] = f"--no-same-owner {env.get('TAR_OPTIONS', '')}"
+        self._starting = asyncio.create_task(self._start(may_reach, extras))
 
-    async def start(self, may_reach: proxy.MayReach) -> None:
-        self._furnish()
-        self._stack.callback(self._remove_mount_points)
-        # The second try does without layers, which some kernels, file systems and security policies refuse.
-        for can_layer in (True, False):
-            if listeners := await self._try_to_start(can_layer):
-                self.env |= {} if can_layer else own_caches_env(self._bounds)
-                self.env |= proxy.proxy_env(self.env)
-                return await self._serve(listeners, may_reach)
-        raise Unavailable(advice(self._complaint))
+    async def ready(self) -> None:
+        """Raises Unavailable if it does not start. Until then, nothing may write in the task's folders."""
+        await asyncio.shield(self._starting)
+
+    async def _start(self, may_reach: proxy.MayReach, extras: Extras) -> None:
+        bounds, stack = self._bounds, self._stack
+        stack.callback(self._remove_mount_points)
+        stack.callback(delete, bounds.scratch / "bin")  # it may hold logins to registries
+        self.env = command_env(self._view, extras.unversioned) | dict.fromkeys(
+            ("TMPDIR", "TMP", "TEMP"), "/tmp"
+        )
+        if os.geteuid() == 0:  # tar would give files to their owners, and the sandbox has no other user
+            self.env["TAR_OPTIONS"] = f"--no-same-owner {self.env.get('TAR_OPTIONS', '')}"
+        stack.enter_context(places_reserved(self._view))
+        stack.enter_context(git_settings_restored(bounds))
+        self._furnish(extras.scripts)
+        if not (listeners := await self._try_to_start(can_layer=True)):
+            # Some kernels, file systems and security policies refuse layers.
+            self._layered = await asyncio.to_thread(dependencies.provide, bounds, can_layer=False)
+            if not (listeners := await self._try_to_start(can_layer=False)):
+                raise Unavailable(advice(self._complaint))
+            self.env |= own_caches_env(bounds)
+        self.env |= proxy.proxy_env(self.env)
+        await self._serve(listeners, may_reach)
 
     async def run(
         self, arguments: Sequence[str], cwd: str, streams: Sequence[int], env: Mapping[str, str] = {}
     ) -> int:
         """A command's exit code. Cancelling this ends the command; jobs that it leaves behind go on."""
+        await self.ready()
         loop = asyncio.get_running_loop()
         (request, their_request), (reply, their_reply) = socket.socketpair(), socket.socketpair()
         with request, reply:
@@ -114,16 +144,19 @@ class Sandbox:
             raise Unavailable("The sandbox ended before its command did. Run `sparetime doctor`.")
         return code[0]
 
-    def sharing_files(self) -> list[str]:
+    async def sharing_files(self) -> list[str]:
         """What to put before a command outside the sandbox, so that it sees the workspace's layers."""
-        if not self._layered:
+        if self._layered:
+            await self.ready()
+        if not self._layered:  # also if the system has refused them
             return []
         namespaces = ("--user", "--mount", "--preserve-credentials", f"--target={self._monitor().pid}")
         return ["/usr/bin/nsenter", *namespaces, "/usr/bin/env", f"--chdir={self._bounds.cwd}"]
 
     def commands(self) -> list[psutil.Process]:
-        with suppress(psutil.Error, IndexError):
-            return self._monitor().children()[0].children(recursive=True)
+        if self._starting.done():
+            with suppress(psutil.Error, IndexError):
+                return self._monitor().children()[0].children(recursive=True)
         return []
 
     def release_emptied(self) -> bool:
@@ -151,7 +184,7 @@ class Sandbox:
         outermost = psutil.Process(self._process.pid)
         return outermost.children()[0] if self._is_nested else outermost
 
-    def _furnish(self) -> None:
+    def _furnish(self, scripts: Mapping[str, str]) -> None:
         scratch = self._bounds.scratch
         for name in ("home", "tmp", "caches"):
             (scratch / name).mkdir(exist_ok=True)
@@ -161,6 +194,12 @@ class Sandbox:
             self._put_in_home(file.relative_to(self._bounds.home), cleaned.text.encode())
         shutil.copyfile(_SCRIPTS / "first_process.py", scratch / "bin/first_process.py")
         (scratch / "bin/ssh_config").write_text(_SSH)
+        for name, script in scripts.items():
+            self._put_on_path(name, script)
+
+    def _put_on_path(self, name: str, script: str) -> None:
+        (self._bounds.scratch / "bin" / name).write_text(script)
+        (self._bounds.scratch / "bin" / name).chmod(0o755)
 
     def _put_in_home(self, name: Path, content: bytes) -> None:
         home = self._bounds.scratch / "home"
@@ -170,9 +209,8 @@ class Sandbox:
 
     async def _try_to_start(self, can_layer: bool) -> list[int]:
         """As `_launch`. A socket that was to be hidden can vanish meanwhile, and then it starts afresh."""
-        self._layered = await asyncio.to_thread(dependencies.provide, self._bounds, can_layer)
         while True:
-            mounts = await asyncio.to_thread(Mounts, self._view, can_layer)
+            mounts = Mounts(self._view, can_layer)
             listeners = await self._launch(self._command(mounts))
             if listeners or not mounts.is_outdated():
                 return listeners
@@ -180,8 +218,7 @@ class Sandbox:
     def _command(self, mounts: Mounts) -> list[str]:
         bounds, programs = self._bounds, self._bounds.scratch / "bin"
         if self._layered:
-            (programs / "rm").write_text(_RM)
-            (programs / "rm").chmod(0o755)
+            self._put_on_path("rm", _RM)
         mounts.show(programs / "ssh_config", at=Path("/etc/ssh/ssh_config"))
         bwrap = find_bubblewrap(bounds.env)
         command = [bwrap, *mounts.options, *PYTHON, str(programs / "first_process.py")]
