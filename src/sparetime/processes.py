@@ -5,8 +5,11 @@ macOS does not show the environment of Apple's own programs, so there a run's sh
 whose name is the mark, and what it starts inherits that.
 """
 
+import os
+import sys
 import time
 from contextlib import suppress
+from functools import partial
 from urllib.parse import quote
 
 import psutil
@@ -37,7 +40,7 @@ def end_marked(prefix: str) -> None:
 def marked(prefix: str) -> list[psutil.Process]:
     """The processes whose mark begins with `prefix`, and those of their descendants that dropped it."""
     found = set()
-    for pid in psutil.pids():
+    for pid in filter(partial(_may_be_marked, prefix), psutil.pids()):
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
             if _is_marked(process, prefix):
@@ -48,6 +51,15 @@ def marked(prefix: str) -> list[psutil.Process]:
 
 def mark_file_name(mark: str) -> str:
     return f"{MARK}={quote(mark, safe='')}"
+
+
+def _may_be_marked(prefix: str, pid: int) -> bool:
+    """A first look that takes a fifth of psutil's time. Every step of a run sweeps all processes."""
+    if sys.platform != "linux":
+        return True
+    with suppress(OSError), open(f"/proc/{pid}/environ", "rb", buffering=0) as file:
+        return not (env := file.read()) or os.fsencode(f"{MARK}={prefix}") in env
+    return False
 
 
 def _is_marked(process: psutil.Process, prefix: str) -> bool:

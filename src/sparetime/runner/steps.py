@@ -92,7 +92,7 @@ def prepare(live: LiveRun, survey: Survey) -> Ending:
             if ran.exit_code and not has_conflicts:  # a conflict in a lock file is the agent's to settle
                 detail = f"The setup command `{ran.command}` fails with code {ran.exit_code}: {ran.cause}"
                 return Ending(Transition.STALL, StopReason.SETUP_FAILED, detail)
-        workspace.note_provided()
+            workspace.note_provided()
         live.update(set_up=True)
     try_before_agent(live, settings)
     return AGAIN

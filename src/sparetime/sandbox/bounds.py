@@ -82,7 +82,7 @@ class Bounds:
         """Whether the run has Sparetime's sandbox, which can confine any program and not just a shell."""
         return self.linux and bool(self.sandboxed)
 
-    @property
+    @cached_property
     def home(self) -> Path:
         return user_home(self.env)
 

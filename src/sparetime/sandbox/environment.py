@@ -9,7 +9,7 @@ from pathlib import Path
 from sparetime.sandbox import variables
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.own_caches import PNPM_RECORD, PNPM_STORE, STORE_IN_RECORD
-from sparetime.sandbox.places import config_home, data_home, real, text_of
+from sparetime.sandbox.places import config_home, data_home, is_below, real, text_of
 from sparetime.sandbox.python_environments import environment_of, python_path
 from sparetime.sandbox.registry_logins import provide_logins
 from sparetime.sandbox.repository import ask_git, find_repository
@@ -98,7 +98,7 @@ def _patterns(view: View, unversioned: Iterable[Path]) -> Iterator[str]:
     repository = find_repository(view.bounds)
     covered = (rule.path for rule in view.rules if rule.closed or (rule.reserved and not rule.path.exists()))
     for path in (*covered, *unversioned):
-        if repository and repository.top in path.parents:
+        if repository and is_below(path, repository.top):
             yield "/" + re.sub(r"([\\*?\[ ])", r"\\\1", str(path.relative_to(repository.top)))
 
 

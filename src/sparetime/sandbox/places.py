@@ -30,6 +30,11 @@ def within(path: Path, folder: Path) -> bool:
     return f"{path}/".casefold().startswith(f"{folder}".rstrip("/").casefold() + "/")
 
 
+def is_below(path: Path, folder: Path) -> bool:
+    """As `folder in path.parents`, which is too slow for comparing every rule of a view with every other."""
+    return len(path.parts) > len(folder.parts) and path.parts[: len(folder.parts)] == folder.parts
+
+
 def config_home(bounds: Bounds) -> Path:
     return Path(bounds.env.get("XDG_CONFIG_HOME") or bounds.home / ".config")
 

@@ -152,4 +152,6 @@ def ask_git(bounds: Bounds, *arguments: str) -> list[str]:
 
 def list_files(bounds: Bounds, *options: str) -> list[Path]:
     """What `git ls-files` finds in the user's checkout."""
+    if not any(os.path.lexists(folder / ".git") for folder in (bounds.project, *bounds.project.parents)):
+        return []
     return [bounds.project / name for name in ask_git(bounds, "ls-files", "-z", *options)]

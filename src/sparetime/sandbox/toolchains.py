@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from sparetime.sandbox.bounds import Bounds
@@ -57,13 +58,15 @@ _BROAD = ("", ".local", ".local/share", ".local/state", ".config", ".cache", "Li
 
 def caches(bounds: Bounds) -> list[Path]:
     """Package caches, and the folders in which version managers install."""
-    home, env = real(bounds.home), bounds.env
-    paths = [home / name for name in _IN_HOME]
-    paths += [folder / name for folder in filter(os.path.isdir, cache_homes(bounds)) for name in _IN_CACHE]
-    paths += [data_home(bounds) / name for name in _IN_DATA]
-    paths += [Path(value) for name, value in env.items() if _FOLDER_VARIABLES.fullmatch(name)]
-    paths += [Path(folder, "pkg") for folder in env.get("GOPATH", "").split(os.pathsep)]
-    return [path for path in usable(bounds, paths) if path.is_dir()]
+    home, data, env = real(bounds.home), data_home(bounds), bounds.env
+    paths = [f"{home}/{name}" for name in _IN_HOME]
+    paths += [
+        f"{folder}/{name}" for folder in filter(os.path.isdir, cache_homes(bounds)) for name in _IN_CACHE
+    ]
+    paths += [f"{data}/{name}" for name in _IN_DATA]
+    paths += [value for name, value in env.items() if _FOLDER_VARIABLES.fullmatch(name)]
+    paths += [os.path.join(folder, "pkg") for folder in env.get("GOPATH", "").split(os.pathsep)]
+    return usable(bounds, [Path(path) for path in paths if os.path.isdir(path)])
 
 
 def programs(bounds: Bounds) -> list[Path]:
@@ -102,7 +105,12 @@ def _installation(folder: Path) -> Iterator[Path]:
 
 def usable(bounds: Bounds, paths: list[Path]) -> list[Path]:
     """Those that exist, and that would not open the home folder or a large part of it."""
-    broad = [f"{real(bounds.home / name)}/" for name in _BROAD]
     present = (path for path in dict.fromkeys(paths) if os.path.exists(path) and path.is_absolute())
     prefixes = {path: f"{os.path.realpath(path).rstrip('/')}/" for path in present}
+    broad = _broad_folders(bounds)
     return [path for path, prefix in prefixes.items() if not any(each.startswith(prefix) for each in broad)]
+
+
+@lru_cache(maxsize=16)
+def _broad_folders(bounds: Bounds) -> list[str]:
+    return [f"{real(bounds.home / name)}/" for name in _BROAD]

@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 from sparetime.sandbox import places, registries, toolchains
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.network import service_sockets
-from sparetime.sandbox.places import real, within
+from sparetime.sandbox.places import is_below, real, within
 from sparetime.sandbox.python_environments import linked_packages
 from sparetime.sandbox.registry_logins import cleaned_settings
 from sparetime.sandbox.repository import filter_scripts, find_repository, pin_other_refs
@@ -121,11 +122,11 @@ class View:
         return next((rule for rule in deeper if within(path, rule.path)), exact)
 
     def rule_at(self, path: Path) -> Rule:
-        return next(self._rules[each] for each in (path, *path.parents) if each in self._rules)
+        return next(self._rules[each] for each in chain([path], path.parents) if each in self._rules)
 
     def leads_to_opening(self, folder: Path) -> bool:
         """Whether something below it is open."""
-        return any(not rule.closed and folder in rule.path.parents for rule in self._rules.values())
+        return any(is_below(rule.path, folder) and not rule.closed for rule in self._rules.values())
 
     def own_folder(self, rule: Rule) -> Path:
         """Where the task's writes really go, for a rule with the access OWN or LAYER."""

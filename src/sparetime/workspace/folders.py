@@ -13,6 +13,7 @@ from itertools import accumulate
 from pathlib import Path
 
 TRASH = "trash-"
+MOST_FILES_AWAITED = 5000
 
 
 @contextmanager
@@ -91,9 +92,14 @@ def throw_away(home: Path, *paths: Path) -> None:
         for path in doomed:
             path.rename(trash / path.name)
     if heaps := list(home.glob(f"{TRASH}*")):
-        _delete_in_background(heaps, wait=0.5)
+        _delete_in_background(heaps, wait=0 if _is_big(heaps) else 0.5)
     with suppress(OSError):
         home.rmdir()
+
+
+def _is_big(folders: Sequence[Path]) -> bool:
+    counts = (len(names) + 1 for folder in folders for _, _, names in os.walk(folder))
+    return any(count > MOST_FILES_AWAITED for count in accumulate(counts))
 
 
 def _delete_in_background(paths: Sequence[Path], wait: float) -> None:

@@ -81,7 +81,9 @@ async def _take(request: int, streams: list[int], handle: Handler) -> int | Comm
         source.setblocking(False)
         while chunk := await asyncio.get_running_loop().sock_recv(source, 2**16):
             content += chunk
-    return await handle(Command(*marshal.loads(content)), streams)
+    arguments, cwd, env = marshal.loads(content)
+    env = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
+    return await handle(Command(arguments, cwd, env), streams)
 
 
 def _answer(ran: asyncio.Future[int | Command]) -> int | str | tuple[Any, ...]:

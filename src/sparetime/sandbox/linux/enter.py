@@ -7,7 +7,7 @@ A script that needs only the standard library, and imports little: each of an ag
 
 import _socket
 import marshal
-import os
+import posix  # `os` would add a tenth to the time
 import sys
 import time
 
@@ -16,21 +16,22 @@ _SECONDS_TO_BE_ENDED = 30
 
 def main(folder: str, *command: str) -> None:
     runner = _socket.socket(_socket.AF_UNIX)
-    runner.connect(f"/proc/self/fd/{os.open(folder, os.O_PATH)}/socket")  # the full path may be too long
+    descriptor = posix.open(folder, posix.O_PATH)  # the full path may be too long for a socket
+    runner.connect(f"/proc/self/fd/{descriptor}/socket")
     request, theirs = _socket.socketpair()
     descriptors = b"".join(number.to_bytes(4, sys.byteorder) for number in (theirs.fileno(), 0, 1, 2))
     runner.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
     theirs.close()
-    request.sendall(marshal.dumps((list(command), os.getcwd(), dict(os.environ))))
+    request.sendall(marshal.dumps((list(command), posix.getcwd(), posix.environ)))
     request.close()
     answer = marshal.loads(b"".join(iter(lambda: runner.recv(65536), b"")))
     if isinstance(answer, int):
-        os._exit(answer)
+        posix._exit(answer)
     if isinstance(answer, str):
         sys.exit(answer)
     arguments, cwd, env = answer  # it may run outside the sandbox, in this form
-    os.chdir(cwd)
-    os.execve(arguments[0], arguments, env)
+    posix.chdir(cwd)
+    posix.execve(arguments[0], arguments, env)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sparetime.sandbox.dependencies import Layer
-from sparetime.sandbox.places import make_folders, real
+from sparetime.sandbox.places import is_below, make_folders, real
 from sparetime.sandbox.view import Access, Rule, View, layer_folder
 from sparetime.workspace.folders import delete
 from sparetime.workspace.reserved import STAND_IN_MODE
@@ -93,9 +93,9 @@ class Mounts:
         holders = {
             folder
             for path in inner
-            if writable.path in path.parents and os.path.exists(path)
+            if is_below(path, writable.path) and os.path.exists(path)
             for folder in path.parents
-            if folder != writable.path and self._view.rule_at(folder) is writable
+            if is_below(folder, writable.path) and self._view.rule_at(folder) is writable
         }
         return sorted(holders, key=lambda folder: folder.parts, reverse=True)
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sparetime.errors import Conflict, NotFound
+from sparetime.errors import Conflict
 from sparetime.workspace.branch import clone
 from sparetime.workspace.branch.session import UNSAVED, Session
 from sparetime.workspace.branch.start import starting_point
@@ -47,7 +47,7 @@ def _landed_by_hand(session: Session) -> str | None:
     """The task's tip, if the user has merged it into the base and nothing has been edited since."""
     if session.dry_run or (session.state and session.state.update) or not (saved := session.saved_work()):
         return None
-    base = _base_tip(session)
+    base = session.base_tip
     if base is None or not session.private.git.contains(base, saved.tip):
         return None
     current = session.current_work()
@@ -70,7 +70,7 @@ def _build(
     elif not start_over and (saved := session.saved_work()):
         work = saved
     else:
-        start = starting_point(session.private, session.base, session.subdir, parents, reserved)
+        start = starting_point(session, parents, reserved)
         work = Work(start, start)
     state = state or State(RepoState(*work), present=False, owner=owner, reserved=reserved)
     state.repo.start = work.start
@@ -103,8 +103,7 @@ def _catch_up(session: Session) -> State:
 
 def _pin(session: Session, state: State) -> None:
     """Keeps what the workspace borrows from the user's repository, even if the base is rewritten."""
-    start = state.repo.start
-    base_tip = _base_tip(session)
+    start, base_tip = state.repo.start, session.base_tip
     state.base_tip = base_tip or start
     if session.dry_run:
         link_objects(session)
@@ -113,12 +112,6 @@ def _pin(session: Session, state: State) -> None:
             session.private.hand_over(start)
         session.branch.ownership.set_pins(start=start, base=state.base_tip)
     save_state(session.home, state)
-
-
-def _base_tip(session: Session) -> str | None:
-    with suppress(NotFound):
-        return session.source.base_tip(session.base)
-    return None
 
 
 def link_objects(session: Session) -> None:

@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 from copy import deepcopy
+from functools import cached_property
 from pathlib import Path
 
+from sparetime.errors import NotFound
 from sparetime.workspace.branch.task_branch import TaskBranch
 from sparetime.workspace.branch.worktree import Worktree
 from sparetime.workspace.folders import is_plain_folder
@@ -35,6 +37,13 @@ class Session:
     def present(self) -> State | None:
         """The state, if the agent's files are there."""
         return self.state if self.state and self.state.present and is_plain_folder(self.root) else None
+
+    @cached_property
+    def base_tip(self) -> str | None:
+        """None if the base is gone, or has no commit yet."""
+        with suppress(NotFound):
+            return self.source.base_tip(self.base)
+        return None
 
     def files(self, state: State) -> Worktree:
         return Worktree(self.private, self.root, state.branch or self.branch.name, state.repo, state.reserved)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sparetime.errors import Conflict, NotFound
+from sparetime.workspace.branch.session import Session
 from sparetime.workspace.git.diffs import literally, steps_between
 from sparetime.workspace.git.history import ADOPTED, Commit, History
 from sparetime.workspace.git.merging import MergeConflict, apply_change, apply_work
@@ -14,13 +15,11 @@ from sparetime.workspace.protocol import Parent, Work
 from sparetime.workspace.reserved import Reserved
 
 
-def starting_point(
-    private: PrivateRepo, base: str, subdir: str, parents: Sequence[Parent], reserved: Reserved
-) -> str:
-    source = private.source
-    assert source
+def starting_point(session: Session, parents: Sequence[Parent], reserved: Reserved) -> str:
+    private, source, base, subdir = session.private, session.source, session.base, session.subdir
     try:
-        tip = with_parents(private, source.base_tip(base), parents)
+        # Asking again raises if the base is gone, and not just without a commit.
+        tip = with_parents(private, session.base_tip or source.base_tip(base), parents)
     except MergeConflict as conflict:
         raise parents_conflict(base, conflict) from None
     if tip is None:

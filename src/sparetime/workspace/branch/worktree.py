@@ -11,7 +11,7 @@ from sparetime.workspace.branch import clone
 from sparetime.workspace.branch.includes import copy_included
 from sparetime.workspace.folders import is_plain_folder
 from sparetime.workspace.git.command import Failed, nul_joined
-from sparetime.workspace.git.diffs import ABSENT, REGULAR, parse_steps, steps_between
+from sparetime.workspace.git.diffs import ABSENT, REGULAR, parse_steps
 from sparetime.workspace.git.filters import filter_names, guards_content
 from sparetime.workspace.git.merging import MergeConflict, combine
 from sparetime.workspace.git.private_repo import PrivateRepo, quoted
@@ -130,7 +130,7 @@ class Worktree:
         self.git.drop_entries(state.included)
         self._stage_submodules(message)
         tree = self._keep_untouched(tracked, self._staged())
-        commits = [commit for commit in (own, head, merging) if commit]
+        commits = [commit for commit in (own, head, merging) if commit and commit != state.saved]
         if commits and (as_one_commit or self._would_leak(commits, tree)):
             commits = self._users_commits_in(commits)
         if head and own and not private.git.contains(head, own):
@@ -145,7 +145,7 @@ class Worktree:
         """Files that a merge brought outside a sparse checkout must not be taken for deleted."""
         if not self.source.is_sparse:
             return
-        arrived = steps_between(self.private.git, self.state.saved, tracked)
+        arrived = self.private.steps(self.state.saved, tracked)
         unseen = [
             path
             for path, step in arrived.items()
@@ -160,7 +160,7 @@ class Worktree:
         never, running = set(self.state.included), self.private.filters.names
         stage(self.git, self.root, self.reserved, never=never)
         tree = self.git.text("write-tree")
-        steps = steps_between(self.private.git, self.state.saved, tree) if running else {}
+        steps = self.private.steps(self.state.saved, tree) if running else {}
         written = {path: new for path, (_, new) in steps.items() if new.startswith(REGULAR)}
         if not (filtered := filter_names(self.git, written)):
             return tree
@@ -173,10 +173,8 @@ class Worktree:
 
         Those were committed before a rule on line endings or a filter, or laid out before an unlock.
         """
-        steps = steps_between(self.private.git, self.state.saved, tree)
-        committed = (
-            steps_between(self.private.git, self.state.saved, tracked) if tracked != self.state.saved else {}
-        )
+        steps = self.private.steps(self.state.saved, tree)
+        committed = self.private.steps(self.state.saved, tracked) if tracked != self.state.saved else {}
         suspects = {
             path: old
             for path, (old, new) in steps.items()
@@ -206,7 +204,7 @@ class Worktree:
         targets = [os.path.realpath(file) for file in tracked if file.is_symlink()]
         root = self.root.resolve()
         planted = [p for p in changed if is_guarded(p) or any(map((root / p).is_relative_to, targets))]
-        on_disk = steps_between(private.git, merged, tree)
+        on_disk = private.steps(merged, tree)
         with private.briefly_on(self.root) as git:
             git.run("read-tree", merged)
             git.set_entries({path: on_disk[path].new for path in planted if path in on_disk})
@@ -245,8 +243,6 @@ class Worktree:
 
         Only what is in `tree` is known to have passed the user's filters.
         """
-        if not set(commits) - {self.state.saved}:
-            return False
         options = (
             "--format=",
             "--raw",
@@ -264,7 +260,7 @@ class Worktree:
         if not paths.isdisjoint(self.state.included):
             return True
         guarded = {path for path, name in filter_names(self.git, paths).items() if guards_content(name)}
-        filtered = steps_between(self.private.git, self.state.saved, tree) if guarded else {}
+        filtered = self.private.steps(self.state.saved, tree) if guarded else {}
         return any(step.new not in filtered.get(path, ()) for path, step in written if path in guarded)
 
     def _users_commits_in(self, commits: list[str]) -> list[str]:

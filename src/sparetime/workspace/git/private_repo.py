@@ -9,11 +9,13 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 
 from sparetime.workspace.folders import read, write
 from sparetime.workspace.git import lfs
 from sparetime.workspace.git.command import Git
+from sparetime.workspace.git.diffs import ABSENT, steps_between
 from sparetime.workspace.git.filters import Filters
 from sparetime.workspace.git.repository import Repository
 
@@ -51,17 +53,18 @@ def lay_out(
         config |= {"core.repositoryformatversion": "1", "extensions.objectformat": hashing}
     for folder in ("objects", "refs/heads", "hooks"):
         (dir / folder).mkdir(parents=True, exist_ok=True)
-    write(dir / "HEAD", os.fsencode(f"ref: refs/heads/{head}\n"))
-    write(dir / "config", os.fsencode("".join(_setting(key, value) for key, value in config.items())))
+    files = {
+        "HEAD": os.fsencode(f"ref: refs/heads/{head}\n"),
+        "config": os.fsencode("".join(_setting(key, value) for key, value in config.items())),
+    }
     if source:
         alternates = "".join(f"{quoted(str(folder))}\n" for folder in borrowing)
-        write(dir / "objects/info/alternates", os.fsencode(alternates))
-        copied = dict.fromkeys(("info/exclude", "info/attributes", "shallow"), source.common)
-        for name, origin in {**copied, "info/sparse-checkout": source.dir}.items():
-            if content := read(origin / name):
-                write(dir / name, content)
-            else:
-                (dir / name).unlink(missing_ok=True)
+        files["objects/info/alternates"] = os.fsencode(alternates)
+        files |= {name: read(source.common / name) for name in ("info/exclude", "info/attributes", "shallow")}
+        files["info/sparse-checkout"] = read(source.dir / "info/sparse-checkout")
+    for name, content in files.items():
+        if content != read(dir / name):
+            write(dir / name, content) if content else (dir / name).unlink()
 
 
 def quoted(text: str) -> str:
@@ -105,6 +108,8 @@ class PrivateRepo:
         (dir / "index.lock").unlink(missing_ok=True)  # left by a crash: the caller holds the task's lock
         isolated = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         self.git = Git(dir, settings={"checkout.workers": "0", "core.safecrlf": "false"}, env=isolated)
+        self.steps = lru_cache(maxsize=4)(partial(steps_between, self.git))
+        """What changes between two commits or trees, given by their ids. A save asks that many times."""
 
     def on(self, folder: Path) -> Git:
         """Git for the agent's files, with an index that lasts."""
@@ -126,8 +131,10 @@ class PrivateRepo:
 
     def refuse_unfiltered(self, git: Git, before: str, tree: str) -> None:
         """Raise if `tree`, made by `git` of its files, has new content that missed a filter."""
-        options = ("-r", "-z", "--name-only", "--diff-filter=d")
-        self.filters.refuse_unfiltered(git, self.git.records("diff-tree", *options, before, tree))
+        steps = self.steps(before, tree)
+        self.filters.refuse_unfiltered(
+            git, (path for path in steps if not steps[path].new.startswith(ABSENT))
+        )
 
     def tree(self, commit: str) -> str:
         return self.git.text("rev-parse", f"{commit}^{{tree}}")
@@ -151,6 +158,6 @@ class PrivateRepo:
         if len(parents) > 1:
             needed = self.git.text("merge-base", "--independent", *parents).split()
             parents = [parent for parent in parents if parent in needed]
-        if len(parents) == 1 and self.tree(parents[0]) == tree:
+        if len(parents) == 1 and not self.steps(parents[0], tree):
             return parents[0]
         return self.commit(tree, parents, message)
