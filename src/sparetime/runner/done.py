@@ -16,7 +16,8 @@ from sparetime.sandbox.levels import granted
 def check(live: LiveRun) -> Ending:
     task = live.task
     clear_up_after_crash(live.store, live.runner.workspaces, task)
-    if live.store.messages.undelivered(task.id):
+    # It is in mid-turn if a power cut has cost the run its last checkpoints.
+    if live.store.messages.undelivered(task.id) or task.conversation.mid_turn:
         return AGAIN
     if full := live.runner.disk(live):
         return full

@@ -54,8 +54,6 @@ def _attempt(runner: RunnerContext, run_id: int, step: Callable[[LiveRun], Endin
             if not isinstance(error, SparetimeError):
                 log.exception("Run %s met an unexpected error.", run_id)
             return Ending(Transition.FAIL, StopReason.ERROR, text_of(error) or repr(error))
-        finally:
-            runner.store.db.close()  # the thread is the workflow engine's, and may never come back
 
 
 def prepare(live: LiveRun, survey: Survey) -> Ending:

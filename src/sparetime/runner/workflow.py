@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -38,6 +38,11 @@ class Workflows:
         self._workflow = DBOS.workflow(name="run")(lambda run_id: self._run(run_id))
 
     def _run(self, run_id: int) -> None:
+        with closing(self._runner.store.db):  # the thread is the workflow engine's, and may never come back
+            self._take_steps(run_id)
+        self._ended_since_pruning = True
+
+    def _take_steps(self, run_id: int) -> None:
         ending = self._step(run_id, "prepare", partial(prepare, survey=self._survey))
         while ending == AGAIN:
             ending = self._step(run_id, "converse", converse)
@@ -47,7 +52,6 @@ class Workflows:
             ending = self._step(run_id, "settle", partial(settle, ending=ending))
         if ending != GONE:
             self._step(run_id, "give up", partial(give_up, trouble=ending))
-        self._ended_since_pruning = True
 
     def _step(self, run_id: int, name: str, work: Callable[[LiveRun], Ending]) -> Ending:
         return Ending.load(DBOS.run_step({"name": name}, lambda: list(guarded(self._runner, run_id, work))))
@@ -82,10 +86,11 @@ class Workflows:
     @contextmanager
     def launched(self) -> Iterator[None]:
         machine = self._runner.machine
+        shared = machine.env.get("SPARETIME_DATABASE_URL")
         config: DBOSConfig = {
             "name": "sparetime",
-            "system_database_url": machine.env.get("SPARETIME_DATABASE_URL")
-            or _own_file(machine.home.run / f"{self._seat}.dbos"),
+            "system_database_url": shared or _own_file(machine.home.run / f"{self._seat}.dbos"),
+            "db_engine_kwargs": {} if shared else {"connect_args": {"factory": checkpoints.Connection}},
             "application_version": self._version,
             "executor_id": self._seat,
             "serializer": DBOSPortableJSONSerializer(),

@@ -226,11 +226,18 @@ class View:
         bounds = self.bounds
         if bounds.may("run_deploy_scripts"):
             self._open(places.keys(bounds))
-        else:
-            keys = (key for key in map(real, places.keys(bounds)) if key not in bounds.listed_paths)
-            self._add(keys, Access.HIDDEN, KEYS)
         self._add(map(real, agent.denied), Access.HIDDEN, DENIED)
-        self._add(map(real, (*agent.logins, places.database_password(bounds))), Access.HIDDEN, LOGINS)
+        self._rules |= {rule.path: rule for rule in secrets(bounds, agent.logins)}
+
+
+def secrets(bounds: Bounds, logins: Iterable[Path]) -> Iterator[Rule]:
+    """The rules that hide the user's keys and logins."""
+    for key in () if bounds.may("run_deploy_scripts") else map(real, places.keys(bounds)):
+        if key not in bounds.listed_paths:
+            yield Rule(key, Access.HIDDEN, KEYS)
+    yield from (
+        Rule(real(path), Access.HIDDEN, LOGINS) for path in (*logins, places.database_password(bounds))
+    )
 
 
 def layer_folder(bounds: Bounds, path: Path) -> Path:

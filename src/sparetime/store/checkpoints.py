@@ -6,6 +6,15 @@ It holds nothing that the store lacks. Without it, a run that was under way is p
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import Any
+
+
+class Connection(sqlite3.Connection):
+    """Waits for no disk flush. After a power cut the last steps are repeated, as any step may be."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.execute("PRAGMA synchronous = NORMAL")
 
 
 def is_damaged(path: Path) -> bool:
@@ -24,5 +33,5 @@ def delete(path: Path) -> None:
 def prepare(path: Path) -> str:
     """Returns the file's URL."""
     with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA journal_mode = WAL")  # a third of the disk flushes for each step
+        connection.execute("PRAGMA journal_mode = WAL")  # which a power cut cannot damage
     return f"sqlite:///{path}"

@@ -20,7 +20,7 @@ from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.limits import limited
 from sparetime.sandbox.linux.command_server import accept_commands
 from sparetime.sandbox.linux.proxy import MayReach
-from sparetime.sandbox.linux.sandbox import Extras, Sandbox, open_sandbox
+from sparetime.sandbox.linux.sandbox import Plan, Sandbox, open_sandbox
 from sparetime.workspace.folders import delete
 
 
@@ -60,8 +60,8 @@ async def confined_session(
             for folder in bounds.readable:  # what is put there later can be seen only if it is mounted now
                 stack.enter_context(_made(folder))
             env |= routing.write_scripts(bounds)
-            view, extras = own_files.view_of(bounds), Extras(lent, routing.ripgrep(bounds))
-            sandbox = await stack.enter_async_context(open_sandbox(view, may_reach, tell, extras))
+            plan = Plan(bounds, own_files.view_of, lent, routing.ripgrep(bounds))
+            sandbox = await stack.enter_async_context(open_sandbox(plan, may_reach, tell))
             router = routing.Router(bounds, sandbox, {**bounds.env, **env})
             await stack.enter_async_context(accept_commands(routing.folder_of(bounds), router.handle))
             prefix = await sandbox.sharing_files()

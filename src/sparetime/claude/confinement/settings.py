@@ -12,7 +12,7 @@ from sparetime.home import write_private
 from sparetime.sandbox import variables
 from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.places import real
-from sparetime.sandbox.view import CLOSED, KEYS, LOGINS, OURS
+from sparetime.sandbox.view import CLOSED, OURS, secrets
 
 # Each starts work that outlives the run, leaves the workspace, or speaks to a session with other bounds.
 WITHHELD_TOOLS = (
@@ -63,12 +63,10 @@ def claude_options(bounds: Bounds) -> list[str]:
 
 def _unread(bounds: Bounds) -> Iterator[Path]:
     """Claude Code loads instructions by itself, through any link and past the gate. A rule stops that."""
-    view = own_files.view_of(bounds)
-    yield from (
-        rule.path for rule in view.rules if rule.reason in (KEYS, LOGINS) and os.path.exists(rule.path)
-    )
-    for link in (folder / name for folder in bounds.folders for name in _INSTRUCTIONS):
-        rule = view.rule_for(real(link))
+    yield from (rule.path for rule in secrets(bounds, own_files.logins(bounds)) if os.path.exists(rule.path))
+    instructions = (folder / name for folder in bounds.folders for name in _INSTRUCTIONS)
+    for link in (path for path in instructions if real(path) != path):
+        rule = own_files.view_of(bounds).rule_for(real(link))
         is_users = not bounds.in_place and real(bounds.in_checkout(link)) == real(link)
         if rule.closed and (rule.reason == OURS or (rule.reason == CLOSED and not is_users)):
             yield real(link)

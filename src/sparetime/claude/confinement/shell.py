@@ -18,7 +18,7 @@ from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.environment import tools_env
 from sparetime.sandbox.hints import hints
 from sparetime.sandbox.limits import limited
-from sparetime.sandbox.linux.sandbox import Sandbox, open_sandbox
+from sparetime.sandbox.linux.sandbox import Plan, Sandbox, open_sandbox
 from sparetime.sandbox.probe import sandbox_problem
 from sparetime.sandbox.view import View
 
@@ -97,9 +97,9 @@ async def open_shell(bounds: Bounds, *, unconfined: bool = False) -> AsyncIterat
         raise Unavailable(sandbox_problem(bounds.env) or "No sandbox was available. Retry the task.")
     elif bounds.own_sandbox:
         own_files.temporary_folder(bounds).mkdir(exist_ok=True)
-        async with open_sandbox(view := own_files.view_of(bounds), may_reach, notes.append) as sandbox:
+        async with open_sandbox(Plan(bounds, own_files.view_of), may_reach, notes.append) as sandbox:
             await sandbox.ready()
-            yield Shell(partial(_run_in, sandbox, bounds), notes, view)
+            yield Shell(partial(_run_in, sandbox, bounds), notes, own_files.view_of(bounds))
     else:
         commands = partial(marked, f"{bounds.env.get(MARK, '')}command-")
         with builtin_sandbox.prepared(bounds) as env:

@@ -18,6 +18,7 @@ import psutil
 from sparetime.errors import Unavailable
 from sparetime.processes import MARK, end_marked
 from sparetime.sandbox import dependencies
+from sparetime.sandbox.bounds import Bounds
 from sparetime.sandbox.dependencies import Layer
 from sparetime.sandbox.environment import command_env, git_config
 from sparetime.sandbox.limits import NICENESS, limited
@@ -46,21 +47,21 @@ printf '%s\\n' "$complaint" >&2; exit 1
 _SSH = f"Host *\n  ProxyCommand socat - PROXY:127.0.0.1:%h:%p,proxyport={proxy.PORT}\n"
 
 
-class Extras(NamedTuple):
-    """What an agent's sandbox has, and a check's has not."""
+class Plan(NamedTuple):
+    """What a sandbox is made from."""
 
-    unversioned: Sequence[Path]
+    bounds: Bounds
+    view_of: Callable[[Bounds], View]
+    """It takes a moment, so it is called as part of the start."""
+    unversioned: Sequence[Path] = ()
     """Paths that git is to ignore."""
-    scripts: Mapping[str, str]
+    scripts: Mapping[str, str] = {}
     """The text of more programs for the PATH, by their names."""
-
-
-NO_EXTRAS = Extras((), {})
 
 
 @asynccontextmanager
 async def open_sandbox(
-    view: View, may_reach: proxy.MayReach, tell: Callable[[str], None], extras: Extras = NO_EXTRAS
+    plan: Plan, may_reach: proxy.MayReach, tell: Callable[[str], None]
 ) -> AsyncIterator["Sandbox"]:
     """Gives a sandbox that is still starting, so that other work can go on meanwhile.
 
@@ -72,9 +73,9 @@ async def open_sandbox(
         tell(reason)
 
     async with AsyncExitStack() as stack:
-        sandbox = Sandbox(view, stack, may_reach, extras)
+        sandbox = Sandbox(plan, stack, may_reach)
         try:
-            async with limited(view.bounds, sandbox.commands, note_ended):
+            async with limited(plan.bounds, sandbox.commands, note_ended):
                 yield sandbox
         finally:
             with suppress(Exception):  # whoever used it has heard of that
@@ -84,36 +85,37 @@ async def open_sandbox(
 class Sandbox:
     # Set as it starts.
     env: dict[str, str]
+    _view: View
     _process: asyncio.subprocess.Process
     _control: socket.socket  # to the first process
     _is_nested: bool  # in an outer bubblewrap, which mounts the layers
     _complaint: str  # what it printed, if it did not start
 
-    def __init__(self, view: View, stack: AsyncExitStack, may_reach: proxy.MayReach, extras: Extras) -> None:
-        self._view, self._bounds, self._stack = view, view.bounds, stack
+    def __init__(self, plan: Plan, stack: AsyncExitStack, may_reach: proxy.MayReach) -> None:
+        self._bounds, self._stack = plan.bounds, stack
         self._layered = dependencies.provide(self._bounds, can_layer=True)  # the workspace's own folders
         self._connections: set[asyncio.Task[None]] = set()
         # Not the run's own mark: its sweep would wait for the first process, which ignores SIGTERM.
         self._mark = f"{self._bounds.env.get(MARK, '').rstrip('/')}-sandbox-{uuid.uuid4()}/"
         self.ended: list[str] = []  # why commands were ended
-        self._starting = asyncio.create_task(self._start(may_reach, extras))
+        self._starting = asyncio.create_task(self._start(plan, may_reach))
 
     async def ready(self) -> None:
         """Raises Unavailable if it does not start. Until then, nothing may write in the task's folders."""
         await asyncio.shield(self._starting)
 
-    async def _start(self, may_reach: proxy.MayReach, extras: Extras) -> None:
+    async def _start(self, plan: Plan, may_reach: proxy.MayReach) -> None:
         bounds, stack = self._bounds, self._stack
         stack.callback(self._remove_mount_points)
         stack.callback(delete, bounds.scratch / "bin")  # it may hold logins to registries
-        self.env = command_env(self._view, extras.unversioned) | dict.fromkeys(
-            ("TMPDIR", "TMP", "TEMP"), "/tmp"
-        )
+        self._view = plan.view_of(bounds)
+        self.env = command_env(self._view, plan.unversioned)
+        self.env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), "/tmp")
         if os.geteuid() == 0:  # tar would give files to their owners, and the sandbox has no other user
             self.env["TAR_OPTIONS"] = f"--no-same-owner {self.env.get('TAR_OPTIONS', '')}"
         stack.enter_context(places_reserved(self._view))
         stack.enter_context(git_settings_restored(bounds))
-        self._furnish(extras.scripts)
+        self._furnish(plan.scripts)
         if not (listeners := await self._try_to_start(can_layer=True)):
             # Some kernels, file systems and security policies refuse layers.
             self._layered = await asyncio.to_thread(dependencies.provide, bounds, can_layer=False)
