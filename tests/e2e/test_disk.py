@@ -21,7 +21,9 @@ class SmallDisk:
         self.world = world
         mount = f"mount -t tmpfs -o size={170 * MB} none {world.data} && echo && exec cat"
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.holder = subprocess.Popen(["unshare", "--map-root-user", "--mount", "sh", "-c", mount], **pipes)
+        self.holder = subprocess.Popen(
+            ["unshare", "--map-current-user", "--keep-caps", "--mount", "sh", "-c", mount], **pipes
+        )
         assert self.holder.stdout.readline()
         self.path = Path(f"/proc/{self.holder.pid}/root{world.data}")
         self.prefix = (

@@ -1,6 +1,15 @@
 import pytest
 
+from tests.sandbox.ordinary_user import ALSO_AS_ROOT
 from tests.sandbox.world import open_world
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Leaves out what another of the chosen tests will run as an ordinary user."""
+    handing = (item for item in items if item.name.startswith("test_as_a_user_who_is_not_root["))
+    handed = {config.rootpath / "tests" / item.callspec.params["file"] for item in handing}
+    items[:] = [item for item in items if item.path not in handed or item.name.startswith(ALSO_AS_ROOT)]
 
 
 @pytest.fixture
