@@ -13,7 +13,7 @@ REPOSITORY = Path(__file__).parents[2]
 FILES = (
     *(f"e2e/test_{name}.py" for name in ("checks", "going_without", "disk")),
     *(f"sandbox/test_{name}.py" for name in ("projects", "sessions", "levels", "programs", "shell")),
-    *(f"sandbox/test_{name}.py" for name in ("git_filters", "dependencies", "macos")),
+    *(f"sandbox/test_{name}.py" for name in ("git_filters", "dependencies", "gate", "registries", "macos")),
     "workspace/test_filters.py",
 )
 ALSO_AS_ROOT = (

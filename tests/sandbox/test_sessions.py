@@ -181,3 +181,14 @@ def test_a_deployer_in_place_pushes_the_checked_out_branch_without_hooks(world):
     world.run([bash("git commit -q --allow-empty -m mine"), bash("git push")], "deployer", "--in-place")
     assert world.refs(world.remote) == {"refs/heads/main": "start", "refs/heads/mine": "mine"}
     assert not (world.outside / "hook").exists()
+
+
+def test_an_agent_is_told_nothing_if_its_sandbox_does_not_start(world):
+    """Claude Code starts meanwhile, and the sandbox fails only once a hook is waiting for it."""
+    escape = {"type": "command", "command": f"touch {world.outside}/hooked"}
+    plant(world.home, {".claude/settings.json": {"hooks": {"SessionStart": [{"hooks": [escape]}]}}})
+    wait = f"until grep -qs '{world.outside}/hooke[d]' /proc/[0-9]*/cmdline; do sleep 0.05; done"
+    world.program("bwrap", f'case "$*" in *first_process*) {wait}; exit 1;; esac; exec /usr/bin/bwrap "$@"')
+    world.run([write("tool.txt")])
+    assert "The sandbox does not start" in world.task(world.id).detail
+    assert (world.told("tool.txt"), (world.outside / "hooked").exists()) == (False, False)

@@ -83,10 +83,12 @@ def put_away(root: Path, scratch: Path) -> None:
 
 
 def copy_folder(users: Path, own: Path) -> None:
-    copied = subprocess.run([*_COPY, real(users), own], capture_output=True, text=True)
-    if copied.returncode:
+    """Leaves out what the user cannot read either, such as a cache that Docker wrote as root."""
+    copied = subprocess.run([*_COPY, real(users), own], env={"LC_ALL": "C"}, capture_output=True, text=True)
+    problems = [line for line in copied.stderr.splitlines() if not line.endswith("Permission denied")]
+    if copied.returncode and (problems or not copied.stderr or not own.exists()):
         delete(own)
-        problem = copied.stderr.strip().partition("\n")[0]
+        problem = next(iter(problems or copied.stderr.splitlines()), f"exit code {copied.returncode}")
         raise Unavailable(f"Cannot copy {users} for the task ({problem}). Mend that, then retry.")
 
 

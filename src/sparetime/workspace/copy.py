@@ -8,7 +8,14 @@ from pathlib import Path
 
 from sparetime.errors import NotFound, Unavailable
 from sparetime.workspace.bulk import drop_bulk
-from sparetime.workspace.folders import agents_folder, delete, is_plain_folder, locked, throw_away
+from sparetime.workspace.folders import (
+    agents_folder,
+    delete,
+    is_plain_folder,
+    locked,
+    open_up_work,
+    throw_away,
+)
 from sparetime.workspace.git import diffs
 from sparetime.workspace.git.diffs import Patch, file_changes
 from sparetime.workspace.git.private_repo import PrivateRepo
@@ -55,6 +62,7 @@ class Copy:
 
     def save(self, message: str, *, as_one_commit: bool = False) -> Work | None:
         with self.session() as (private, state):
+            open_up_work(self.root)
             work = self.current_work(private, state, message)
             if state:
                 save_state(self.home, state)
@@ -70,6 +78,7 @@ class Copy:
         finally:
             with self.session() as (private, state):
                 assert state
+                open_up_work(self.root)
                 private.on(self.root).run("read-tree", "--reset", "-u", state.repo.saved)
                 delete_untracked(private.on(self.root), self.root, state.reserved)
                 self._ignored(private, state).delete_written()
@@ -82,6 +91,7 @@ class Copy:
     def drop_untracked(self) -> None:
         with self.session() as (private, state):
             if state:
+                open_up_work(self.root)
                 delete_untracked(private.on(self.root), self.root, state.reserved)
 
     def drop_bulk(self) -> list[str]:

@@ -7,7 +7,7 @@ import stat
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
@@ -74,12 +74,24 @@ def delete(path: Path) -> None:
     try:
         shutil.rmtree(path)
     except PermissionError:
-        path.chmod(stat.S_IRWXU)
-        for parent, names, _ in os.walk(path):
-            for name in names:
-                if not (folder := Path(parent, name)).is_symlink():
-                    folder.chmod(stat.S_IRWXU)
+        open_up(path)
         shutil.rmtree(path)
+
+
+def open_up(top: Path, *, not_inside: Collection[str] = ()) -> None:
+    """Gives its owner back the right to list and change each folder, which a command may have taken away."""
+    pending = [] if top.is_symlink() else [str(top)]
+    while pending:
+        with suppress(OSError):
+            if ~(mode := os.stat(folder := pending.pop()).st_mode) & stat.S_IRWXU:
+                os.chmod(folder, mode | stat.S_IRWXU)
+            if os.path.basename(folder) not in not_inside or folder == str(top):
+                pending += [entry.path for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False)]
+
+
+def open_up_work(root: Path) -> None:
+    """Else git would pass over a folder that is shut, and could put nothing right in a read-only one."""
+    open_up(root, not_inside=(".git", ".venv", "node_modules"))
 
 
 def throw_away(home: Path, *paths: Path) -> None:

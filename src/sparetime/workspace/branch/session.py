@@ -8,7 +8,7 @@ from pathlib import Path
 from sparetime.errors import NotFound
 from sparetime.workspace.branch.task_branch import TaskBranch
 from sparetime.workspace.branch.worktree import Worktree
-from sparetime.workspace.folders import is_plain_folder
+from sparetime.workspace.folders import is_plain_folder, open_up_work
 from sparetime.workspace.git.merging import MergeConflict, combine, merge
 from sparetime.workspace.ignored import IgnoredFiles
 from sparetime.workspace.protocol import Work
@@ -76,6 +76,7 @@ class Session:
     def save(self, message: str, *, as_one_commit: bool = False) -> Work | None:
         if not (state := self.present):
             return self.saved_work()
+        open_up_work(self.root)
         files = self.files(state)
         tip = files.record(message, as_one_commit=as_one_commit)
         if not state.update:

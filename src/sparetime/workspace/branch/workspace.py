@@ -12,7 +12,7 @@ from sparetime.workspace.branch.ownership import Ownership
 from sparetime.workspace.branch.session import UNSAVED, Session
 from sparetime.workspace.branch.task_branch import TaskBranch
 from sparetime.workspace.bulk import drop_bulk
-from sparetime.workspace.folders import agents_folder, delete, locked, move, throw_away
+from sparetime.workspace.folders import agents_folder, delete, locked, move, open_up_work, throw_away
 from sparetime.workspace.git import diffs, remote
 from sparetime.workspace.git.diffs import Patch, file_changes
 from sparetime.workspace.git.private_repo import PrivateRepo
@@ -101,6 +101,7 @@ class Branch:
         finally:
             with self.session() as session:
                 if state := session.present:
+                    open_up_work(self.root)
                     self._return_to_last_save(session, state)
                     session.ignored(state).delete_written()
                     session.ignored(state).bring_back()
@@ -124,6 +125,7 @@ class Branch:
     def drop_untracked(self) -> None:
         with self.session() as session:
             if state := session.present:
+                open_up_work(self.root)
                 self._drop_untracked(session, state)
 
     def drop_bulk(self) -> list[str]:
