@@ -1,5 +1,8 @@
 """A damaged file of the user's or of the runner's keeps nobody from stopping work, or from going on."""
 
+import sqlite3
+from contextlib import closing
+
 from tests.support.world import bash, script, until
 
 
@@ -31,3 +34,28 @@ def test_a_runner_replaces_a_damaged_checkpoint_file_and_doctor_names_it(world):
     assert (store["ok"], f"{checkpoints} is damaged" in store["detail"]) == (False, True)
     assert "is damaged, and is replaced" in world.cli("run", "--once").stderr
     assert (world.task(id).state, (notes / "ended").exists()) == ("done", True)
+
+
+def test_a_run_that_has_lost_its_last_checkpoints_finishes_its_turn(world):
+    """As after a power cut: they end where a first turn did, and the agent is in a second."""
+    world.stub("""
+        if START == 2:
+            prompt(); init(); reply(); hang()
+        open("whole" if START == 3 else "half", "w").close()
+        succeed()
+    """)
+    notes, runner = world.folder(), world.runner()
+    id = world.add(notes, "work", "--now", "--check", "test ! -e half || test -e whole || test -e mid")
+    until(lambda: len(world.stub_starts()) == 2 and world.task(id).conversation.mid_turn)
+    runner.kill()
+    until(lambda: not world.agents())
+    (notes / "mid").touch()
+    (file,) = (world.data / "run").glob("*.dbos")
+    with closing(sqlite3.connect(file)) as checkpoints, checkpoints:
+        assert (
+            checkpoints.execute("DELETE FROM operation_outputs WHERE function_name = 'check'").rowcount == 1
+        )
+
+    world.cli("run", "--once")
+
+    assert (world.task(id).state, (notes / "whole").exists()) == ("done", True)

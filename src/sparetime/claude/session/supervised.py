@@ -62,6 +62,7 @@ class Supervised(ABC):
             await self._process.connect()
             client = ClaudeSDKClient(self._options(), self._process)
             await self._confinement.ready()
+            self._heard_at = time.monotonic()  # it had nothing to answer until now
             if interrupted := await self._live.watch(self._connect(client, talk), self._look_in):
                 self._process.request("interrupt")
                 with suppress(TimeoutError):
