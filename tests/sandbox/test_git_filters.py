@@ -47,6 +47,8 @@ def test_no_save_update_or_merge_of_all_runs_the_agents_version_of_a_filter(own_
 
     for number, path in enumerate(edits, 1):
         assert f"Task {number} is left out. It changes {path}, which your git filter" in said
+        [warning] = world.json("show", number)["checks"]["warnings"]  # which the dashboard goes by
+        assert (warning["kind"], warning["path"]) == ("filter_changed", path)
     assert [note.name for note in sorted(shop.glob("?.note"))] == ["4.note"]
 
     world.do(shop, script(bash("; ".join((*edits.values(), "echo x >in-place")))), "--in-place")

@@ -12,6 +12,7 @@ DOUBTS = {
     WarningKind.TEST_DELETED: "deletes tests",
     WarningKind.TEST_SKIPPED: "skips tests",
     WarningKind.CHECK_CHANGED: "changes its check",
+    WarningKind.FILTER_CHANGED: "changes a git filter",
     WarningKind.REWRITTEN: "its check rewrote files",
 }
 

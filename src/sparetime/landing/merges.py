@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from functools import cache
 from itertools import groupby
-from pathlib import Path
 
+from sparetime.checks.filters import filter_warnings
 from sparetime.errors import Conflict, SparetimeError, StoreDown
 from sparetime.landing import outcome
 from sparetime.landing.batch import scratch_repository
@@ -31,8 +30,6 @@ from sparetime.queue.workspaces import Workspaces
 from sparetime.store.store import Store
 from sparetime.store.tables.task_lists import Filter, TaskLists
 from sparetime.workspace.copy import Copy
-from sparetime.workspace.git.command import listed
-from sparetime.workspace.git.repository import Repository
 
 AS_USUAL = MergeRequest()
 
@@ -64,21 +61,16 @@ class Merges:
 
     def ready(self, project: str | None = None) -> list[Task]:
         """What `merge --all` lands: the tasks in review that are done, and whose work this host can reach."""
-        return [task for task, doubt in self._with_doubts(project) if not doubt]
+        return [task for task in self._finished(project) if not self._doubt(task)]
 
     def doubted(self, project: str | None = None) -> dict[int, str]:
         """The finished tasks that `ready` leaves out, each with the reason. They land only when named."""
-        return {task.id: doubt for task, doubt in self._with_doubts(project) if doubt}
+        return {task.id: doubt for task in self._finished(project) if (doubt := self._doubt(task))}
 
-    def _with_doubts(self, project: str | None) -> Iterator[tuple[Task, str | None]]:
-        scripts_in = cache(_filter_scripts)
-        for task in self._finished(project):
-            yield task, self._doubt(task, scripts_in(self._workspaces.checkout(task)))
-
-    def _doubt(self, task: Task, filter_scripts: set[str]) -> str | None:
-        changes = self._workspaces.saved(task)[0] if filter_scripts else []
-        if changed := filter_scripts & {path for each in changes for path in (each.path, each.old_path)}:
-            return f"It changes {listed(changed)}, which your git filter would run unconfined."
+    def _doubt(self, task: Task) -> str | None:
+        # Worked out anew, as the machine that saved the work may not have had the user's filters.
+        if found := filter_warnings(self._workspaces.checkout(task), self._workspaces.saved(task)[0]):
+            return found[0].text
         for warning in self._store.checks.get(task.id).warnings:
             if warning.kind == WarningKind.CREDENTIAL:
                 return warning.text
@@ -193,13 +185,6 @@ class Merges:
             raise
         except (SparetimeError, OSError) as error:
             return self._records.refused(task, outcome.problem_of(error), actor)
-
-
-def _filter_scripts(checkout: Path) -> set[str]:
-    try:
-        return Repository(checkout).filters.scripts()
-    except SparetimeError:  # it is a plain folder, or its merge will say what is wrong
-        return set()
 
 
 def _line_of(task: Task) -> tuple[str, str]:

@@ -28,6 +28,7 @@ class WarningKind(StrEnum):
     TEST_DELETED = "test_deleted"
     TEST_SKIPPED = "test_skipped"
     CHECK_CHANGED = "check_changed"  # it changes a file that says what the check runs
+    FILTER_CHANGED = "filter_changed"  # it changes a script of one of the user's git filters
     REWRITTEN = "rewritten"  # the check itself changed a tracked file
 
 

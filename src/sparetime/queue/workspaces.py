@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from sparetime.checks.filters import filter_warnings
 from sparetime.checks.warnings import review_warnings
 from sparetime.context.project import project_settings
 from sparetime.errors import Conflict, SparetimeError, StoreDown
@@ -246,6 +247,7 @@ class Workspaces:
         changes = workspace.changes(*work) if work else []
         patch, cut = workspace.patch(work, LONGEST_READ_PATCH) if work and changes else ("", False)
         warnings = review_warnings(patch, task.check_command, os.path.relpath(task.dir, task.project))
+        warnings += filter_warnings(self.checkout(task), changes)
         shared = patch[:LONGEST_SHARED_PATCH] if self._store.db.shared else ""
         if shared and (cut or shared != patch):
             shared += f"\n[Cut short. The rest is on {task.host}.]\n"

@@ -3424,7 +3424,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "credential" | "test_deleted" | "test_skipped" | "check_changed" | "rewritten";
+            kind: "credential" | "test_deleted" | "test_skipped" | "check_changed" | "filter_changed" | "rewritten";
             /** Path */
             path: string;
             /** Line */

@@ -61,7 +61,9 @@ class RunningCommand(Shape):
 
 
 class ReviewWarning(Shape):
-    kind: Literal["credential", "test_deleted", "test_skipped", "check_changed", "rewritten"]
+    kind: Literal[
+        "credential", "test_deleted", "test_skipped", "check_changed", "filter_changed", "rewritten"
+    ]
     path: str
     line: int | None
     text: str
