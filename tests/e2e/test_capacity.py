@@ -219,6 +219,22 @@ def test_the_free_usage_request_is_used_in_place_of_a_probe(world):
     assert (usage["seven_day"]["used"], usage["models"]["opus"]["used"]) == (0.1, 0.6)
 
 
+def test_a_cached_usage_reply_is_not_stored_and_a_probe_reads_the_plan_instead(world):
+    world.stub("""
+        reset = time.time() + 3 * 3600
+        cached = {"utilization": 10, "resets_at": time.strftime("%FT%TZ", time.gmtime(reset))}
+        prompt(get_usage={"rate_limits": {"seven_day": cached}})
+        init()
+        limits(status="allowed", unifiedWindows={"seven_day": {"utilization": 0.99, "resetsAt": reset}})
+        reply(); result()
+    """)
+    world.runner()
+    id = world.add(world.folder(), "work")
+    history = until(lambda: world.json("usage")["history"])
+    assert [(reading["source"], reading["seven_day"]) for reading in history] == [("probe", 0.99)]
+    assert world.task(id).started_at is None
+
+
 def test_a_failing_usage_request_reads_as_unknown_and_is_not_repeated(world):
     world.stub(
         "prompt(get_usage='throttled'); init(); result('overloaded', is_error=True, api_error_status=529)"
