@@ -10,6 +10,7 @@ from sparetime.capacity.estimates import FIRST_GUESS
 from sparetime.capacity.last_hour import LastHour
 from sparetime.capacity.meter import Meter
 from sparetime.capacity.policy import Forecasting, Work
+from sparetime.capacity.reserves import NIGHT
 from sparetime.capacity.windows import Reading, five_hour, week
 
 
@@ -26,12 +27,15 @@ class Simulated:
         self._spent, self._hours = FIRST_GUESS.usd, FIRST_GUESS.seconds / HOUR
         self._waiting, self._begun, self._last_ran_at = 0, False, 0.0
         self._sight, self._next_reading = None, 0.0
+        self._added_at, self._added = 0.0, 0
 
     def slots(self, view):
         sight = view.five_hour, view.five_hour_reset, view.seven_day, view.seven_day_reset, view.waiting
         if sight == self._sight and not (view.user_usd or view.agents_ran) and view.now < self._next_reading:
             return 0
         self._sight, self._next_reading = sight, view.now + (HOUR / 4 if view.waiting else HOUR)
+        if view.waiting > self._waiting:
+            self._added_at, self._added = view.now, view.waiting - self._waiting
         running = max(0, view.agents_ran - self._finished(view))
         self._begun = bool(running) if view.agents_ran else self._begun
         self._observe(view)
@@ -39,6 +43,8 @@ class Simulated:
             return 0
         each, speed = FIRST_GUESS.usd, self._spent / self._hours
         work = Work(view.waiting * each, each, speed, view.max_slots, running, self._begun, self._last_ran_at)
+        if view.now < self._added_at + NIGHT:
+            work = work._replace(recent_usd=min(self._added, view.waiting) * each)
         return self._decide(self.meter.knowledge(view.now), work, view.now).slots
 
     def _finished(self, view):

@@ -11,6 +11,7 @@ from benchmarks.harvest import policy as production
 from benchmarks.personas import HELD_OUT
 from benchmarks.simulator import PLANS, User, score
 from sparetime.capacity.estimates import FIRST_GUESS, Cost, estimate
+from sparetime.capacity.habits import Habits
 from sparetime.capacity.last_hour import LastHour
 from sparetime.capacity.meter import Meter
 from sparetime.capacity.policy import Forecasting, Work
@@ -31,6 +32,7 @@ works = st.builds(
     slots=st.integers(1, 8),
     running=st.integers(0, 2),
     begun=st.booleans(),
+    recent_usd=st.floats(0, 100),
 )
 
 
@@ -79,6 +81,16 @@ def test_an_extra_reserve_or_more_waiting_work_never_starts_what_would_have_wait
     assert Forecasting(extra)(known, work, NOW).slots <= slots
     for usd in (work.usd + more, inf):
         assert Forecasting()(known, work._replace(usd=usd), NOW).slots <= slots
+    assert Forecasting()(known, work._replace(recent_usd=0), NOW).slots <= slots
+
+
+@quick
+@given(meters(), works)
+def test_new_work_always_leaves_the_user_their_usual_use_of_the_week(meter, work):
+    known = meter.knowledge(NOW)
+    new = work._replace(running=0, begun=False, allowance=0)
+    reserve = Forecasting()(known, new, NOW).reserves["seven_day"]
+    assert reserve.share >= min(1, reserve.usual) - 1e-9
 
 
 @quick
@@ -132,11 +144,22 @@ def test_a_run_carries_on_across_a_five_hour_reset_until_it_can_read_the_new_win
 
 def test_a_task_begins_only_if_it_can_finish_or_its_pause_would_be_short():
     def slots(reset_in, **work):
-        known = after_one_reading(five_hour(0.3, NOW + reset_in), week(0.1, NOW + 5 * HOUR))
+        known = after_one_reading(five_hour(0.4, NOW + reset_in), week(0.1, NOW + 5 * HOUR))
         return Forecasting()(known, ONE_TASK._replace(**work), NOW).slots
 
     assert not slots(4 * HOUR)
     assert all((slots(4 * HOUR, next_usd=0.5), slots(4 * HOUR, begun=True), slots(50 * MINUTE)))
+
+
+def test_a_long_queue_begins_late_in_an_open_five_hour_window_and_is_not_paused_for_that():
+    def slots(reset, week_ends=NOW + 5 * HOUR, **work):
+        known = after_one_reading(five_hour(0.3 if reset else 0, reset), week(0.1, week_ends))
+        known = known._replace(habits=Habits([0.0] * 169, 0.0, 0.0, guess=False))
+        return Forecasting()(known, ONE_TASK._replace(**{"usd": 500, "next_usd": 2} | work), NOW).slots
+
+    assert not slots(NOW + 4 * HOUR)
+    assert all((slots(NOW + 2 * HOUR), slots(None), slots(NOW + 4 * HOUR, week_ends=NOW + 3 * HOUR)))
+    assert all(slots(NOW + 4 * HOUR, **work) for work in ({"usd": 2}, {"running": 1}, {"begun": True}))
 
 
 def test_an_estimate_moves_from_the_first_guess_to_the_most_alike_tasks():

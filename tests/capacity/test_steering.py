@@ -32,6 +32,40 @@ def test_three_small_tasks_run_where_a_long_backlog_waits(any_account, clock):
     assert account.queue.capacity.would_expire(str(account.world.folder()))
 
 
+def test_tonights_tasks_add_nothing_to_the_reserve_until_they_have_waited_a_night(any_account, clock):
+    def for_backlog():
+        account.read(0.1)
+        return account.queue.capacity.planner().decision.reserves["seven_day"].for_backlog
+
+    account = any_account
+    account.office_hours()
+    account.learn()
+    account.read(0.1)
+    clock.now += DAY  # so that the first night is over
+    account.add(2)
+    account.add(2, due="in 5h")
+    assert for_backlog() == 0
+    clock.now += 11 * HOUR
+    two_late = for_backlog()
+    clock.now += 5 * HOUR
+    assert for_backlog() == pytest.approx(2 * two_late, rel=0.2)
+    assert two_late > 0.05
+
+
+@pytest.mark.parametrize(("a_day", "runs"), [(0.09, True), (0.14, False)])
+def test_a_user_whose_busy_week_nears_the_limit_is_kept_more_and_told_so(account, clock, a_day, runs):
+    account.office_hours()
+    account.learn()
+    clock.now -= DAY  # Sunday evening, when this week began
+    account.read(0.0)
+    clock.now += DAY
+    account.read(a_day)
+    account.add()
+    tonight = account.status()["tonight"]
+    assert (bool(account.admit()), tonight["done"]) == (runs, runs)
+    assert ("busier weeks come near the limit" in tonight["why"]) != runs
+
+
 def test_estimates_come_from_the_projects_own_tasks(any_account):
     account = any_account
     for folder, usd in (("small", 0.5), ("large", 12)) * 4:
@@ -47,7 +81,7 @@ def test_estimates_come_from_the_projects_own_tasks(any_account):
 
 def test_an_expected_start_is_the_real_one_past_a_due_time_or_a_limit(account, clock):
     account.reset = clock.now + 4 * DAY
-    account.read(0.4, short=1.0)
+    account.read(0.45, short=1.0)
     due, ready = account.add(due="tonight"), account.add()
     child = account.add(depends_on=[str(ready)])
     expected = account.queue.capacity.planner().projection

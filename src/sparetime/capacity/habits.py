@@ -18,7 +18,9 @@ ANY_HOUR = 0.1
 # People start early and finish late, so each hour lends this share to each neighbour.
 BLUR = 0.15
 # Long days come in runs, so this share of a day's error counts again on the next.
-PERSISTENCE = 0.6
+PERSISTENCE = 0.8
+# A day with less than this share of the mean is a day off.
+DAY_OFF = 0.25
 
 # A stranger's burst and pace, in shares of a week. The guess counts for this many hours of history.
 STRANGER_BURST, STRANGER_PACE, STRANGER_HOURS = 0.12, 0.015, 72
@@ -29,6 +31,7 @@ class Habits(NamedTuple):
     burst: float  # the variance for each dollar expected: about the size of one unforeseen push
     pace: float  # dollars an hour while the user works
     guess: bool  # they have been watched for less than a week
+    days_off: float = 0.0  # as a share of all days
 
     def expected(self, start: float, end: float) -> float:
         return self._until(end) - self._until(start)
@@ -53,6 +56,7 @@ def learn_habits(use: Sequence[float], first_hour: int, watched: float, week_usd
         max(_burst(use, first_hour, hourly), 6 * mean, strange * STRANGER_BURST * week_usd),
         max(pace, 2 * mean, strange * STRANGER_PACE * week_usd),
         strange > 0,
+        (1 - strange) * _days_off(use),
     )
 
 
@@ -84,6 +88,14 @@ def _repeating_weekly(use: Sequence[float], first_hour: int, daily: list[float])
             repeated += (sum(gaps) ** 2 - sum([gap * gap for gap in gaps])) / (weeks * (weeks - 1))
             seen += (sum(gaps) / weeks) ** 2
     return min(MOST_WEEKLY, max(LEAST_WEEKLY, repeated / seen if seen else 0.0))
+
+
+def _days_off(use: Sequence[float]) -> float:
+    """Any 24 hours count as a day, since the user's may begin at any hour."""
+    totals = list(accumulate(use, initial=0.0))
+    days = [totals[hour] - totals[hour - 24] for hour in range(24, len(totals))]
+    little = DAY_OFF * 24 * totals[-1] / max(1, len(use))
+    return sum([dollars < little for dollars in days]) / max(1, len(days))
 
 
 def _burst(use: Sequence[float], first_hour: int, hourly: list[float]) -> float:

@@ -17,6 +17,8 @@ FINISHING = 0.03
 # room to finish, but no more than this.
 ROOM_TO_RESUME, MOST_ROOM_TO_BEGIN = 0.05, 0.35
 MOST_OF_A_WEEK_TO_BEGIN = 0.03
+# Agents that run side by side are all paused together, so each needs room for this many tasks.
+TASKS_FOR_EACH_AGENT = 2
 
 STEPPING_ASIDE = "You are using Claude, so spare work steps aside."
 
@@ -32,6 +34,7 @@ class Work(NamedTuple):
     begun: bool = False  # the first task in line has run before
     last_ran_at: float = 0.0
     allowance: float = 0.0  # the share of the week that the user has told it to spend, whatever the reserve
+    recent_usd: float = 0.0  # the part of `usd` that has waited for less than a night
 
 
 class Decision(NamedTuple):
@@ -68,32 +71,34 @@ class Forecasting:
         if now < known.user_until and known.habits.guess and shared[0].short and not work.allowance:
             return Decision(0, STEPPING_ASIDE, kept, models, until=known.user_until)
         room_usd = min([rooms[window] / known.rates[window.name].agents for window in shared])
-        slots = max(1, int(min(work.slots, room_usd / work.next_usd if work.next_usd else inf)))
+        agents = room_usd / (TASKS_FOR_EACH_AGENT * work.next_usd) if work.next_usd else inf
+        slots = max(1, int(min(work.slots, agents)))
         if shared[0].ended(now):  # only runs under way carry on until the new window has been read
             slots = min(slots, work.running)
         spare = max(ROUNDING, rooms[shared[-1]])
         return Decision(slots, f"{spare:.0%} of {name_of(shared[-1])} is spare.", kept, models)
 
     def _reserve(self, known: Knowledge, window: Window, work: Work, now: float) -> Reserve:
-        extra = self.extra_reserve
+        under_way = work.running or work.begun
         if window.short:
-            share, usual, for_backlog = reserves.for_a_session(known, window, now)
+            queued_usd = 0.0 if under_way else max(0.0, work.usd - work.next_usd)
+            reserve = reserves.for_a_session(known, window, now, queued_usd)
         else:
             speed = work.usd_per_hour * work.slots
-            share, usual, for_backlog = reserves.for_days(known, window, now, work.usd, speed)
-            if work.running or work.begun:
-                to_finish = max(ROUNDING, work.next_usd * known.rates[window.name].agents)
-                share = min(1.0, share) - min(FINISHING * min(1.0, share), to_finish)
+            reserve = reserves.for_days(known, window, now, work.usd, work.recent_usd, speed)
+        share = min(1.0, reserve.share)
+        if under_way and not window.short:
+            share -= min(FINISHING * share, max(ROUNDING, work.next_usd * known.rates[window.name].agents))
         floor = reserves.floor(known, window)
-        share = max(share, floor) + extra
+        share = max(share, floor) + self.extra_reserve
         if work.allowance:
             most = (
-                min(usual, reserves.FIRST_NIGHT_SESSION)
+                min(reserve.usual, reserves.FIRST_NIGHT_SESSION)
                 if window.short
                 else 1 - window.used - work.allowance - ROUNDING
             )
             share = max(floor, min(share, most))
-        return Reserve(min(1.0, share), usual, for_backlog)
+        return reserve._replace(share=min(1.0, share))
 
 
 def name_of(window: Window) -> str:

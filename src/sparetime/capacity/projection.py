@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sparetime.capacity.estimates import FIRST_GUESS, Cost
 from sparetime.capacity.knowledge import Knowledge
 from sparetime.capacity.policy import Decision, Policy, Work
-from sparetime.capacity.reserves import FIRST_NIGHT_LASTS
+from sparetime.capacity.reserves import FIRST_NIGHT_LASTS, NIGHT
 from sparetime.capacity.windows import DAY, HOUR, MINUTE, WEEK, Window
 
 HORIZON = WEEK + DAY
@@ -28,6 +28,10 @@ class Job(NamedTuple):
     not_before: float = 0.0
     after: tuple[int, ...] = ()  # the tasks that must finish first
     urgent_at: float = inf  # from then on it does not wait for spare capacity
+    wanted_at: float = 0.0  # when it was queued, or is due
+
+    def recent(self, now: float) -> bool:
+        return now < self.wanted_at + NIGHT
 
 
 class Terms(NamedTuple):
@@ -56,6 +60,7 @@ def work_of(jobs: Sequence[Job], terms: Terms, now: float) -> Work:
         begun=bool(waiting and waiting.begun),
         last_ran_at=terms.last_ran_at,
         allowance=max(0.0, terms.allowance) if now < terms.allowance_until else 0.0,
+        recent_usd=sum([job.cost.usd for job in jobs if job.recent(now)]),
     )
 
 
@@ -95,6 +100,7 @@ class Projection:
         self._urgent = [job.id for job in ready if job.urgent_at <= now]
         self._spare = [job.id for job in ready if job.urgent_at > now]
         self._spare_usd = sum(self._left[id].cost.usd for id in self._spare)
+        self._recent = list(self._spare)
         self._running = [job.id for job in ready if job.running]
         moments = (at for job in jobs for at in (job.not_before, job.urgent_at) if at > now)
         self._sort_at = min(moments, default=inf)
@@ -140,7 +146,10 @@ class Projection:
             agents_last_day=sum([usd for at, usd in self._spent if now - at < FIRST_NIGHT_LASTS]),
         )
         work = work_of(self._first(terms.slots + 1, self._spare, ()), terms, now)
-        return terms.policy(then, work._replace(usd=self._spare_usd + terms.unlisted_usd), now)
+        self._recent = [id for id in self._recent if id in self._left and self._left[id].recent(now)]
+        recent_usd = sum([self._left[id].cost.usd for id in self._recent])
+        work = work._replace(usd=self._spare_usd + terms.unlisted_usd, recent_usd=recent_usd)
+        return terms.policy(then, work, now)
 
     def _run(self, job: Job, since: float) -> float:
         """Returns the dollars that the job spends in this step."""

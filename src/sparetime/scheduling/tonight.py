@@ -6,8 +6,8 @@ from sparetime.capacity.reserves import Reserve
 from sparetime.capacity.windows import ROUNDING, Window
 from sparetime.times import briefly
 
-# The share of a week that must be kept because of the waiting work, for that to be worth saying.
-LONG_QUEUE = 0.15
+# The share of a week that must be kept for one reason, for that reason to be worth giving.
+WORTH_SAYING = 0.15
 
 
 class Estimate(NamedTuple):
@@ -57,6 +57,10 @@ def why_kept(window: Window, reserve: Reserve, guess: bool, extra: float, now: f
         why = f"{kept:.0%} of the week is kept for you: you usually use {reserve.usual:.0%} more by {by}."
     if extra:
         why += f" Your `reserve` setting adds {extra:.0%}."
-    if kept - (reserve.share - reserve.for_backlog) >= LONG_QUEUE:
+    # A part of the reserve may lie beyond what is left of the week.
+    for_backlog = reserve.for_backlog - (reserve.share - kept)
+    if reserve.for_busy_weeks + min(0.0, for_backlog) >= WORTH_SAYING:
+        why += " More is kept as your busier weeks come near the limit."
+    if for_backlog >= WORTH_SAYING:
         why += " More is kept while the queue is long."
     return why

@@ -98,6 +98,7 @@ class Workload:
             not_before=task.not_before or 0.0,
             after=self._unmet_parents(task),
             urgent_at=inf if task.start == Start.SPARE else 0.0,
+            wanted_at=max(task.created_at, task.due_at or 0.0),
         )
 
     def _unmet_parents(self, task: Demand) -> tuple[int, ...]:

@@ -20,6 +20,8 @@ class Demand(NamedTuple):
     blockers: int
     not_before: float | None
     finish_by: float | None
+    created_at: float
+    due_at: float | None
     started_at: float | None
     cost_usd: float
     seconds_used: float
