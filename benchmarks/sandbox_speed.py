@@ -169,7 +169,8 @@ def since(began, stamps):
 
 def added_time():
     with user() as world:
-        repo, command = world.repo(), "echo x >new"
+        # Each task writes a file of its own, or the runner would be busy with the earlier tasks' overlaps.
+        repo, command = world.repo(), "echo x >new-$SPARETIME_TASK"
         claude = [find_claude(world.env), "--allowedTools=Bash", "--print", script(bash(command))]
         alone = process(claude, world.env, world.repo("alone"))
         samples = []
