@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.landing.kit import KEEP_BOTH_SIDES, ON_CONFLICT, finish, teach, tracked
+from tests.landing.kit import KEEP_BOTH_SIDES, ON_CONFLICT, finish, follow_up, teach, tracked
 from tests.support.served import Served
 from tests.support.world import bash, script, until
 from tests.web.mounted import hold_to_its_model
@@ -41,6 +41,20 @@ def test_merge_all_update_and_undo(any_world, served):
 
     assert served.post("/api/tasks/1/undo")["landing"]["state"] == "undone"
     assert tracked(shop) == ["README.md", "later"]
+
+
+def test_of_many_merges_only_the_commits_that_were_reviewed_land(core, shop, served):
+    for name in "ab":
+        finish(core, shop, {name: "1"})
+    tips = {task["id"]: task["tip"] for task in served.get("/api/review")["tasks"]}
+    follow_up(core, 1, {"unseen": "1"})
+
+    served.post("/api/merges", {"ids": ["1", "2"], "tips": tips}, 202)
+
+    until(lambda: served.get("/api/tasks/2")["landing"]["state"] == "merged")
+    problem = until(lambda: served.get("/api/tasks/1")["landing"]["problem"])
+    assert "has changed since you looked at it" in problem["text"]
+    assert tracked(shop) == ["README.md", "b"]
 
 
 def test_queued_merges_outlive_the_server(world, core, shop, served):

@@ -31,6 +31,34 @@ def test_all_that_pass_land_parents_first_and_the_rest_say_why_not(world, served
     expect(page.locator(".review-bar .primary")).to_have_text("Update")
 
 
+def test_merging_all_leaves_work_that_has_changed_since_it_was_read_or_listed(world, served, dashboard, page):
+    shop = world.repo()
+    read = finished(served, shop, {"a": "1\n"}, check="true")
+
+    def change(id):
+        served.post(f"/api/tasks/{id}/send", {"text": writing({f"unseen-{id}": "1\n"}, "More")})
+        until(
+            lambda: (task := served.get(f"/api/tasks/{id}"))["files_changed"] == 2 and task["state"] == "done"
+        )
+
+    dashboard.open(task=read, tab="changes")
+    expect(dashboard.file("a")).to_be_visible()
+    dashboard.visit()
+    expect(dashboard.file("a")).to_have_count(0)
+    change(read)
+    listed, same = (finished(served, shop, {name: "1\n"}, check="true") for name in "bc")
+    expect(dashboard.titles("Needs you")).to_have_count(3)
+    dashboard.button("Merge all that pass").click()
+    expect(dashboard.button("Merge 3 tasks")).to_be_visible()
+    change(listed)
+    dashboard.button("Merge 3 tasks").click()
+
+    expect(page.get_by_text(f"1 of 3 tasks merged. Not merged: #{read}, #{listed}.")).to_be_visible()
+    assert git(shop, "ls-tree", "--name-only", "main").split() == ["README.md", "c"]
+    assert world.task(same).merged
+    assert "has changed since" in served.get(f"/api/tasks/{read}")["landing"]["problem"]["text"]
+
+
 def test_work_is_updated_squashed_as_it_was_read_and_undone(world, served, dashboard, page):
     shop = world.repo()
     id = finished(served, shop, {"a.txt": "a\n"}, check="true")

@@ -116,16 +116,16 @@ class Merges:
             else:
                 yield from (self._apply_copy(task, requests[task.id], actor) for task in line)
 
-    def request(self, keys: Sequence[Key], request: MergeRequest, actor: Actor = OPERATOR) -> list[Task]:
+    def request(self, requests: Mapping[int, MergeRequest], actor: Actor = OPERATOR) -> list[Task]:
         """Leaves the landing to this host's runner, which finishes it even after a crash."""
         with self._store.write():
-            tasks = self.parents_first([self._store.tasks.get(key) for key in keys])
+            tasks = self.parents_first([self._store.tasks.get(id) for id in requests])
             for task in tasks:
                 check_transition(task, Transition.MERGE, actor)
                 outcome.refuse_if_no_work(task, "merge")
                 if task.host != self._machine.host and not task.workspace.mirrored:
                     raise Conflict(f"The work of task {task.id} is on {task.host}. Merge it there.")
-                self._store.reviews.request_merge(task.id, request)
+                self._store.reviews.request_merge(task.id, requests[task.id])
                 self._store.history.record(task.id, actor, "landing", "It is in line to be merged.")
         return tasks
 

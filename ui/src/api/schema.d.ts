@@ -2830,6 +2830,14 @@ export interface components {
              * @default false
              */
             all?: boolean;
+            /**
+             * Tips
+             * @description By id, the `tip` that was reviewed. A task whose work has changed since does not land.
+             * @default {}
+             */
+            tips?: {
+                [key: string]: string | null;
+            };
         };
         /** Merging */
         Merging: {
@@ -3416,7 +3424,130 @@ export interface components {
         /** ReviewLine */
         ReviewLine: {
             /** Tasks */
-            tasks: components["schemas"]["TaskRow"][];
+            tasks: components["schemas"]["ReviewRow"][];
+        };
+        /** ReviewRow */
+        ReviewRow: {
+            /** Id */
+            id: string;
+            /** Uuid */
+            uuid: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "proposed" | "pending" | "running" | "done" | "unfinished" | "failed" | "cancelled";
+            /** Reason */
+            reason: string | null;
+            /** Detail */
+            detail: string | null;
+            /** Waiting For */
+            waiting_for: string | null;
+            /** Title */
+            title: string;
+            /** Dir */
+            dir: string;
+            /** Repo */
+            repo: string | null;
+            /** Host */
+            host: string;
+            /** Level */
+            level: string;
+            /** Priority */
+            priority: number;
+            /**
+             * Line Rank
+             * @description Pending tasks stand in line by this, lowest first: `now` tasks, then by priority, then paused ones.
+             */
+            line_rank: number;
+            /**
+             * Position
+             * @description The place in line among the tasks of one rank.
+             */
+            position: number;
+            /**
+             * Start
+             * @enum {string}
+             */
+            start: "spare" | "now" | "manual";
+            /**
+             * Mode
+             * @enum {string}
+             */
+            mode: "auto" | "ask" | "plan";
+            /** Model */
+            model: string | null;
+            /** Branch */
+            branch: string | null;
+            /** Session Id */
+            session_id: string | null;
+            /** Every */
+            every: string | null;
+            /**
+             * Chore
+             * @description The standing chore that made it.
+             */
+            chore: string | null;
+            /**
+             * Verdict
+             * @description Of its second opinion.
+             */
+            verdict: ("passed" | "mending" | "mended" | "open" | "none") | null;
+            /** Tags */
+            tags: string[];
+            /** Source */
+            source: string | null;
+            /** Agent */
+            agent: string | null;
+            /** Type */
+            type: string | null;
+            /** Claimed By */
+            claimed_by: string | null;
+            /** Archived */
+            archived: boolean;
+            /** Quarantined */
+            quarantined: boolean;
+            /** Terminal */
+            terminal: boolean;
+            /** Dry Run */
+            dry_run: boolean;
+            /**
+             * Awaits Review
+             * @description It has stopped with changes that are not merged, discarded or in a pull request.
+             */
+            awaits_review: boolean;
+            /** Files Changed */
+            files_changed: number;
+            /** Lines Added */
+            lines_added: number;
+            /** Lines Removed */
+            lines_removed: number;
+            /** Cost Usd */
+            cost_usd: number;
+            /** Due At */
+            due_at: number | null;
+            /** Not Before */
+            not_before: number | null;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+            /** Started At */
+            started_at: number | null;
+            /** Finished At */
+            finished_at: number | null;
+            /** Prompt */
+            prompt: string;
+            /** Result */
+            result: string | null;
+            ask: components["schemas"]["AskSummary"] | null;
+            checks: components["schemas"]["ChecksInBrief"];
+            landing: components["schemas"]["LandingSummary"];
+            /**
+             * Tip
+             * @description The commit that the row describes.
+             */
+            tip: string | null;
         };
         /** ReviewWarning */
         ReviewWarning: {

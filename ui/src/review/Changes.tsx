@@ -23,11 +23,12 @@ export function Changes({ task }: { task: Task }) {
   const whole = useRoute().since === "start";
   const following = { about: id, entries: task.state === "running", keep: true };
   const { data, error } = useGet("/api/tasks/{id}/changes", { id, whole }, following);
-  const { tipsOnShow } = useApp();
+  const { tipsOnShow, tipsRead } = useApp();
   useLayoutEffect(() => {
     tipsOnShow.set(id, data?.tip);
+    if (data && task.awaits_review) tipsRead.set(id, data.tip);
     return () => void tipsOnShow.delete(id);
-  }, [tipsOnShow, id, data]);
+  }, [tipsOnShow, tipsRead, id, data, task.awaits_review]);
   return (
     <>
       <Summary task={task} adopted={data?.adopted} />

@@ -18,17 +18,19 @@ const STYLES = Object.entries({
   rebase: "Rebased",
 });
 
-/** Shows what will land, and lands only that. `line` is as it was when this opened. */
-export function MergeAll({ line }: { line: TaskRow[] }) {
+/** Lands of each task the commit that was read, or else the one that `line` had when this opened. */
+export function MergeAll({ line }: { line: Shapes["ReviewRow"][] }) {
   const app = useApp();
   const reasons = reasonsToLeaveOut(line);
   const [ids, setIds] = useState(line.map(({ id }) => id).filter((id) => !reasons.has(id)));
   const [style, setStyle] = useState("");
   const merge = async () => {
     if (!ids.length) throw new Error("Tick at least one task.");
-    const inOrder = line.map(({ id }) => id).filter((id) => ids.includes(id));
+    const ticked = line.filter(({ id }) => ids.includes(id));
+    const tips = Object.fromEntries(ticked.map(({ id, tip }) => [id, app.tipsRead.get(id) ?? tip]));
     const how = (style || null) as Shapes["Merges"]["style"];
-    app.merging.set((await app.api.post("/api/merges", {}, { ids: inOrder, style: how })).ids);
+    const body = { ids: ticked.map(({ id }) => id), tips, style: how };
+    app.merging.set((await app.api.post("/api/merges", {}, body)).ids);
   };
   return (
     <Dialog

@@ -27,6 +27,8 @@ export class App {
   readonly drafts = new Drafts();
   /** By task, the commit whose diff the reader has open. A merge lands that one or nothing. */
   readonly tipsOnShow = new Map<string, string | null | undefined>();
+  /** By task, the finished commit whose diff was open last. "Merge all" lands that one or nothing. */
+  readonly tipsRead = new Map<string, string | null>();
   /** The tasks that were last sent to be merged together. */
   readonly merging = new Value<string[]>([]);
   /** The folder that a new task starts with, where the page around the views has chosen one. */

@@ -130,6 +130,8 @@ class Merges(HowToMerge):
     ids: Annotated[list[Id], Field(max_length=MAX_LIST)] = []
     all: bool = False
     """Every task that is done and awaits review."""
+    tips: Annotated[dict[str, Text | None], Field(max_length=MAX_LIST)] = {}
+    """By id, the `tip` that was reviewed. A task whose work has changed since does not land."""
 
 
 class Failure(Body):

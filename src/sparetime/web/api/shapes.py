@@ -153,8 +153,13 @@ class TaskPage(Shape):
     """Start the stream here to have every change since this page."""
 
 
+class ReviewRow(TaskRow):
+    tip: str | None
+    """The commit that the row describes."""
+
+
 class ReviewLine(Shape):
-    tasks: list[TaskRow]
+    tasks: list[ReviewRow]
 
 
 class Counts(Shape):

@@ -20,9 +20,9 @@ router = api_router()
 def list_in_review(caller: Who) -> Json:
     """The tasks whose work awaits review, in the order in which they would land: parents first."""
     caller.queue.watch.catch_up_if_quick()
-    ids = [task.id for task in caller.queue.merges.in_review(caller.project)]
-    rows = {row["id"]: row for row in caller.queue.views.summaries(Filter(ids=ids), len(ids) + 1)}
-    return {"tasks": [rows[str(id)] for id in ids if str(id) in rows]}
+    tips = {task.id: task.workspace.tip for task in caller.queue.merges.in_review(caller.project)}
+    rows = {row["id"]: row for row in caller.queue.views.summaries(Filter(ids=list(tips)), len(tips) + 1)}
+    return {"tasks": [rows[str(id)] | {"tip": tip} for id, tip in tips.items() if str(id) in rows]}
 
 
 @router.get("/tasks/{id}/diff", response_model=review_shapes.Diff)
@@ -37,7 +37,7 @@ def get_diff(caller: Who, id: str) -> Json:
 def merge(caller: Who, id: str, body: Annotated[bodies.Merging | None, Body()] = None) -> Json:
     """Waits for the check, if the base has moved. If the task cannot land, a 409 says why."""
     body = body or bodies.Merging()
-    outcome = caller.queue.merges.merge(caller.id(id), _request(body)._replace(tip=body.tip), caller.actor)
+    outcome = caller.queue.merges.merge(caller.id(id), _request(body, body.tip), caller.actor)
     return caller.queue.views.task(outcome.task) | {"commit": outcome.commit, "into": outcome.into}
 
 
@@ -48,7 +48,9 @@ def merge_many(caller: Who, body: bodies.Merges) -> Json:
         raise Invalid("Give either ids, or all.")
     merges = caller.queue.merges
     ids = [task.id for task in merges.ready(caller.project)] if body.all else list(map(caller.id, body.ids))
-    return {"ids": [str(task.id) for task in merges.request(ids, _request(body), caller.actor)]}
+    tips = {caller.id(key): tip for key, tip in body.tips.items()}
+    requests = {id: _request(body, tips.get(id)) for id in ids}
+    return {"ids": [str(task.id) for task in merges.request(requests, caller.actor)]}
 
 
 @router.post("/tasks/{id}/update", response_model=shapes.Task)
@@ -74,5 +76,5 @@ def open_pull_request(caller: Who, id: str) -> Json:
     return {"url": caller.queue.review.pull_request(caller.id(id), caller.actor)}
 
 
-def _request(body: bodies.HowToMerge) -> MergeRequest:
-    return MergeRequest(MergeStyle(body.style) if body.style else None, body.check)
+def _request(body: bodies.HowToMerge, tip: str | None) -> MergeRequest:
+    return MergeRequest(MergeStyle(body.style) if body.style else None, body.check, tip)
