@@ -73,6 +73,11 @@ def filters(client):
         "common word, state with no tasks": {"text": "test", "state": "running"},
         "common word, queue order": {"text": "test", "order": "queue"},
         "word in no task, queue order": {"text": "zebra", "order": "queue"},
+        "two letters in no task": {"text": "zq"},
+        "two letters in one old task": {"text": "fe"},
+        "two common letters": {"text": "te"},
+        "one letter in no task": {"text": "q"},
+        "one common letter": {"text": "e"},
         "number of a task": {"text": "#12"},
     }
 

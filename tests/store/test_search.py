@@ -8,6 +8,7 @@ import pytest
 from benchmarks.fill import fill
 from sparetime.errors import Unavailable
 from sparetime.model.actor import OPERATOR
+from sparetime.store.tables.search import TOO_MANY_RUNS
 from sparetime.store.tables.task_lists import FEW, Filter
 from tests.store.released import load_format_1
 
@@ -26,6 +27,7 @@ WORDS = (
         "购物车",
         "购物",
     ),
+    *("Q", "É", "车", "e", '"'),
     *('say"so', "a_b", "100%", "NEAR(", "src/app.py", "col:umn", "*", "back\\slash", "🙂🙂🙂"),
 )
 
@@ -65,6 +67,16 @@ def test_any_search_after_any_changes_finds_exactly_the_tasks_with_its_words(que
         assert queue.store.db.row("SELECT 1 FROM pg_indexes WHERE indexname = 'task_words_by_trigram'")
 
 
+def test_a_short_word_is_found_at_the_very_end_and_in_any_surroundings(queue):
+    fill(queue, 2 * FEW)
+    queue.store.tasks.update(1, result="It ends in ZQ")
+    with queue.store.write():
+        for id in range(2, 2 + TOO_MANY_RUNS[2]):
+            queue.store.tasks.update(id, title=f"购物{chr(0x4E00 + id)}")
+    assert [found(queue, text) for text in ("zq", "Q", "zq in", "qz")] == [[1], [1], [1], []]
+    assert len(found(queue, "购物")) == TOO_MANY_RUNS[2]
+
+
 def test_a_number_sign_names_one_task(queue):
     fill(queue, 130, prompt="Like #12, but quicker")
     assert [found(queue, text) for text in ("#12", "#12 ", " #12 quicker")] == [[12]] * 3
@@ -75,6 +87,7 @@ def test_the_tasks_of_an_upgraded_store_are_found(any_world):
     load_format_1(any_world, "1.sql")
     task = any_world.task(1)
     assert 1 in found(any_world.core, task.title, archived=None)
+    assert 1 in found(any_world.core, (task.result or task.prompt)[-1], archived=None)
 
 
 def test_an_old_sqlite_is_named_before_anything_is_made(world, monkeypatch):

@@ -156,10 +156,11 @@ class TaskLists:
     def source(self, filter: Filter, in_line: bool = False) -> tuple[str, dict[str, Any]]:
         """What follows FROM. It names the narrowest index, which SQLite has no statistics to find."""
         index = _index(filter, in_line)
-        if index == "task_words" and self._few(wordless := filter._replace(text=None)):
-            index = _index(wordless, in_line)
         if index == "task_words":
-            return self._by_words(filter)
+            wordless = filter._replace(text=None)
+            if not self._few(wordless) and (by_words := self._by_words(filter)):
+                return by_words
+            index = _index(wordless, in_line)
         if index in BY_STATE_TOO:
             filter = filter._replace(states=filter.states or STATES)
         where, values = conditions(filter)
@@ -170,9 +171,11 @@ class TaskLists:
             values["dirs"] = [folder for folder in self.folders() if is_inside(folder, values["project"])]
         return f"tasks {self._db.prefer(index) if index else ''} WHERE {where}", values
 
-    def _by_words(self, filter: Filter) -> tuple[str, dict[str, Any]]:
+    def _by_words(self, filter: Filter) -> tuple[str, dict[str, Any]] | None:
         words, search = TaskWords(self._db), Search(filter.text)
-        found, sought = words.candidates(search)
+        if not (candidates := words.candidates(search)):
+            return None
+        found, sought = candidates
         where, values = conditions(filter._replace(text=words.left_to_check(search)))
         return f"{found} CROSS JOIN tasks WHERE id = task_id AND {where}", values | sought
 
@@ -190,7 +193,9 @@ class TaskLists:
         """Whether an index leads to so few tasks that reading them all is the quickest way."""
         index = _index(filter, in_line=False)
         if index == "task_words":
-            source, values = TaskWords(self._db).candidates(Search(filter.text))
+            if not (candidates := TaskWords(self._db).candidates(Search(filter.text))):
+                return self._few(filter._replace(text=None))
+            source, values = candidates
         elif index in (*BY_STATE_TOO, "tasks_by_state"):
             source, values = self.source(filter._replace(text=None))
         else:
@@ -247,7 +252,7 @@ def _index(filter: Filter, in_line: bool) -> str | None:
         (None, filter.ids is not None or filter.needs or search.ids),
         ("tasks_quarantined", filter.quarantined),
         ("tasks_in_line", in_line),
-        ("task_words", search.indexed),
+        ("task_words", search.words),
         ("tasks_by_dir", filter.project),
         ("tasks_by_agent", filter.agent and filter.agent != NONE),
         ("tasks_by_type", filter.type and filter.type != NONE),

@@ -1,2 +1,3 @@
 INSERT INTO task_words (rowid, words)
-SELECT id, CAST(id AS TEXT) || ' ' || title || ' ' || tags || ' ' || prompt || ' ' || coalesce(result, '') FROM tasks;
+SELECT id, CAST(id AS TEXT) || ' ' || title || ' ' || tags || ' ' || prompt || ' ' || coalesce(result, '') || '  '
+FROM tasks;
