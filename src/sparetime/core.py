@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from sparetime.queue.overview import Overview
     from sparetime.queue.pausing import Pausing
     from sparetime.queue.steering import Steering
+    from sparetime.queue.summaries import Summaries
     from sparetime.queue.tidying import Tidying
     from sparetime.queue.views import Views
     from sparetime.queue.workspaces import Workspaces
@@ -124,6 +125,12 @@ class Queue:
         from sparetime.queue.views import Views
 
         return Views(self.store, self.listing)
+
+    @cached_property
+    def summaries(self) -> "Summaries":
+        from sparetime.queue.summaries import Summaries
+
+        return Summaries(self.store, self.listing)
 
     @cached_property
     def overview(self) -> "Overview":

@@ -2,18 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
-from sparetime.errors import Invalid
 from sparetime.model.ask import Ask
-from sparetime.model.check import CheckRecord
 from sparetime.model.opinion import Opinion
-from sparetime.model.review import ReviewRecord
 from sparetime.model.states import Approval, State
 from sparetime.model.task import Task, names
-from sparetime.queue.check_views import Standing, checks_of_row, checks_of_task
-from sparetime.queue.landing_views import landing_of_row, landing_of_task
+from sparetime.queue.check_views import checks_of_task
+from sparetime.queue.landing_views import landing_of_task
 from sparetime.queue.listing import Listing
 from sparetime.store.store import Store
 from sparetime.store.tables.task_lists import Filter, Row
@@ -55,54 +51,12 @@ PLAIN = (
 )
 FLAGS = (*MARKS, "in_place", "second_opinion")
 LISTS = ("tags", "add_caps", "remove_caps")
-PROGRESS = ("check_command", "tip", "landing", "locked_for")
-NO_CHECKS, NO_REVIEW = CheckRecord(), ReviewRecord()
 
 
 class Views:
     def __init__(self, store: Store, listing: Listing) -> None:
         self._store = store
         self._listing = listing
-
-    def summaries(
-        self, filter: Filter, limit: int, after: str = "", in_line: bool = False
-    ) -> list[dict[str, Any]]:
-        """A page for a list or a board. `after` is the last row's sort key, joined with underscores."""
-        extra = (*SUMMARY, *MARKS, "tags", "verdict", "ask")
-        fields = (*Row._fields, *extra)
-        found = self._listing.select(
-            filter, limit, _sort_key(after, in_line), in_line, extra=(*extra, *PROGRESS)
-        )
-        ids, end = [row[0] for row in found], len(fields)
-        reviews, checks = self._store.reviews.of_tasks(ids), self._store.checks.of_tasks(ids)
-        missed = self._store.asks.count_gone_without(ids)
-        with_records = {*reviews, *checks, *missed}
-
-        @cache  # most tasks have none of these records, and stand as many others do
-        def progress(id: int, state: str, changed: int, in_review: bool, *facts: Any) -> tuple[Any, Any]:
-            command, tip, landing, locked_for = facts
-            standing = Standing(state, command, tip, changed)
-            return (
-                checks_of_row(standing, checks.get(id, NO_CHECKS), missed.get(id, 0)),
-                landing_of_row(state, landing, in_review, locked_for, reviews.get(id, NO_REVIEW)),
-            )
-
-        rows = [dict(zip(fields, values, strict=False)) for values in found]
-        for id, row, values in zip(ids, rows, found, strict=True):
-            row["id"], row["tags"] = str(id), names(row["tags"]) if row["tags"] else []
-            for name in MARKS:
-                row[name] = row[name] == 1
-            row["checks"], row["landing"] = progress(
-                id if id in with_records else 0,
-                row["state"],
-                row["files_changed"],
-                row["awaits_review"],
-                *values[end:],
-            )
-            if row["ask"]:
-                ask = self._store.asks.get(row["ask"])
-                row["ask"] = {"id": str(ask.id), "kind": ask.kind, "summary": ask.summary}
-        return rows
 
     def tasks(self, tasks: Sequence[Task]) -> list[dict[str, Any]]:
         """What the pending ones wait for is worked out for all of them together."""
@@ -161,11 +115,3 @@ def record_json(record: NamedTuple) -> dict[str, Any]:
     """An event, entry, message, rule or line of the log."""
     fields = record._asdict()
     return fields | {name: str(fields[name]) for name in ("id", "task_id") if fields.get(name)}
-
-
-def _sort_key(after: str, in_line: bool) -> list[float]:
-    kinds = (int, float, int) if in_line else (int,)
-    try:
-        return [kind(part) for kind, part in zip(kinds, after.split("_"), strict=True)] if after else []
-    except ValueError:
-        raise Invalid(f"{after[:40]!r} is not the `next` of a page in this order.") from None

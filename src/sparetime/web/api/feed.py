@@ -5,12 +5,14 @@ import re
 from collections.abc import AsyncGenerator, Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
+from msgspec.structs import asdict
 from starlette.concurrency import run_in_threadpool
 
 from sparetime.errors import Invalid
 from sparetime.model.history import Entry, Event
 from sparetime.model.task import is_inside
-from sparetime.queue.views import Views, record_json
+from sparetime.queue.summaries import Summaries
+from sparetime.queue.views import record_json
 from sparetime.store.store import Store
 from sparetime.store.tables.task_lists import Filter
 from sparetime.wakeup import Wakeup
@@ -54,14 +56,16 @@ class Feed:
     def __init__(
         self,
         store: Store,
-        views: Views,
+        summaries: Summaries,
         cursor: Cursor,
         entries: Collection[int] | Literal["all"] = (),
         project: str | None = None,
     ) -> None:
         self.cursor = cursor
+        self.is_behind = False
+        """Whether the last batch was full, so that more may be waiting."""
         self._store = store
-        self._views = views
+        self._summaries = summaries
         self._entries = entries
         self._project = project
 
@@ -69,6 +73,7 @@ class Feed:
         """The next batch, in the order of time. The cursor also moves past what is left out."""
         events = self._store.history.since(self.cursor.event, EVENTS_PER_BATCH)
         entries, more = self._next_entries()
+        self.is_behind = more or len(events) == EVENTS_PER_BATCH
         if more:  # a task's end must not overtake its last words
             events = []
         rows = self._rows({event.task_id for event in events} | {entry.task_id for entry in entries})
@@ -101,7 +106,7 @@ class Feed:
         if not (known := [id for id in ids if id]):
             return {}
         wanted = Filter(ids=known, project=self._project, archived=None, terminal=None)
-        return {int(row["id"]): row for row in self._views.summaries(wanted, len(known))}
+        return {int(row.id): asdict(row) for row in self._summaries.page(wanted, len(known))}
 
     def _concerns_reader(self, event: Event) -> bool:
         """For an event with no row: one of the whole queue, or of a task that is gone or elsewhere."""
@@ -115,7 +120,6 @@ async def follow(feed: Feed, wakeup: Wakeup) -> AsyncGenerator[list[Item], None]
     with wakeup.subscribe() as woken:
         while True:
             woken.clear()
-            before = feed.cursor
             yield await run_in_threadpool(feed.read)
-            if feed.cursor == before:
+            if not feed.is_behind:
                 await woken.wait()

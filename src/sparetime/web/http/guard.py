@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Callable, Container, Mapping
+from functools import lru_cache
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
@@ -30,6 +31,7 @@ STRICT: Mapping[str, str] = {
 }
 
 
+@lru_cache(maxsize=16)
 def is_loopback(name: str) -> bool:
     return name == "localhost" or (is_address(name) and ipaddress.ip_address(name).is_loopback)
 

@@ -3,8 +3,8 @@
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
+from msgspec.json import encode
 from pydantic import BaseModel, ConfigDict, Field
-from pydantic_core import to_json
 
 from sparetime.queue.views import record_json
 from sparetime.sandbox.levels import CAPABILITIES
@@ -65,11 +65,11 @@ class Span(Wanted):
 @router.get("/tasks", response_model=shapes.TaskPage)
 def list_tasks(caller: Who, page: Annotated[Page, Query()]) -> Response:
     cursor, in_line = Cursor.latest(caller.queue.store), page.order == "queue"
-    rows = caller.queue.views.summaries(page.filter(caller), page.limit + 1, page.after, in_line)
+    rows = caller.queue.summaries.page(page.filter(caller), page.limit + 1, page.after, in_line)
     keys = ("line_rank", "position", "id") if in_line else ("id",)
-    following = "_".join(str(rows[-2][key]) for key in keys) if len(rows) > page.limit else None
-    # Three times as fast as `encode`, and safe here: a row holds only text that the store accepted.
-    reply = to_json({"tasks": rows[: page.limit], "next": following, "cursor": str(cursor)})
+    following = "_".join(str(getattr(rows[-2], key)) for key in keys) if len(rows) > page.limit else None
+    # msgspec is far faster than the router's encoding, and safe here: a row holds only text from the store.
+    reply = encode({"tasks": rows[: page.limit], "next": following, "cursor": str(cursor)})
     return Response(reply, media_type="application/json")
 
 

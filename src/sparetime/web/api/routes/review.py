@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import Body
+from msgspec.structs import asdict
 
 from sparetime.errors import Invalid
 from sparetime.model.review import MergeRequest, MergeStyle
@@ -21,8 +22,9 @@ def list_in_review(caller: Who) -> Json:
     """The tasks whose work awaits review, in the order in which they would land: parents first."""
     caller.queue.watch.catch_up_if_quick()
     tips = {task.id: task.workspace.tip for task in caller.queue.merges.in_review(caller.project)}
-    rows = {row["id"]: row for row in caller.queue.views.summaries(Filter(ids=list(tips)), len(tips) + 1)}
-    return {"tasks": [rows[str(id)] | {"tip": tip} for id, tip in tips.items() if str(id) in rows]}
+    found = caller.queue.summaries.page(Filter(ids=list(tips)), len(tips) + 1)
+    rows = {int(row.id): asdict(row) for row in found}
+    return {"tasks": [rows[id] | {"tip": tip} for id, tip in tips.items() if id in rows]}
 
 
 @router.get("/tasks/{id}/diff", response_model=review_shapes.Diff)

@@ -54,7 +54,7 @@ def stream(
     resumed = bool(given) and cursor.event <= latest.event
     chosen = [task.id for key in entries if (task := queue.store.tasks.find(key))]
     start = cursor if resumed else latest
-    feed = Feed(queue.store, queue.views, start, "all" if "all" in entries else chosen, caller.project)
+    feed = Feed(queue.store, queue.summaries, start, "all" if "all" in entries else chosen, caller.project)
     messages = _messages(request, feed, resumed, Present(caller) if present else None)
     return EventStream(messages, headers={"X-Accel-Buffering": "no"})
 
