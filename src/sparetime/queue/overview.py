@@ -73,7 +73,7 @@ class Overview:
 
         def tasks(*states: str, ids: list[int] | None = ids) -> list[dict[str, Any]]:
             rows = self._listing.page(Filter(states, ids=ids), DIGEST_TASKS, whole=False)
-            return [self._views.task(self._store.tasks.get(row.id)) for row in reversed(rows)]
+            return list(map(self._views.task, self._store.tasks.all_of(row.id for row in rows)))
 
         readings = self._capacity.readings().since(start)
         done, failed = tasks("done"), tasks("failed")
