@@ -22,6 +22,8 @@ WRITES = (
     *("begin fail retry", "cancel retry", "park retry", "quarantine restore", "archive unarchive retry"),
     *("start", "start-beside", "reorder", "read", "send", "override approve", "begin stall answer"),
 )
+# These tell of 200 waiting tasks at most, and of one day. The smallest queue has far less to tell.
+FULL_FROM_10_000 = ("GET digest", "GET logs")
 BODIES = {
     "send": {"text": "More"},
     "override": {"state": "proposed", "note": "For a second look"},
@@ -69,4 +71,4 @@ def rows():
         for name in each[0]:
             for client in clients:
                 client.close()  # the server may have dropped it while it was idle
-            yield from flat(name, [of_size[name] for of_size in each])
+            yield from flat(name, [of_size[name] for of_size in each], base=int(name in FULL_FROM_10_000))

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 import psutil
 
+from benchmarks import pages_peer
 from benchmarks.fill import fill, project
 from benchmarks.rig import SIZES, Row, machine, median_ms, medians_ms
 from tests.support.served import Served, messages
@@ -82,11 +83,12 @@ def filters(client):
     }
 
 
-def flat(measure, actions, limit=None):
+def flat(measure, actions, limit=None, base=0):
+    """`base` says which of the sizes the largest is compared with."""
     times = medians_ms(actions, 40)
     for size, took in zip(SIZES, times, strict=True) if limit else ():
         yield Row(f"{measure}, {size:,} tasks", took, limit, "limit", 1)
-    yield Row(f"{measure}, {SIZES[-1]:,} tasks", times[-1], times[0], f"at {SIZES[0]}", FLAT)
+    yield Row(f"{measure}, {SIZES[-1]:,} tasks", times[-1], times[base], f"at {SIZES[base]:,}", FLAT)
 
 
 def watcher(client, stack):
@@ -114,6 +116,20 @@ def at_rest(clients):
         yield Row(f"Memory, {size:,} tasks", process.memory_info().rss / 1e6, 150, "limit", 1, "MB")
 
 
+def after_use(client):
+    """When a task has run, MCP has been called, and a page has listed every task."""
+    world, served = client.served.world, client.served
+    world.do(world.repo(), "Work")
+    tools = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    served.post("/mcp", tools, headers={"Accept": "application/json, text/event-stream"})
+    (page := world.folder("app") / "index.html").write_text("<!doctype html>")
+    served.post("/api/pages", {"file": str(page), "everything": True})
+    key, port = world.store.db.row("SELECT page_key, page_port FROM apps")
+    pages_peer.Client(port, {"Authorization": f"Bearer {key}"})("/_sparetime/list", scope="all")
+    time.sleep(IDLE_SECONDS)
+    return psutil.Process(served.process.pid).memory_info().rss / 1e6
+
+
 def rows():
     with ExitStack() as stack:
         clients = []
@@ -134,3 +150,5 @@ def rows():
             yield from flat(f"/api/{path}", [client.getter(path) for client in clients])
         yield from flat("A change to its watcher", [watcher(client, stack) for client in clients], WATCHER_MS)
         yield from at_rest(clients)
+        measure = f"Memory after a task and a page, {SIZES[1]:,} tasks"
+        yield Row(measure, after_use(clients[1]), 150, "limit", 1, "MB")
