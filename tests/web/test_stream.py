@@ -7,6 +7,7 @@ from itertools import islice
 import psutil
 
 from sparetime.model.actor import OPERATOR
+from sparetime.web.api.feed import EVENTS_PER_BATCH
 from sparetime.web.http import store_wakeup
 from tests.support.served import Served, messages
 
@@ -53,6 +54,16 @@ def test_a_write_by_the_command_line_wakes_the_stream_with_no_poll(mounted, any_
         any_world.cli("remove", 1, "--force")
         gone = next(news)
         assert (gone["event"]["kind"], gone["event"]["task_id"], gone["task"]) == ("remove", "1", None)
+
+
+def test_more_events_than_a_batch_all_come_with_no_further_write(mounted, any_world, monkeypatch):
+    monkeypatch.setattr(store_wakeup, "POLL_SECONDS", 3600)
+    queue, texts = any_world.core, list(map(str, range(2 * EVENTS_PER_BATCH + 1)))
+    with queue.store.write():
+        for text in texts:
+            note(queue, text, task=None)
+    with mounted.on(queue), mounted.stream(after="0") as news:
+        assert list(map(label, islice(news, 1, 1 + len(texts)))) == texts
 
 
 def test_only_the_chosen_transcripts_are_sent_and_last_words_come_before_the_end(api, notes):
