@@ -39,6 +39,18 @@ def test_on_a_terminal_merge_all_lists_the_tasks_and_asks(world, core, shop):
     assert world.cli("merge", "--all").stdout == "No finished task is ready to merge.\n"
 
 
+def test_a_yes_covers_the_users_own_commits_but_no_follow_up_that_ends_meanwhile(world, core, shop):
+    mended, followed = (finish(core, shop, {name: "1"}) for name in ("a", "b"))
+    git(shop, "switch", f"sparetime/{mended}")
+    world.commit(shop, {"mine": "1"})
+    git(shop, "switch", "main")
+    said = world.terminal(
+        "merge", "--all", typed="y\n", meanwhile=lambda: follow_up(core, followed, {"unseen": "1"})
+    )
+    assert f"Task {followed} has changed since you looked at it" in said
+    assert tracked(shop) == ["README.md", "a", "mine"]
+
+
 def test_a_task_that_may_add_a_credential_lands_only_when_named(world, core, shop):
     finish(core, shop, {"settings.py": f'TOKEN = "ghp_{"aB3dE6gH9" * 4}"\n'})
     finish(core, shop, {"a": "1"})

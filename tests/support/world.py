@@ -121,8 +121,11 @@ class World:
             [sys.executable, "-c", code, *args], env=self.env, stdin=subprocess.DEVNULL, check=True
         )
 
-    def terminal(self, *args, typed="", columns=100):
-        """Runs a command on a terminal, and returns what the screen was sent."""
+    def terminal(self, *args, typed="", columns=100, meanwhile=None):
+        """Runs a command on a terminal, and returns what the screen was sent.
+
+        `meanwhile` is called while the command's question stands, before anything is typed.
+        """
         ours, theirs = os.openpty()
         termios.tcsetwinsize(theirs, (40, columns))
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
@@ -131,8 +134,12 @@ class World:
             open(ours, "r+b", 0) as screen,
         ):
             os.close(theirs)
-            screen.write(typed.encode())
             shown = b""
+            if meanwhile:
+                while b"[y/N]" not in shown:
+                    shown += screen.read(4096)
+                meanwhile()
+            screen.write(typed.encode())
             with suppress(OSError):  # which is how Linux says that the other end has closed
                 while part := screen.read(4096):
                     shown += part
