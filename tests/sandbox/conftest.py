@@ -9,7 +9,9 @@ def pytest_collection_modifyitems(config, items):
     """Leaves out what another of the chosen tests will run as an ordinary user."""
     handing = (item for item in items if item.name.startswith("test_as_a_user_who_is_not_root["))
     handed = {config.rootpath / "tests" / item.callspec.params["file"] for item in handing}
-    items[:] = [item for item in items if item.path not in handed or item.name.startswith(ALSO_AS_ROOT)]
+    left_out = [item for item in items if item.path in handed and not item.name.startswith(ALSO_AS_ROOT)]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture
