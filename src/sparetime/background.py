@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 PAUSE_AFTER_FAULT_SECONDS = 5.0
+LONG_PAUSE_SECONDS = 60
 
 
 def surviving(chore: Callable[[], T], otherwise: T) -> T:
@@ -41,6 +42,8 @@ def repeating(
         pauses = [0.0]
         while not ended.wait(max(pauses)):
             pauses = [surviving(partial(attempt, chore), PAUSE_AFTER_FAULT_SECONDS) for chore in chores]
+            if max(pauses) >= LONG_PAUSE_SECONDS:
+                db.close()  # a connection holds memory, and on PostgreSQL a process
         db.close()
 
     thread = threading.Thread(target=repeat, daemon=True)

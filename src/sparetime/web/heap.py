@@ -11,7 +11,7 @@ from sparetime.background import repeating
 from sparetime.store.database import Database
 
 LOOK_EVERY_SECONDS = 5
-SLACK_BYTES = 500_000
+SLACK_BYTES = 250_000
 M_ARENA_MAX = -8  # from malloc.h
 
 
