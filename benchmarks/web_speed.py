@@ -137,6 +137,7 @@ def rows():
             world = stack.enter_context(machine())
             fill(world.core, size)
             world.store.tasks.update(2, title="Feed the heron")
+            world.core.tidying.run()  # or the server does its weekly one while the first rows are timed
             clients.append(stack.enter_context(closing(Client(stack.enter_context(Served(world))))))
         yield from flat("First page of 50", [client.getter("tasks") for client in clients], 10)
         yield from flat("One task", [client.getter("tasks/50") for client in clients], 3)
