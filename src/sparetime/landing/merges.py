@@ -106,10 +106,14 @@ class Merges:
         requests: Mapping[int, MergeRequest],
         actor: Actor = OPERATOR,
         on_check: OnCheck = lambda _: None,
+        listed: Sequence[Task] = (),
     ) -> Iterator[Outcome]:
-        """Yields what becomes of each task, as soon as that is settled."""
+        """Yields what becomes of each task, as soon as that is settled.
+
+        `listed` are the tasks as the user was shown them. One whose agent has saved more since does not land.
+        """
         operator_only(actor, "merge a task")
-        tasks = self.parents_first([self._store.tasks.get(id) for id in requests])
+        tasks = self.parents_first(listed or [self._store.tasks.get(id) for id in requests])
         for (repo, _), line in groupby(tasks, _line_of):
             if repo:
                 yield from self._land_on_branch(list(line), requests, actor, on_check)

@@ -85,11 +85,8 @@ def merge(
     if len(chosen := [MergeStyle(name) for name, given in styles.items() if given]) > 1:
         raise Invalid("Give only one of --squash, --rebase and --merge.")
     queue, request = Queue(), MergeRequest(next(iter(chosen), None), check=not no_check)
-    asks = everything and not yes and sys.stdin.isatty()
-    tasks = _ready(queue, dir, asks) if everything else _named(queue, ids)
-    # A yes covers the work that was listed, and not a follow-up that ended while the question stood.
-    requests = {task.id: request._replace(tip=task.workspace.tip if asks else None) for task in tasks}
-    outcomes = queue.merges.land(requests, on_check=announce_check)
+    tasks = _ready(queue, dir, ask=not yes) if everything else _named(queue, ids)
+    outcomes = queue.merges.land({task.id: request for task in tasks}, on_check=announce_check, listed=tasks)
     if len(ids) == 1:
         [outcome] = outcomes
         if outcome.problem:
@@ -106,8 +103,8 @@ def _named(queue: Queue, ids: Sequence[str]) -> list[Task]:
     return list({task.id: task for task in map(queue.store.tasks.get, ids)}.values())
 
 
-def _ready(queue: Queue, dir: str | None, asks: bool) -> list[Task]:
-    project = dir and os.path.realpath(os.path.expanduser(dir))
+def _ready(queue: Queue, dir: str | None, ask: bool) -> list[Task]:
+    project, asks = dir and os.path.realpath(os.path.expanduser(dir)), ask and sys.stdin.isatty()
     if asks:
         queue.watch.catch_up()
     for id, doubt in queue.merges.doubted(project).items():
