@@ -7,7 +7,7 @@ from sparetime.capacity.knowledge import Knowledge
 from sparetime.capacity.windows import DAY, HOUR, ROUNDING, WEEK, Window
 
 # The week keeps the user's expected use and this many standard deviations,
-CAUTION = 0.5
+CAUTION = 0.6
 # and this many times the cost of the backlog, so that a little is let in more readily than a lot.
 BACKLOG_WEIGHT = 2.5
 # At its start it also keeps room for this many of the user's bursts, which is where the risk lies,
@@ -22,7 +22,7 @@ LAST_DAYS_MARGIN, CATCH_UP = 1.65, 0.67
 CROWDING = 2.5
 
 # A short window keeps this many times the expected use, and this many standard deviations.
-SESSION_MARGIN, SESSION_CAUTION = 1.7, 1.1
+SESSION_MARGIN, SESSION_CAUTION = 1.7, 1.25
 # For each hour that it has left, it keeps this share from a queue that can as well begin later.
 SESSION_PACING = 0.15
 # A session under way is expected to last this many more hours.
