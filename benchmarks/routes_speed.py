@@ -69,6 +69,4 @@ def rows():
             clients.append(stack.enter_context(closing(Client(stack.enter_context(Served(world))))))
         each = [actions(client) for client in clients]
         for name in each[0]:
-            for client in clients:
-                client.close()  # the server may have dropped it while it was idle
             yield from flat(name, [of_size[name] for of_size in each], base=int(name in FULL_FROM_10_000))

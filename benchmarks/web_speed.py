@@ -35,7 +35,6 @@ class Client:
         return reply
 
     def getter(self, path, **query):
-        self.close()  # the server may have dropped it while it was idle
         return lambda: self.send("GET", f"/api/{path}?{urlencode(query)}").read()
 
     def close(self):
