@@ -47,10 +47,10 @@ class OpenClone(NamedTuple):
         alike = ("dir", "check_command", "level", "add_caps", "remove_caps", "dry_run")
         return all(getattr(self.task, name) == getattr(other, name) for name in alike)
 
-    def switch_to(self, commit: str) -> bool:
+    def switch_to(self, commit: str) -> str:
+        """The lines with which a script makes the files those of `commit`, or else fails."""
         spared = shlex.join(f"--exclude={ignore_pattern(path)}" for path in self.provided)
-        switch = f"git clean -ffdxq {spared} :/ && git reset -q --hard {commit}"
-        return not self.shell.run(switch, TIMEOUT_SECONDS).exit_code
+        return f"git clean -ffdxq {spared} :/ && git reset -q --hard {commit} || exit\n"
 
     def backdate(self) -> None:
         """Git tells time in seconds, and at each switch it would read every file of this second twice."""
@@ -95,7 +95,7 @@ class Trial:
             if int(time.time()) == self._files_written_at:
                 self._files_written_at = 0
                 last.backdate()
-            if last.switch_to(commit) and not _check_in(last.shell, task, settings):
+            if not _check_in(last.shell, task, settings, first=last.switch_to(commit)):
                 return None
         files = self._lay_out(task, commit)
         self._files_written_at = int(time.time())
@@ -154,13 +154,14 @@ class Trial:
                 root.parent.rmdir()
 
 
-def _check_in(shell: TaskShell, task: Task, settings: ProjectSettings) -> Failure | None:
+def _check_in(shell: TaskShell, task: Task, settings: ProjectSettings, first: str = "") -> Failure | None:
+    """`first` goes before the first command, which spares a shell of its own."""
     if setup := settings.setup:
-        ran = shell.run(setup, task.max_minutes * 60)
+        ran, first = shell.run(setup, task.max_minutes * 60, script=first + setup), ""
         if failure := _failure(f"the setup command `{setup}`", ran, task.max_minutes):
             return failure
     check = str(task.check_command)
-    ran = shell.run(check, settings.check_minutes * 60, script=strict(check))
+    ran = shell.run(check, settings.check_minutes * 60, script=first + strict(check))
     return _failure(f"the check `{' '.join(check.split())[:200]}`", ran, settings.check_minutes)
 
 
