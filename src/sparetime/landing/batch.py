@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from sparetime.model.review import MergeStyle
 from sparetime.workspace.branch.task_branch import TaskBranch
 from sparetime.workspace.folders import scratch_folder
 from sparetime.workspace.git.diffs import Step
+from sparetime.workspace.git.merging import files_with_markers
 from sparetime.workspace.git.private_repo import PrivateRepo
 from sparetime.workspace.git.repository import Repository
 from sparetime.workspace.protocol import Work
@@ -35,9 +37,19 @@ class Batch:
         """The base with all that has been added."""
         self._tree = ""
         self._adopted: dict[str, Step] = {}
+        self._result_of = cache(partial(result_of, private))
+        self._with_markers = cache(partial(files_with_markers, private.git))
 
     def result_of(self, work: Work) -> Result:
-        return result_of(self.private, work, self.head)
+        return self._result_of(work, self.head)
+
+    def files_with_markers(self, result: Result) -> list[str]:
+        return self._with_markers(result.before, result.tree)
+
+    def look_ahead(self, candidate: Candidate, following: Work | None) -> None:
+        """Works out early what will be asked about the following work, if the candidate is added."""
+        if following:
+            self.files_with_markers(self._result_of(following, candidate.commits.tip))
 
     def tree_of(self, commit: str) -> str:
         return self._tree if commit == self.head and self._tree else self.private.tree(commit)

@@ -1,6 +1,7 @@
 """What a task must pass before it may join a batch that lands."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
 
 from sparetime.context.project import project_settings
@@ -18,7 +19,6 @@ from sparetime.model.task import Task
 from sparetime.queue.lineage import work_of
 from sparetime.queue.workspaces import Workspaces
 from sparetime.workspace.branch.task_branch import TaskBranch
-from sparetime.workspace.git.merging import files_with_markers
 from sparetime.workspace.protocol import Work
 
 OnCheck = Callable[[Task], None]
@@ -46,7 +46,9 @@ class Gate:
         self._trial = trial
         self._on_check = on_check
 
-    def admit(self, batch: Batch, task: Task, request: MergeRequest, ahead: Collection[int]) -> Passed:
+    def admit(
+        self, batch: Batch, task: Task, request: MergeRequest, ahead: Collection[int], behind: Task | None
+    ) -> Passed:
         """Adds the task to the batch, in which the tasks `ahead` are already, or raises with the reason."""
         task = self._workspaces.gather(task)
         outcome.refuse_if_no_work(task, "merge")
@@ -60,7 +62,7 @@ class Gate:
             raise outcome.waiting_for(task, parents)
         if result.conflicts:
             raise outcome.in_conflict(task, target, result.conflicts)
-        if marked := files_with_markers(batch.private.git, result.before, result.tree):
+        if marked := batch.files_with_markers(result):
             raise outcome.with_markers(task, marked)
         settings = project_settings(self._workspaces.folder(task))
         candidate = batch.candidate(result, request.style or settings.merge, Description.of(task))
@@ -68,7 +70,8 @@ class Gate:
             if not ahead:  # spares the user a long check that could lead nowhere
                 batch.refuse_if_blocked(candidate)
             self._on_check(task)
-            if failure := self._trial.check(task, candidate.commits, settings):
+            meanwhile = partial(batch.look_ahead, candidate, work_of(behind) if behind else None)
+            if failure := self._trial.check(task, candidate.commits, settings, meanwhile):
                 raise outcome.failing_check(task, target, *failure)
         batch.add(candidate)
         return Passed(Found(target, candidate.commits.tip, candidate.commits), branch, work.tip)

@@ -83,7 +83,8 @@ class Lander:
                         lock = self._locks.holding(listed.id, Transition.MERGE, actor, "merged")
                         task = held.enter_context(lock)
                         refuse_if_changed(task, listed.workspace.tip, str(task.workspace.tip))
-                        passed[task.id] = self._gate.admit(batch, task, requests[task.id], passed.keys())
+                        request, behind = requests[task.id], next(iter(waiting), None)
+                        passed[task.id] = self._gate.admit(batch, task, request, passed.keys(), behind)
                     except StoreDown:
                         raise
                     except (SparetimeError, OSError) as error:

@@ -3,7 +3,8 @@
 import shlex
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
@@ -81,22 +82,33 @@ class Trial:
     def has_check(self, task: Task, settings: ProjectSettings) -> bool:
         return bool(task.check_command or self._has_hook(settings))
 
-    def check(self, task: Task, commits: Work, settings: ProjectSettings) -> Failure | None:
-        failure = self._run_check(task, commits.tip, settings) if task.check_command else None
+    def check(
+        self, task: Task, commits: Work, settings: ProjectSettings, meanwhile: Callable[[], None]
+    ) -> Failure | None:
+        """`meanwhile` is work that can as well be left out. It may be done while a command runs."""
+        failure = None
+        if task.check_command and not self._passes_in_open_clone(task, commits.tip, settings, meanwhile):
+            failure = self._run_check(task, commits.tip, settings)
         return failure or (self._run_hook(task, commits, settings) if self._has_hook(settings) else None)
 
     def close(self) -> None:
         self._passed_in = None
         self._stack.close()
 
-    def _run_check(self, task: Task, commit: str, settings: ProjectSettings) -> Failure | None:
+    def _passes_in_open_clone(
+        self, task: Task, commit: str, settings: ProjectSettings, meanwhile: Callable[[], None]
+    ) -> bool:
         """A failure counts only in the task's own sandbox, which has what the task installed."""
-        if (last := self._passed_in) and last.suits(task):
+        if not (last := self._passed_in) or not last.suits(task):
+            return False
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(meanwhile)
             if int(time.time()) == self._files_written_at:
                 self._files_written_at = 0
                 last.backdate()
-            if not _check_in(last.shell, task, settings, first=last.switch_to(commit)):
-                return None
+            return not _check_in(last.shell, task, settings, first=last.switch_to(commit))
+
+    def _run_check(self, task: Task, commit: str, settings: ProjectSettings) -> Failure | None:
         files = self._lay_out(task, commit)
         self._files_written_at = int(time.time())
         shell = self._open_shell(task)
