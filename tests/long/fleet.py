@@ -42,6 +42,9 @@ class Relay:
         self._up.set() if up else self._up.clear()
 
     def close(self):
+        # Else its thread stays in `accept`, and may take connections from a server that gets the descriptor.
+        with suppress(OSError):
+            self._listener.shutdown(socket.SHUT_RDWR)
         self._listener.close()
 
     def _accept(self):

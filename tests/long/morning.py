@@ -43,7 +43,8 @@ def land_all(world, repo, tasks, kills, rng):
 
     for id, steps in work.items():
         assert len(queue.store.landings.standing(id)) == 1, world.cli("show", id).stdout
-        assert sorted((repo / f"steps-{id}").read_text().split()) == steps + ["mine"] * (id % 5 == 1)
+        landed, wanted = (repo / f"steps-{id}").read_text().split(), steps + ["mine"] * (id % 5 == 1)
+        assert sorted(landed) == wanted, f"{landed}, not {wanted}\n{world.cli('logs', id).stdout}"
     assert "<<<<<<<" not in git(repo, "log", "--patch", "--format=", "-m", "main")
     assert git(repo, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
     git(repo, "fsck", "--no-dangling")

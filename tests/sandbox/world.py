@@ -80,6 +80,7 @@ class Visit(BaseHTTPRequestHandler):
 class Host(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Visit)
+        self.socket.settimeout(1)  # so that `shutdown` never waits for an `accept` that has nothing to take
         self.visits, self.files, self.folders, self.login = [], {}, {}, None
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"

@@ -62,6 +62,7 @@ def test_the_views_work_in_a_shadow_root_over_another_transport(world, served, p
     served.add(world.folder("shop"), "Ours too")
     page.evaluate("listener.message('tasks')")
     page.get_by_role("link", name="Ours too").click()
+    expect(page.locator(".task .bar .state")).to_be_visible()
     page.keyboard.press(".")
     expect(page.get_by_role("menuitem")).to_have_text(["Cancel"])
     page.keyboard.press("Enter")
