@@ -1,6 +1,9 @@
 """`update`: the base is merged in, and the task's own conversation settles what git cannot."""
 
-from tests.landing.kit import ON_CONFLICT, shown, teach, tracked
+import subprocess
+import sys
+
+from tests.landing.kit import KEEP_BOTH_SIDES, ON_CONFLICT, finish, shown, teach, tracked
 from tests.support.world import bash, git, say, script, until
 
 
@@ -78,3 +81,25 @@ def test_a_follow_up_in_mid_run_sees_the_users_newest_commit(world, core, shop):
 
     world.reaches(id, "done")
     assert (git(shop, "show", "sparetime/1:copy"), shown(core, id)) == ("new", ["a", "copy"])
+
+
+def test_an_update_that_is_killed_as_it_writes_the_files_does_not_take_them_for_work(world, core, shop):
+    id = finish(core, shop, {"README.md": "task\n"})
+    world.commit(shop, {"README.md": "main\n"})
+    teach(world, ON_CONFLICT, KEEP_BOTH_SIDES)
+    world.cli("update", id)
+    dying = """
+import os, sys, sparetime.cli
+from sparetime.workspace.branch.worktree import Worktree
+install = Worktree.install_git
+def die(self, *args, **options):
+    if "<<<<<<<" in (self.root / "README.md").read_text():
+        os.kill(os.getpid(), 9)
+    install(self, *args, **options)
+Worktree.install_git = die
+sparetime.cli.main(["run", "--once"])"""
+    assert subprocess.run([sys.executable, "-c", dying], env=world.env).returncode == -9
+    world.cli("run", "--once")
+    world.cli("merge", id)
+    assert (shop / "README.md").read_text() == "main\ntask\n"
+    assert "<<<<<<<" not in git(shop, "log", "--patch", "main")

@@ -64,6 +64,8 @@ class State:
     """The base as the clone was last given it."""
     reserved: Reserved = NOTHING_RESERVED
     update: PendingUpdate | None = None
+    checking_out: str = ""
+    """The commit that the files are being made to match. Until they do, they are nobody's work."""
 
 
 def load_state(home: Path) -> State | None:

@@ -22,6 +22,7 @@ BORROWED = "borrowed"
 def open_workspace(session: Session, owner: str, reserved: Reserved, parents: Sequence[Parent]) -> Opened:
     if session.state:
         session.state.owner, session.state.reserved = owner, reserved
+    session.finish_checkout()
     landed = _landed_by_hand(session)
     if landed:
         session.branch.delete(landed=landed, keep_name=True)

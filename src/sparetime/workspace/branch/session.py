@@ -63,6 +63,7 @@ class Session:
 
     def current_work(self) -> Work | None:
         """The work that `save` would give. Nothing is written that refers to it."""
+        self.finish_checkout()
         saved, state = self.saved_work(), deepcopy(self.present)
         if state is None:
             return saved
@@ -77,6 +78,7 @@ class Session:
         if not (state := self.present):
             return self.saved_work()
         open_up_work(self.root)
+        self.finish_checkout()
         files = self.files(state)
         tip = files.record(message, as_one_commit=as_one_commit)
         if not state.update:
@@ -97,9 +99,17 @@ class Session:
     def check_out(self, state: State, commit: str) -> None:
         """Makes the files match `commit`, and gives them a new `.git`."""
         state.branch, state.source = self.branch.name, str(self.source.common)
+        if state.present:
+            state.checking_out = commit
+            save_state(self.home, state)
         self.files(state).check_out(commit, subdir=self.subdir, online=not self.dry_run)
-        state.present, self.state = True, state
+        state.present, state.checking_out, self.state = True, "", state
         save_state(self.home, state)
+
+    def finish_checkout(self) -> None:
+        """If one was cut short. It comes before anything that reads the files."""
+        if (state := self.present) and state.checking_out:
+            self.check_out(state, state.checking_out)
 
     def replace_work(self, old: Work, new: Work) -> None:
         """Puts `new` on the branch in place of `old`, whose files it need not have."""

@@ -46,6 +46,7 @@ def finish_update(session: Session) -> list[str]:
     """Puts the settled merge on the branch, or else returns the files that still have markers."""
     if not (state := session.present) or not (update := state.update):
         return []
+    session.finish_checkout()
     if _was_undone(session, state, update):
         state.repo.saved, state.update = update.tip, None
         save_state(session.home, state)
