@@ -22,7 +22,8 @@ def test_a_typo_in_the_config_leaves_the_user_able_to_look_and_to_stop(world):
 
 def test_a_runner_replaces_a_damaged_checkpoint_file_and_doctor_names_it(world):
     notes, runner = world.folder(), world.runner()
-    id = world.add(notes, script(bash("touch began; sleep 60"), bash("touch ended")), "--now")
+    slowly = bash("touch ended") | {"sleep": 2}  # or the killed runner's agent could use up the script
+    id = world.add(notes, script(bash("touch began; sleep 60"), slowly), "--now")
     until((notes / "began").exists)
     runner.kill()
     until(lambda: not world.agents())
