@@ -150,6 +150,22 @@ def test_a_socket_that_vanishes_during_the_start_costs_neither_the_run_nor_its_l
     assert not (world.root / "s").exists()
 
 
+def test_a_link_to_a_socket_that_vanishes_as_it_is_followed_does_not_stop_the_start(world, monkeypatch):
+    link, readlink = world.root / "link", os.readlink
+    link.symlink_to(world.folder("service"))
+
+    def vanish_first(path):
+        if path == str(link):
+            link.unlink()
+        return readlink(path)
+
+    with socket.socket(socket.AF_UNIX) as service:
+        service.bind(str(link / "s"))
+        monkeypatch.setattr(os, "readlink", vanish_first)
+        assert run(world, "echo started").output == "started\n"
+    assert not link.is_symlink()
+
+
 def test_a_socket_in_another_users_private_folder_neither_stops_the_start_nor_is_reached(world):
     theirs = world.root / "theirs"
     theirs.mkdir(mode=0o700)

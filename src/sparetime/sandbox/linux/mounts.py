@@ -119,11 +119,12 @@ class Mounts:
     def _hide_sockets(self) -> None:
         """A read-only socket still takes connections. Most are in folders that are hidden anyway."""
         lines = os.fsdecode(Path("/proc/net/unix").read_bytes()).splitlines()
-        for path in {real(line[line.index(" /") + 1 :]) for line in lines if " /" in line}:
-            with suppress(OSError):
+        for name in {line[line.index(" /") + 1 :] for line in lines if " /" in line}:
+            with suppress(OSError):  # they are other programs', and each part of a name can go at any time
+                path = real(name)
                 is_visible = self._around(path).access in (Access.READ, Access.WRITE)
-                is_exposed = is_visible and path not in self._mounted and not _only_root_may_enter(path)
-                if is_exposed and stat.S_ISSOCK(path.stat().st_mode):
+                is_new = path not in self._mounted and path not in self._sockets
+                if is_visible and is_new and not _only_root_may_enter(path) and path.is_socket():
                     self._sockets.append(path)
                     self._options += ["--ro-bind", os.devnull, path]
 
