@@ -261,14 +261,16 @@ def test_the_quick_commands_import_nothing_slow(world):
         assert not re.findall(rf"\| +({slow})$", imported, re.M)
 
 
-def test_a_line_without_options_means_what_the_parser_would_make_of_it():
+def test_a_line_of_plain_words_and_flags_means_what_the_parser_would_make_of_it():
     matched = set()
     for name, command in commands().items():
-        for words in ([], ["5"], ["a b", ""], ["1", "2", "3"]):
-            if (arguments := command.match(words)) is not None:
-                assert arguments == parse(name, command, words), name
-                matched.add(name)
-    assert matched >= {"add", "ls", "next", "show"}
+        flags = [name for each in command.arguments if each.is_flag for name in each.names]
+        for plain in ([], ["5"], ["a b", ""], ["1", "2", "3"]):
+            for words in (plain, plain + flags, *([flag, *plain] for flag in flags)):
+                if (arguments := command.match(words)) is not None:
+                    assert arguments == parse(name, command, words), words
+                    matched.add((name, *words))
+    assert matched >= {("add", "--now", "a b", ""), ("ls", "--all"), ("next",), ("show", "5")}
 
 
 def test_commands_with_no_runner_leave_the_whole_queue_in_its_one_file(world):

@@ -11,7 +11,8 @@ import pytest
 
 from sparetime.errors import Conflict
 from sparetime.landing.updates import Updates
-from sparetime.model.review import MergeRequest, MergeStyle
+from sparetime.model.merge_style import MergeStyle
+from sparetime.model.review import MergeRequest
 from tests.landing.kit import add, running
 from tests.support.world import git
 

@@ -5,7 +5,8 @@ import subprocess
 import pytest
 
 from sparetime.errors import Conflict
-from sparetime.model.review import MergeRequest, MergeStyle
+from sparetime.model.merge_style import MergeStyle
+from sparetime.model.review import MergeRequest
 from tests.landing.kit import add, finish, follow_up, running, shown, subjects, tracked
 from tests.support.world import git, snapshot
 

@@ -3,7 +3,7 @@
 from sparetime.errors import Conflict
 from sparetime.landing.batch import Batch, delete_landed, scratch_repository
 from sparetime.landing.commits import Description
-from sparetime.model.review import MergeStyle
+from sparetime.model.merge_style import MergeStyle
 from sparetime.workspace.git.diffs import patch
 from sparetime.workspace.git.merging import MergeConflict
 

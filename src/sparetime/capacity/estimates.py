@@ -23,7 +23,10 @@ class Cost(NamedTuple):
 
     def after(self, spent: "Cost") -> "Cost":
         """What is left of this estimate once a task has spent so much."""
-        return Cost(*(max(whole - used, OVERRUN * used) for whole, used in zip(self, spent, strict=True)))
+        return Cost(
+            max(self.usd - spent.usd, OVERRUN * spent.usd),
+            max(self.seconds - spent.seconds, OVERRUN * spent.seconds),
+        )
 
 
 # Published figures for a ticket taken to a merged change: about $5, at about $14 an hour.

@@ -20,6 +20,10 @@ class Argument(NamedTuple):
         return str(self.options.get("dest") or self.names[-1].lstrip("-").replace("-", "_"))
 
     @property
+    def is_flag(self) -> bool:
+        return self.options.get("action") in ("store_true", "store_const")
+
+    @property
     def default(self) -> Any:
         return self.options.get("default", False if self.options.get("action") == "store_true" else None)
 
@@ -37,11 +41,16 @@ class Command(NamedTuple):
         return self.description.partition("\n")[0]
 
     def match(self, words: Sequence[str]) -> dict[str, Any] | None:
-        """The parameters for a line with one plain word in each place, such as `show 5`. Else None.
+        """The parameters for a line of flags and a plain word in each place, as `show 5 --json`. Else None.
 
         Such a line needs no parser, and building one would be a tenth of the command's time.
         """
         places = [each for each in self.arguments if not each.names[0].startswith("-")]
+        flags = {name: each for each in self.arguments if each.is_flag for name in each.names}
+        raised = {
+            flags[word].parameter: flags[word].options.get("const", True) for word in words if word in flags
+        }
+        words = [word for word in words if word not in flags]
         if (
             len(words) != len(places)
             or any(word.startswith("-") for word in words)
@@ -51,7 +60,7 @@ class Command(NamedTuple):
         ):
             return None
         defaults = {each.parameter: each.default for each in self.arguments if each.default is not LEFT_OUT}
-        return defaults | {each.parameter: word for each, word in zip(places, words, strict=True)}
+        return defaults | raised | {each.parameter: word for each, word in zip(places, words, strict=True)}
 
 
 def command(*arguments: Argument) -> Callable[[Handler], Command]:

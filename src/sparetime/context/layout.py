@@ -47,7 +47,7 @@ SECOND = Layout(
 DECISIONS = "DECISIONS.md"
 PROPOSED = "proposed"
 SETTINGS = "sparetime.toml"
-MARKDOWN_NAME = re.compile(r"[^./\\\0][^/\\\0]*\.md", re.IGNORECASE)
+MARKDOWN_NAME = r"(?i)[^./\\\0][^/\\\0]*\.md"
 
 
 def project_root(dir: Path) -> Path:
@@ -129,7 +129,7 @@ def writable(folder: Path, name: str) -> Path | None:
 def markdown_files(folder: Path, subfolder: str) -> list[Path]:
     """The Markdown files of a subfolder, without links."""
     place = writable(folder, subfolder)
-    paths = [place / name for name in entries(place) if MARKDOWN_NAME.fullmatch(name)] if place else []
+    paths = [place / name for name in entries(place) if re.fullmatch(MARKDOWN_NAME, name)] if place else []
     return [path for path in paths if not path.is_symlink() and path.is_file()]
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sparetime.context.layout import SETTINGS, find_agent_folder, locate, readable
 from sparetime.errors import Invalid
-from sparetime.model.review import MergeStyle
+from sparetime.model.merge_style import MergeStyle
 from sparetime.model.task import BRANCH_PATTERN, EFFORTS, branch_name
 
 TASK_DEFAULTS = ("model", "effort", "max_minutes", "max_usd")

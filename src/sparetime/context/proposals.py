@@ -65,7 +65,7 @@ def _read_proposal(path: Path) -> Proposal:
 
 
 def _folder_for(dir: Path, name: str) -> Path:
-    if not MARKDOWN_NAME.fullmatch(name):
+    if not re.fullmatch(MARKDOWN_NAME, name):
         raise Invalid(f"{name!r} is not the name of a proposal. Give a file name from .agent/{PROPOSED}/.")
     folder = find_agent_folder(dir)
     if folder is None:

@@ -10,7 +10,7 @@ from sparetime.landing.advance import advance, plan_checkouts, recover
 from sparetime.landing.commits import Description, commit_result
 from sparetime.landing.result import Result, adopted_files, result_of
 from sparetime.landing.target import find_target
-from sparetime.model.review import MergeStyle
+from sparetime.model.merge_style import MergeStyle
 from sparetime.workspace.branch.task_branch import TaskBranch
 from sparetime.workspace.folders import scratch_folder
 from sparetime.workspace.git.diffs import Step

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sparetime.errors import Unavailable
 from sparetime.landing.result import Result
-from sparetime.model.review import MergeStyle
+from sparetime.model.merge_style import MergeStyle
 from sparetime.model.task import Task
 from sparetime.workspace.git.command import Failed, Git
 from sparetime.workspace.git.history import History

@@ -7,7 +7,7 @@ from sparetime.landing import outcome
 from sparetime.landing.commits import Description, commit_result, signed
 from sparetime.landing.result import result_of
 from sparetime.landing.target import base_now
-from sparetime.model.review import MergeStyle
+from sparetime.model.merge_style import MergeStyle
 from sparetime.model.task import Task
 from sparetime.workspace.branch.session import Session
 from sparetime.workspace.branch.start import with_parents

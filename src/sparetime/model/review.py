@@ -4,11 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-
-class MergeStyle(StrEnum):
-    MERGE = "merge"  # a fast-forward if possible, and else a merge commit
-    SQUASH = "squash"  # one commit
-    REBASE = "rebase"  # the task's commits, replayed on the base
+from sparetime.model.merge_style import MergeStyle
 
 
 class LandingStep(StrEnum):

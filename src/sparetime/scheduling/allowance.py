@@ -6,7 +6,7 @@ from sparetime.capacity.knowledge import Knowledge
 from sparetime.errors import Invalid
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, Actor, operator_only
-from sparetime.scheduling.readings import Readings
+from sparetime.scheduling.learned import learned
 from sparetime.scheduling.zones import next_morning
 from sparetime.store.store import Store
 from sparetime.times import describe
@@ -43,11 +43,8 @@ def allow(
     until = next_morning(now, zone) if until is None else until
     if until <= now:
         raise Invalid(f"That is {describe(until, now)}. Give a time that is still to come.")
-    readings = Readings(store, machine, login)
     with store.write():
-        known = readings.known()
+        known = learned(store, login)
         store.memos.set(f"allowance:{login}", (percent / 100, until, known.agents_total))
         note = f"Spare work may take {percent:g}% more of the week until {describe(until, now)}."
         store.history.record(None, actor, "spend", note if percent else "The reserve applies again.")
-        if percent and known.unknown(now):
-            readings.request()

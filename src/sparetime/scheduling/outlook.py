@@ -67,6 +67,8 @@ class Capacity:
         from sparetime.scheduling.allowance import allow
 
         allow(self._store, self._machine, percent, until, actor, zone)
+        if percent and (readings := self.readings()).known().unknown(self._store.now()):
+            readings.request()
 
     def keep_deadlines(self) -> None:
         """Spare tasks that would otherwise be late become `now` tasks."""

@@ -15,7 +15,7 @@ from sparetime.model.hold import Site
 from sparetime.model.task import ANY_HOST
 from sparetime.scheduling.allowance import Allowance, allowance_of
 from sparetime.scheduling.hours import next_allowed
-from sparetime.scheduling.readings import Readings
+from sparetime.scheduling.learned import learned
 from sparetime.scheduling.tonight import Estimate, Tonight, why_kept
 from sparetime.scheduling.workload import Workload
 from sparetime.scheduling.zones import next_morning
@@ -32,7 +32,6 @@ class Planner:
         """`budget_left` is today's, with API billing."""
         self._store = store
         self._config = machine.config
-        self._readings = Readings(store, machine, site.login)
         self._site = site
         self._budget_left = budget_left
         self.now = store.now()
@@ -43,7 +42,7 @@ class Planner:
     @cached_property
     def known(self) -> Knowledge:
         if self._budget_left is None:
-            return self._readings.known()
+            return learned(self._store, self._site.login)
         budget = self._config.daily_budget_usd or 1
         day = Window("budget", DAY, "", 1 - self._budget_left / budget, midnight(self.now, 1))
         return Knowledge(self.now, self.now, (day,), {day.name: Rate(0.0, 1 / budget)})

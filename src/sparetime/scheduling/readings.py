@@ -1,20 +1,16 @@
-"""One login's plan usage: the stored readings, and the meter that learns from them.
+"""One login's plan usage: the stored readings, and the meter that learns from them."""
 
-The meter is kept in two memos, a large one that only writers load and a small one for decisions. Both can
-be rebuilt from the readings and the runs, so a store that lacks them has lost nothing.
-"""
+from collections.abc import Iterable, Sequence
+from functools import partial
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-
-from sparetime.capacity.knowledge import Knowledge
 from sparetime.capacity.ledger import hour_of
-from sparetime.capacity.meter import Meter
 from sparetime.capacity.uptime import SHORTEST_SLEEP
 from sparetime.capacity.windows import HOUR, RESET_JITTER, Reading, Window, main_window
 from sparetime.machine import Machine
 from sparetime.model.task import Start
-from sparetime.scheduling.history import ALL_KEPT, HOURLY_KEPT, replayed, thinned, windows_of
+from sparetime.scheduling.history import ALL_KEPT, HOURLY_KEPT, thinned, windows_of
+from sparetime.scheduling.learned import learned
+from sparetime.scheduling.learning import learning, stored_meter
 from sparetime.scheduling.limit_holds import follow_windows
 from sparetime.store.store import Store
 from sparetime.store.tables.readings import ReadingTable, StoredReading
@@ -33,35 +29,14 @@ class Readings:
         self._machine = machine
         self._login = login
         self._table = ReadingTable(store.db, login)
-
-    def known(self) -> Knowledge:
-        if state := self._store.memos.get(self._memo("known")):
-            return Knowledge.restored(state)
-        if not self._table.between(self._store.now() - HOURLY_KEPT):
-            return Knowledge()
-        with self.learning():
-            pass
-        return self.known()
+        self.known = partial(learned, store, login)
+        self.meter = partial(stored_meter, store, login)
+        self.learning = partial(learning, store, login)
 
     def latest(self) -> Reading:
         """The newest sight of each window, unless it has reset since. `at` is 0 if there was none."""
         known, now = self.known(), self._store.now()
         return Reading(known.read_at, tuple(window for window in known.windows if not window.ended(now)))
-
-    def meter(self) -> Meter:
-        if state := self._store.memos.get(self._memo("meter")):
-            return Meter.restored(state)
-        start = self._store.now() - HOURLY_KEPT
-        runs = (run for run in self._store.runs.since(start) if run.login == self._login)
-        return replayed(self._table.between(start), runs)
-
-    @contextmanager
-    def learning(self) -> Iterator[Meter]:
-        """A transaction that stores what the meter is told."""
-        with self._store.write():
-            yield (meter := self.meter())
-            self._store.memos.set(self._memo("known"), meter.knowledge(self._store.now())._asdict())
-            self._store.memos.set(self._memo("meter"), meter.state())
 
     def record(
         self, source: str, windows: Iterable[Window], complete: bool = True, agents_usd: float = 0.0

@@ -25,6 +25,7 @@ class Workload:
         self._table = WorkloadTable(store.db, hosts)
         self._spent = cache(self._table.spent)
         self.estimate = cache(self._estimate)
+        self._job = cache(self._as_job)
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -89,7 +90,7 @@ class Workload:
     def _still_needs(self, task: Demand) -> Cost:
         return self.estimate(task.dir, task.model).after(Cost(task.cost_usd, task.seconds_used))
 
-    def _job(self, task: Demand) -> Job:
+    def _as_job(self, task: Demand) -> Job:
         return Job(
             task.id,
             self._still_needs(task),

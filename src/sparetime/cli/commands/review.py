@@ -20,7 +20,8 @@ from sparetime.cli.output import hint, print_json, report, say, table
 from sparetime.cli.several import SEVERAL, Chosen
 from sparetime.core import Queue
 from sparetime.errors import Conflict, Invalid, SparetimeError
-from sparetime.model.review import MergeRequest, MergeStyle, Outlook, tasks_named
+from sparetime.model.merge_style import MergeStyle
+from sparetime.model.review import MergeRequest, Outlook, tasks_named
 from sparetime.model.states import AT_REST
 from sparetime.model.task import Task
 

@@ -24,6 +24,9 @@ class ReadingTable:
         fields = reading._asdict() | {"windows": json.dumps(reading.windows, separators=(",", ":"))}
         self._db.insert("readings", login=self._login, **fields)
 
+    def is_empty(self) -> bool:
+        return not self._db.row("SELECT 1 FROM readings WHERE login = :login LIMIT 1", login=self._login)
+
     def between(self, start: float, end: float = 1e11) -> list[StoredReading]:
         rows = self._db.rows(
             f"SELECT {', '.join(StoredReading._fields)} FROM readings"

@@ -4,15 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sparetime.model.review import (
-    LandingStep,
-    MergeRequest,
-    MergeStyle,
-    Outlook,
-    Problem,
-    ProblemKind,
-    ReviewRecord,
-)
+from sparetime.model.merge_style import MergeStyle
+from sparetime.model.review import LandingStep, MergeRequest, Outlook, Problem, ProblemKind, ReviewRecord
 from sparetime.store.database import Database
 
 HERE = "(host = :host OR mirrored = 1)"  # what another host pushed is merged on the one with the checkout

@@ -6,7 +6,8 @@ from fastapi import Body
 from msgspec.structs import asdict
 
 from sparetime.errors import Invalid
-from sparetime.model.review import MergeRequest, MergeStyle
+from sparetime.model.merge_style import MergeStyle
+from sparetime.model.review import MergeRequest
 from sparetime.store.tables.task_lists import Filter
 from sparetime.web.api import bodies, review_shapes, shapes
 from sparetime.web.api.caller import Who
