@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sparetime.landing.merges import Merges
     from sparetime.landing.records import Records
     from sparetime.landing.review import Review
+    from sparetime.landing.shell import ConfinedShells
     from sparetime.landing.survey import Survey
     from sparetime.landing.watch import Watch
     from sparetime.queue.archive import Archive
@@ -182,9 +183,12 @@ class Queue:
     def merges_until(self, stopping: "Event | None") -> "Merges":
         """Its checks are cut short once `stopping` is set."""
         from sparetime.landing.merges import Merges
-        from sparetime.landing.shell import ConfinedShells
 
-        shells = ConfinedShells(self.store, self.machine, self.workspaces, stopping)
+        def shells() -> "ConfinedShells":
+            from sparetime.landing.shell import ConfinedShells
+
+            return ConfinedShells(self.store, self.machine, self.workspaces, stopping)
+
         return Merges(
             self.store, self.machine, self.workspaces, self.locks, self._records, self.survey, shells
         )

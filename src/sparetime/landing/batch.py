@@ -46,10 +46,9 @@ class Batch:
     def files_with_markers(self, result: Result) -> list[str]:
         return self._with_markers(result.before, result.tree)
 
-    def look_ahead(self, candidate: Candidate, following: Work | None) -> None:
+    def look_ahead(self, candidate: Candidate, following: Work) -> None:
         """Works out early what will be asked about the following work, if the candidate is added."""
-        if following:
-            self.files_with_markers(self._result_of(following, candidate.commits.tip))
+        self.files_with_markers(self._result_of(following, candidate.commits.tip))
 
     def tree_of(self, commit: str) -> str:
         return self._tree if commit == self.head and self._tree else self.private.tree(commit)

@@ -70,8 +70,9 @@ class Gate:
             if not ahead:  # spares the user a long check that could lead nowhere
                 batch.refuse_if_blocked(candidate)
             self._on_check(task)
-            meanwhile = partial(batch.look_ahead, candidate, work_of(behind) if behind else None)
-            if failure := self._trial.check(task, candidate.commits, settings, meanwhile):
+            following = work_of(behind) if behind else None
+            for_next = partial(batch.look_ahead, candidate, following) if following else None
+            if failure := self._trial.check(task, candidate.commits, settings, for_next):
                 raise outcome.failing_check(task, target, *failure)
         batch.add(candidate)
         return Passed(Found(target, candidate.commits.tip, candidate.commits), branch, work.tip)

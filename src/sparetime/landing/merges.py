@@ -14,9 +14,8 @@ from sparetime.landing.gate import Gate, OnCheck
 from sparetime.landing.lander import Lander
 from sparetime.landing.outcome import Outcome
 from sparetime.landing.records import Records
-from sparetime.landing.shell import ConfinedShells
 from sparetime.landing.survey import Survey
-from sparetime.landing.trial import Trial
+from sparetime.landing.trial import Shells, Trial
 from sparetime.machine import Machine
 from sparetime.model.actor import OPERATOR, Actor, operator_only
 from sparetime.model.check import WarningKind
@@ -43,7 +42,7 @@ class Merges:
         locks: Locks,
         records: Records,
         survey: Survey,
-        shells: ConfinedShells,
+        shells: Shells,
     ) -> None:
         self._store = store
         self._machine = machine

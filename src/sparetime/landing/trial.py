@@ -1,20 +1,18 @@
 """Running a task's check on a merged result, in a throw-away clone, before the base moves."""
 
+import os
 import shlex
 import shutil
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
-from typing import NamedTuple
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 from sparetime.checks.output import cannot_run_confined, cause_of, plain
 from sparetime.checks.script import strict
-from sparetime.claude.confinement.shell import Ran
 from sparetime.claude.reserved import RESERVED
 from sparetime.context.project import ProjectSettings
 from sparetime.errors import Conflict
-from sparetime.landing.shell import ConfinedShells, TaskShell
 from sparetime.model.task import Task
 from sparetime.queue.workspaces import Workspaces
 from sparetime.sandbox.dependencies import put_away
@@ -24,10 +22,18 @@ from sparetime.workspace.branch.hooks import has_pre_commit, install_pre_commit
 from sparetime.workspace.branch.workspace import Branch
 from sparetime.workspace.branch.worktree import Worktree
 from sparetime.workspace.folders import delete
-from sparetime.workspace.git.command import TIMEOUT_SECONDS, Failed
+from sparetime.workspace.git.command import Failed
 from sparetime.workspace.git.private_repo import PrivateRepo
 from sparetime.workspace.protocol import Work
 from sparetime.workspace.state import RepoState
+
+if TYPE_CHECKING:
+    from sparetime.claude.confinement.shell import Ran
+    from sparetime.landing.shell import ConfinedShells, TaskShell
+
+Shells = Callable[[], "ConfinedShells"]
+"""They are asked for only when a check runs, as they are slow to import."""
+ForNext = Callable[[], None] | None
 
 
 class Failure(NamedTuple):
@@ -40,7 +46,7 @@ class OpenClone(NamedTuple):
     """The clone in one task's sandbox. While that is open, only confined commands may touch its files."""
 
     task: Task
-    shell: TaskShell
+    shell: "TaskShell"
     provided: list[str]
     """The untracked paths that it began with, such as packages."""
 
@@ -53,12 +59,6 @@ class OpenClone(NamedTuple):
         spared = shlex.join(f"--exclude={ignore_pattern(path)}" for path in self.provided)
         return f"git clean -ffdxq {spared} :/ && git reset -q --hard {commit} || exit\n"
 
-    def backdate(self) -> None:
-        """Git tells time in seconds, and at each switch it would read every file of this second twice."""
-        earlier = time.strftime("%Y%m%d%H%M.%S", time.gmtime(time.time() - 2))
-        touch = f"git ls-files -z :/ | TZ=UTC xargs -0 touch -ch -t {earlier} --"
-        self.shell.run(f"{touch}; git update-index -q --refresh", TIMEOUT_SECONDS)
-
 
 class Trial:
     """One clone serves all the tasks of a repository, so each check writes only the files that differ.
@@ -67,7 +67,7 @@ class Trial:
     sandbox takes longer than a quick check, so one in which a check has passed stays open for the next task.
     """
 
-    def __init__(self, private: PrivateRepo, workspaces: Workspaces, shells: ConfinedShells) -> None:
+    def __init__(self, private: PrivateRepo, workspaces: Workspaces, shells: Shells) -> None:
         assert private.source
         self._private = private
         self._source = private.source
@@ -77,18 +77,17 @@ class Trial:
         self._state = RepoState("", "")
         self._stack = ExitStack()
         self._passed_in: OpenClone | None = None
-        self._files_written_at = 0
 
     def has_check(self, task: Task, settings: ProjectSettings) -> bool:
         return bool(task.check_command or self._has_hook(settings))
 
     def check(
-        self, task: Task, commits: Work, settings: ProjectSettings, meanwhile: Callable[[], None]
+        self, task: Task, commits: Work, settings: ProjectSettings, for_next: ForNext
     ) -> Failure | None:
-        """`meanwhile` is work that can as well be left out. It may be done while a command runs."""
+        """`for_next` prepares the next task, if there is one. It may be called while a command runs."""
         failure = None
-        if task.check_command and not self._passes_in_open_clone(task, commits.tip, settings, meanwhile):
-            failure = self._run_check(task, commits.tip, settings)
+        if task.check_command and not self._passes_in_open_clone(task, commits.tip, settings, for_next):
+            failure = self._run_check(task, commits.tip, settings, has_next=bool(for_next))
         return failure or (self._run_hook(task, commits, settings) if self._has_hook(settings) else None)
 
     def close(self) -> None:
@@ -96,22 +95,22 @@ class Trial:
         self._stack.close()
 
     def _passes_in_open_clone(
-        self, task: Task, commit: str, settings: ProjectSettings, meanwhile: Callable[[], None]
+        self, task: Task, commit: str, settings: ProjectSettings, for_next: ForNext
     ) -> bool:
         """A failure counts only in the task's own sandbox, which has what the task installed."""
         if not (last := self._passed_in) or not last.suits(task):
             return False
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(meanwhile)
-            if int(time.time()) == self._files_written_at:
-                self._files_written_at = 0
-                last.backdate()
+            if for_next:
+                pool.submit(for_next)
             return not _check_in(last.shell, task, settings, first=last.switch_to(commit))
 
-    def _run_check(self, task: Task, commit: str, settings: ProjectSettings) -> Failure | None:
+    def _run_check(
+        self, task: Task, commit: str, settings: ProjectSettings, has_next: bool
+    ) -> Failure | None:
         files = self._lay_out(task, commit)
-        self._files_written_at = int(time.time())
-        shell = self._open_shell(task)
+        with _backdating(files) if has_next else nullcontext():
+            shell = self._open_shell(task)
         provided = files.git.records("ls-files", "-z", "--others", "--directory")
         failure = _check_in(shell, task, settings)
         if not failure and shell.is_confined and not self._state.links:  # a switch leaves submodules behind
@@ -145,8 +144,8 @@ class Trial:
             raise Conflict(f"Once merged, task {task.id} has no folder {branch.subdir}. Give --no-check.")
         return files
 
-    def _open_shell(self, task: Task) -> TaskShell:
-        return self._stack.enter_context(self._shells.open(task, readable=self._private.dir / "objects"))
+    def _open_shell(self, task: Task) -> "TaskShell":
+        return self._stack.enter_context(self._shells().open(task, readable=self._private.dir / "objects"))
 
     def _has_hook(self, settings: ProjectSettings) -> bool:
         return settings.pre_commit and has_pre_commit(self._source)
@@ -166,7 +165,26 @@ class Trial:
                 root.parent.rmdir()
 
 
-def _check_in(shell: TaskShell, task: Task, settings: ProjectSettings, first: str = "") -> Failure | None:
+@contextmanager
+def _backdating(files: Worktree) -> Iterator[None]:
+    """Git tells time in seconds, so at each switch it would read every file that is as new as its index.
+
+    This makes those older, and git reads them once, during the block. No command may run in it.
+    """
+    index = files.private.dir / "index"
+    second = int(index.stat().st_mtime)
+    for path in (f"{files.root}/{name}" for name in files.git.records("ls-files", "-z")):
+        with suppress(FileNotFoundError):  # as in a sparse checkout
+            if os.lstat(path).st_mtime >= second:
+                os.utime(path, (second - 1, second - 1), follow_symlinks=False)
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(files.git.run, "update-index", "-q", "--refresh", ok=(0, 1))
+        yield
+        reading.result()
+    shutil.copy2(index, files.root / ".git/index")
+
+
+def _check_in(shell: "TaskShell", task: Task, settings: ProjectSettings, first: str = "") -> Failure | None:
     """`first` goes before the first command, which spares a shell of its own."""
     if setup := settings.setup:
         ran, first = shell.run(setup, task.max_minutes * 60, script=first + setup), ""
@@ -177,7 +195,7 @@ def _check_in(shell: TaskShell, task: Task, settings: ProjectSettings, first: st
     return _failure(f"the check `{' '.join(check.split())[:200]}`", ran, settings.check_minutes)
 
 
-def _failure(name: str, ran: Ran, minutes: float) -> Failure | None:
+def _failure(name: str, ran: "Ran", minutes: float) -> Failure | None:
     if not ran.exit_code:
         return None
     output = plain(ran.output)
