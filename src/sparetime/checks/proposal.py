@@ -1,6 +1,5 @@
 """Proposes a check from a project's files. It reads a few of them, and runs nothing."""
 
-import json
 import os
 import re
 from pathlib import Path
@@ -76,6 +75,10 @@ def _own_target(folder: _Folder) -> str | None:
 
 
 def _node(folder: _Folder) -> str | None:
+    if "package.json" not in folder.names:
+        return None
+    import json  # late, as `add` should start quickly
+
     try:
         package = json.loads(folder.text("package.json"))
         test = package["scripts"]["test"]

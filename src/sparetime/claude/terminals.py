@@ -1,6 +1,5 @@
 """Which conversations Claude Code's processes have open on this machine."""
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +15,8 @@ def open_sessions(env: Mapping[str, str]) -> dict[str, bool]:
     """For each session id that a live Claude Code has open, whether a turn is under way."""
     found: dict[str, bool] = {}
     for file in live_sessions_folder(env).glob("*.json"):
+        import json  # late, as the quick commands seldom need it
+
         with suppress(OSError, ValueError):
             match json.loads(file.read_bytes()):
                 case {"pid": int(pid), "sessionId": str(session_id)} as said if _lives(pid, said):

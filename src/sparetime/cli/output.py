@@ -1,6 +1,5 @@
 """Printing: colour on a terminal, plain text in a pipe, and other people's text kept inert in both."""
 
-import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -46,6 +45,8 @@ def hint(text: str) -> None:
 
 
 def print_json(value: Any) -> None:
+    import json
+
     if isinstance(value, list) and len(value) > LONG_LIST:
         print_long_list(value)
     else:

@@ -1,12 +1,12 @@
 """The `asks` table."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sparetime.model.actor import RUNNER, Actor
 from sparetime.model.ask import Ask, AskKind, Decision
 from sparetime.store.database import Database
+from sparetime.store.json_columns import from_json, to_json
 from sparetime.store.tables.events import History
 
 GONE_WITHOUT = "went_without = 1 AND decision = 'withdrawn'"
@@ -30,7 +30,7 @@ class Asks:
         fields = self._db.mask.within({"text": text, "reason": reason, "input": dict(input or {}), **call})
         with self._db.write():
             self.withdraw(task_id)
-            fields |= {"kind": kind, "input": json.dumps(fields["input"])}
+            fields |= {"kind": kind, "input": to_json(fields["input"])}
             ask = self.get(self._db.insert("asks", task_id=task_id, created_at=self._db.now(), **fields))
             data = {"optional": True} if ask.optional else None
             self._history.record(task_id, RUNNER, "ask", ask.summary, data=data)
@@ -116,5 +116,5 @@ class Asks:
 
 
 def _ask(row: Sequence[Any]) -> Ask:
-    stored = Ask._make((*row[:-1], json.loads(row[-1])))
+    stored = Ask._make((*row[:-1], from_json(row[-1])))
     return stored._replace(kind=AskKind(stored.kind), decision=stored.decision and Decision(stored.decision))

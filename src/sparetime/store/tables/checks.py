@@ -1,11 +1,11 @@
 """The `checks` table: how each task's check went, and what its reviewer should hear first."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 from sparetime.model.check import CheckRecord, CommandKind, ReviewWarning, Running, WarningKind
 from sparetime.store.database import Database
+from sparetime.store.json_columns import from_json, to_json
 
 _AS_JSON = ("running", "warnings", "rewritten", "kept_files")
 
@@ -23,7 +23,7 @@ class Checks:
 
     def update(self, task_id: int, **fields: Any) -> None:
         for name in fields.keys() & _AS_JSON:
-            fields[name] = json.dumps(fields[name]) if fields[name] else None
+            fields[name] = to_json(fields[name]) if fields[name] else None
         with self._db.write():
             self._db.upsert("checks", "task_id", task_id=task_id, **fields)
 
@@ -43,7 +43,7 @@ class Checks:
 
 def _record(fields: Sequence[Any]) -> CheckRecord:
     stored = CheckRecord._make(fields)
-    lists: list[Any] = [json.loads(each) if each else [] for each in fields[-len(_AS_JSON) :]]
+    lists: list[Any] = [from_json(each, []) for each in fields[-len(_AS_JSON) :]]
     running, warnings, rewritten, kept = lists
     return stored._replace(
         running=Running(CommandKind(running[0]), *running[1:]) if running else None,

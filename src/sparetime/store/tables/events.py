@@ -1,12 +1,12 @@
 """The `events` table: the history of each task and of the queue."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sparetime.model.actor import Actor
 from sparetime.model.history import Event
 from sparetime.store.database import Database
+from sparetime.store.json_columns import from_json, to_json
 
 
 class History:
@@ -31,7 +31,7 @@ class History:
                 kind=kind,
                 state=state,
                 note=self._db.mask(note),
-                data=json.dumps(data) if data else None,
+                data=to_json(data) if data else None,
             )
 
     def record_arrivals(self, actor: Actor, first: int) -> None:
@@ -76,4 +76,4 @@ class History:
 
     def _select(self, where: str, **values: Any) -> list[Event]:
         rows = self._db.rows(f"SELECT {', '.join(Event._fields)} FROM events WHERE {where}", **values)
-        return [Event._make((*row[:-1], json.loads(row[-1]) if row[-1] else {})) for row in rows]
+        return [Event._make((*row[:-1], from_json(row[-1], {}))) for row in rows]

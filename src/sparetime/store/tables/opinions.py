@@ -1,9 +1,8 @@
 """The `opinions` table: each task's latest second opinion."""
 
-import json
-
 from sparetime.model.opinion import Finding, Opinion, Verdict
 from sparetime.store.database import Database
+from sparetime.store.json_columns import from_json, to_json
 
 
 class Opinions:
@@ -17,13 +16,13 @@ class Opinions:
         if not row:
             return None
         verdict, summary, findings, *rest = row
-        return Opinion(Verdict(verdict), summary, list(map(Finding._make, json.loads(findings))), *rest)
+        return Opinion(Verdict(verdict), summary, list(map(Finding._make, from_json(findings))), *rest)
 
     def save(self, task_id: int, opinion: Opinion) -> None:
         findings = [each._replace(text=self._db.mask(each.text)) for each in opinion.findings]
         values = opinion._asdict() | {
             "summary": self._db.mask(opinion.summary),
-            "findings": json.dumps(findings),
+            "findings": to_json(findings),
         }
         with self._db.write():
             self._db.upsert("opinions", "task_id", task_id=task_id, **values)

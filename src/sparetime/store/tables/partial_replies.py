@@ -1,9 +1,8 @@
 """The `partial_replies` table: the text that each agent is writing at this moment."""
 
-import json
-
 from sparetime.model.run import Run
 from sparetime.store.database import Database
+from sparetime.store.json_columns import from_json, to_json
 
 
 class PartialReplies:
@@ -12,9 +11,7 @@ class PartialReplies:
 
     def set(self, run: Run, text: str) -> None:
         # As JSON, because a text that is cut anywhere may end in half a character.
-        self._db.upsert(
-            "partial_replies", "task_id", task_id=run.task_id, run_id=run.id, text=json.dumps(text)
-        )
+        self._db.upsert("partial_replies", "task_id", task_id=run.task_id, run_id=run.id, text=to_json(text))
 
     def clear(self, run: Run) -> None:
         self._db.rows("DELETE FROM partial_replies WHERE task_id = :task", task=run.task_id)
@@ -25,4 +22,4 @@ class PartialReplies:
             "SELECT p.task_id, p.text FROM partial_replies p JOIN runs ON runs.id = p.run_id"
             " WHERE runs.ended_at IS NULL"
         )
-        return {task_id: json.loads(text) for task_id, text in rows}
+        return {task_id: from_json(text) for task_id, text in rows}

@@ -1,10 +1,10 @@
 """The `readings` table: the plan's usage over time, for one login."""
 
-import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sparetime.store.database import Database
+from sparetime.store.json_columns import from_json, to_json
 
 
 class StoredReading(NamedTuple):
@@ -21,7 +21,7 @@ class ReadingTable:
         self._login = login
 
     def add(self, reading: StoredReading) -> None:
-        fields = reading._asdict() | {"windows": json.dumps(reading.windows, separators=(",", ":"))}
+        fields = reading._asdict() | {"windows": to_json(reading.windows)}
         self._db.insert("readings", login=self._login, **fields)
 
     def is_empty(self) -> bool:
@@ -35,7 +35,7 @@ class ReadingTable:
             start=start,
             end=end,
         )
-        return [StoredReading._make((*row[:-1], json.loads(row[-1]))) for row in rows]
+        return [StoredReading._make((*row[:-1], from_json(row[-1]))) for row in rows]
 
     def replace_before(self, end: float, readings: Sequence[StoredReading]) -> None:
         self._db.rows("DELETE FROM readings WHERE login = :login AND at < :end", login=self._login, end=end)

@@ -1,12 +1,12 @@
 """The `reviews` table: a task's conflicts, why it did not land, and any merge or update that is asked for."""
 
-import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sparetime.model.merge_style import MergeStyle
 from sparetime.model.review import LandingStep, MergeRequest, Outlook, Problem, ProblemKind, ReviewRecord
 from sparetime.store.database import Database
+from sparetime.store.json_columns import from_json, to_json
 
 HERE = "(host = :host OR mirrored = 1)"  # what another host pushed is merged on the one with the checkout
 SELECT = "SELECT task_id, outlook, problem, step FROM reviews"
@@ -41,18 +41,18 @@ class Reviews:
         return _records(self._db.rows(f"{SELECT} WHERE outlook IS NOT NULL OR problem IS NOT NULL"))
 
     def set_outlook(self, task_id: int, outlook: Outlook) -> None:
-        self._set(task_id, outlook=json.dumps(outlook) if any(outlook) else None)
+        self._set(task_id, outlook=to_json(outlook) if any(outlook) else None)
 
     def set_problem(self, task_id: int, problem: Problem | None) -> None:
         self._set(
-            task_id, problem=problem and json.dumps(self._db.mask.within(problem)), step=None, request=None
+            task_id, problem=problem and to_json(self._db.mask.within(problem)), step=None, request=None
         )
 
     def set_step(self, task_id: int, step: LandingStep) -> None:
         self._set(task_id, step=step)
 
     def request_merge(self, task_id: int, request: MergeRequest) -> None:
-        self._set(task_id, step=LandingStep.QUEUED, problem=None, request=json.dumps(request))
+        self._set(task_id, step=LandingStep.QUEUED, problem=None, request=to_json(request))
 
     def merge_requests(self, host: str) -> dict[int, MergeRequest]:
         rows = self._db.rows(
@@ -60,7 +60,7 @@ class Reviews:
             f" WHERE request IS NOT NULL AND id = r.task_id AND id = w.task_id AND {HERE} ORDER BY id",
             host=host,
         )
-        return {id: _request(*json.loads(request)) for id, request in rows}
+        return {id: _request(*from_json(request)) for id, request in rows}
 
     def clear(self, task_id: int) -> None:
         self._db.rows("DELETE FROM reviews WHERE task_id = :id", id=task_id)
@@ -91,9 +91,9 @@ def _records(rows: Sequence[Any]) -> dict[int, ReviewRecord]:
 
 
 def _record(outlook: str | None, problem: str | None, step: str | None) -> ReviewRecord:
-    kind, *said = json.loads(problem or "[null]")
+    kind, *said = from_json(problem, [None])
     return ReviewRecord(
-        Outlook(*json.loads(outlook or "[]")),
+        Outlook(*from_json(outlook, [])),
         Problem(ProblemKind(kind), *said) if kind else None,
         LandingStep(step) if step else None,
     )
