@@ -18,7 +18,7 @@ from sparetime.web.http.problems import Unauthorized
 from sparetime.web.pages.tenant import bearer, tenant_of
 
 # A long list is sent as it is made, so that it is never in memory whole.
-ROWS_PER_WRITE = 500
+ROWS_PER_WRITE = 1000
 
 Scope = Literal["app", "all"]
 Name = Annotated[str, Field(max_length=4096)]
