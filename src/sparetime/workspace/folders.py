@@ -181,4 +181,6 @@ def write(path: Path, content: bytes, *, durably: bool = False) -> None:
 
 def read(path: Path) -> bytes:
     """The content of a regular file; nothing for a missing one, or for a pipe that would block."""
-    return path.read_bytes() if path.is_file() else b""
+    with suppress(FileNotFoundError):  # git's files come and go
+        return path.read_bytes() if path.is_file() else b""
+    return b""

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from glob import glob
 
 from sparetime.errors import Conflict
 from sparetime.workspace.branch import clone
@@ -117,8 +118,10 @@ def _pin(session: Session, state: State) -> None:
 
 def link_objects(session: Session) -> None:
     objects, target = session.source.common / "objects", session.home / BORROWED
-    for file in (*objects.glob("pack/pack-*"), *objects.glob("??/*")):
-        if not (link := target / file.relative_to(objects)).exists():
+    # Unlike `Path.glob`, this passes over a folder that git removes meanwhile.
+    for name in (*glob("pack/pack-*", root_dir=objects), *glob("??/*", root_dir=objects)):
+        file, link = objects / name, target / name
+        if not link.exists():
             link.parent.mkdir(parents=True, exist_ok=True)
             try:
                 os.link(file, link)

@@ -27,7 +27,10 @@ def refs_stamp(shared: Path, refs: Iterable[str]) -> list[tuple[int, int, int] |
 
 
 def first_line(path: Path) -> str:
-    return os.fsdecode(path.read_bytes()).rstrip("\r\n") if path.is_file() else ""
+    try:
+        return os.fsdecode(path.read_bytes()).rstrip("\r\n") if path.is_file() else ""
+    except FileNotFoundError:
+        return ""
 
 
 def file_stamp(file: str) -> tuple[int, int, int] | None:

@@ -169,7 +169,8 @@ class Repository:
     def renamed_from(self, branch: str) -> list[str]:
         """The branches that once had this name, by their reflogs."""
         logs, entry = self.common / "logs/refs/heads", os.fsencode(f"renamed refs/heads/{branch} to ")
-        return sorted(str(log.relative_to(logs)) for log in logs.rglob("*") if entry in read(log))
+        found = (Path(folder, name) for folder, _, names in os.walk(logs) for name in names)
+        return sorted(str(log.relative_to(logs)) for log in found if entry in read(log))
 
     def change_refs(self, changes: Iterable[RefChange], reason: str, locks: Sequence[int] = ()) -> None:
         """Makes all of the changes, or none if someone else moved one of the refs first."""
