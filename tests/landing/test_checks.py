@@ -3,6 +3,7 @@
 import pytest
 
 from sparetime.errors import Conflict
+from sparetime.landing.checkouts import Index
 from sparetime.model.review import MergeRequest
 from tests.landing.kit import finish, follow_up, tracked
 from tests.support.world import bash, git, script, until
@@ -115,6 +116,31 @@ def test_a_follow_up_that_ends_while_others_are_checked_does_not_land_unseen(wor
     _, outcome = core.merges.land(requests, on_check=lambda _: follow_up(core, second, {"unseen": "1"}))
 
     assert ("changed since" in outcome.problem.text, tracked(shop)) == (True, ["README.md", "a", "later"])
+
+
+def test_a_task_that_another_merge_has_landed_meanwhile_is_said_to_be_merged(world, core, shop):
+    id = finish(core, shop, {"a": "1"})
+    world.commit(shop, {"later": "1"})
+    listed = core.merges.ready()
+    core.merges.merge(id)
+
+    [outcome] = core.merges.land({id: MergeRequest()}, listed=listed)
+
+    assert outcome.problem.text == "Cannot merge task 1: it is merged already."
+
+
+def test_a_commit_in_the_moment_before_the_base_moves_is_kept(world, core, shop, monkeypatch):
+    id, lock = finish(core, shop, {"a": "1"}), Index.lock
+
+    def commit_first(index):
+        monkeypatch.undo()
+        world.commit(shop, {"late": "1"})
+        lock(index)
+
+    monkeypatch.setattr(Index, "lock", commit_first)
+
+    assert land(core, id) == [None]
+    assert (tracked(shop), git(shop, "status", "--short")) == (["README.md", "a", "late"], "")
 
 
 def test_a_merge_that_is_killed_in_its_check_leaves_nothing_behind(world, core, shop):

@@ -14,6 +14,7 @@ from sparetime.landing.checkouts import CheckoutPlan, Index, plan_checkout
 from sparetime.landing.files import FileUpdate
 from sparetime.landing.target import Target
 from sparetime.workspace.folders import locked, read, write
+from sparetime.workspace.git.command import Failed
 from sparetime.workspace.git.diffs import Step, steps_between
 from sparetime.workspace.git.layout import JOURNAL
 from sparetime.workspace.git.private_repo import PrivateRepo
@@ -45,6 +46,9 @@ def advance(private: PrivateRepo, target: Target, new: str, adopted: Mapping[str
             source.change_refs(
                 [RefChange(f"refs/heads/{target.branch}", new, target.tip or "")], reason, [lock]
             )
+        except Failed:
+            _refuse_if_moved(source, target)
+            raise
         finally:
             _settle(private, journal)
 
@@ -56,8 +60,7 @@ def plan_checkouts(
     source = _source(private)
     if target.branch in source.being_rebased():
         raise Conflict(f"{target.branch} is being rebased. Finish or abort that, then try again.")
-    if source.git.resolve(f"refs/heads/{target.branch}") != [target.tip]:
-        raise BaseMoved(f"{target.branch} kept moving while the task was being merged. Try again.")
+    _refuse_if_moved(source, target)
     folders = [folder for folder, branch in source.checkouts().items() if branch == target.branch]
     old = target.tip or private.git.text("mktree")
     steps = steps_between(private.git, old, new) if folders else {}
@@ -73,6 +76,11 @@ def recover(private: PrivateRepo) -> None:
     if (source.common / JOURNAL).exists():
         with locked(source.common):
             _recover(private)
+
+
+def _refuse_if_moved(source: Repository, target: Target) -> None:
+    if source.git.resolve(f"refs/heads/{target.branch}") != [target.tip]:
+        raise BaseMoved(f"{target.branch} kept moving while the task was being merged. Try again.")
 
 
 def _recover(private: PrivateRepo) -> None:

@@ -82,7 +82,8 @@ class Lander:
                     try:
                         lock = self._locks.holding(listed.id, Transition.MERGE, actor, "merged")
                         task = held.enter_context(lock)
-                        refuse_if_changed(task, listed.workspace.tip, str(task.workspace.tip))
+                        if not task.merged:  # by another command, which the gate will say
+                            refuse_if_changed(task, listed.workspace.tip, str(task.workspace.tip))
                         request, behind = requests[task.id], next(iter(waiting), None)
                         passed[task.id] = self._gate.admit(batch, task, request, passed.keys(), behind)
                     except StoreDown:
