@@ -55,6 +55,23 @@ def test_no_quick_check_passes_on_what_an_earlier_one_left(world, core):
     assert list(map(bool, land(core, *ids))) == [False, False, True]
 
 
+def test_a_changed_file_is_not_older_than_the_last_build(world, core):
+    """Tools like make and cargo would otherwise test what was built from other sources."""
+    shop = world.repo(files={".gitignore": "vendor/\n", "ours": "1", "theirs": "1"})
+    check = "test ! vendor/built -nt ours && test ! vendor/built -nt theirs"
+    ids = [finish(core, shop, {name: "2"}, check=check) for name in ("ours", "other")]
+    world.commit(shop, {"theirs": "2"})
+
+    def build(task):
+        if task.id == ids[0]:
+            (shop / "vendor").mkdir()
+            (shop / "vendor/built").touch()
+
+    outcomes = core.merges.land(dict.fromkeys(ids, MergeRequest()), on_check=build)
+
+    assert [outcome.problem for outcome in outcomes] == [None, None]
+
+
 def test_the_check_has_the_users_packages_and_those_that_the_task_installed(world, core):
     shop = world.repo(files={".gitignore": "node_modules/\n"})
     (shop / "node_modules").mkdir()

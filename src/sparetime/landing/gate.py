@@ -72,7 +72,7 @@ class Gate:
             self._on_check(task)
             following = work_of(behind) if behind else None
             for_next = partial(batch.look_ahead, candidate, following) if following else None
-            if failure := self._trial.check(task, candidate.commits, settings, for_next):
+            if failure := self._trial.check(task, candidate, settings, for_next):
                 raise outcome.failing_check(task, target, *failure)
         batch.add(candidate)
         return Passed(Found(target, candidate.commits.tip, candidate.commits), branch, work.tip)

@@ -13,6 +13,8 @@ from sparetime.checks.script import strict
 from sparetime.claude.reserved import RESERVED
 from sparetime.context.project import ProjectSettings
 from sparetime.errors import Conflict
+from sparetime.landing.batch import Candidate
+from sparetime.landing.result import Result
 from sparetime.model.task import Task
 from sparetime.queue.workspaces import Workspaces
 from sparetime.sandbox.dependencies import put_away
@@ -82,12 +84,12 @@ class Trial:
         return bool(task.check_command or self._has_hook(settings))
 
     def check(
-        self, task: Task, commits: Work, settings: ProjectSettings, for_next: ForNext
+        self, task: Task, candidate: Candidate, settings: ProjectSettings, for_next: ForNext
     ) -> Failure | None:
         """`for_next` prepares the next task, if there is one. It may be called while a command runs."""
-        failure = None
+        failure, commits = None, candidate.commits
         if task.check_command and not self._passes_in_open_clone(task, commits.tip, settings, for_next):
-            failure = self._run_check(task, commits.tip, settings, has_next=bool(for_next))
+            failure = self._run_check(task, candidate, settings, has_next=bool(for_next))
         return failure or (self._run_hook(task, commits, settings) if self._has_hook(settings) else None)
 
     def close(self) -> None:
@@ -106,10 +108,10 @@ class Trial:
             return not _check_in(last.shell, task, settings, first=last.switch_to(commit))
 
     def _run_check(
-        self, task: Task, commit: str, settings: ProjectSettings, has_next: bool
+        self, task: Task, candidate: Candidate, settings: ProjectSettings, has_next: bool
     ) -> Failure | None:
-        files = self._lay_out(task, commit)
-        with _backdating(files) if has_next else nullcontext():
+        files = self._lay_out(task, candidate.commits.tip)
+        with _backdating(files, candidate.result) if has_next else nullcontext():
             shell = self._open_shell(task)
         provided = files.git.records("ls-files", "-z", "--others", "--directory")
         failure = _check_in(shell, task, settings)
@@ -166,14 +168,18 @@ class Trial:
 
 
 @contextmanager
-def _backdating(files: Worktree) -> Iterator[None]:
+def _backdating(files: Worktree, result: Result) -> Iterator[None]:
     """Git tells time in seconds, so at each switch it would read every file that is as new as its index.
 
     This makes those older, and git reads them once, during the block. No command may run in it.
+    What differs from the base or from the task's own files stays new, so that no recent build passes for it.
     """
+    built_from = (result.before, result.history.work.tip)
+    changed = {name for commit in built_from for name in files.private.steps(commit, result.tree)}
     index = files.private.dir / "index"
     second = int(index.stat().st_mtime)
-    for path in (f"{files.root}/{name}" for name in files.git.records("ls-files", "-z")):
+    unchanged = (name for name in files.git.records("ls-files", "-z") if name not in changed)
+    for path in (f"{files.root}/{name}" for name in unchanged):
         with suppress(FileNotFoundError):  # as in a sparse checkout
             if os.lstat(path).st_mtime >= second:
                 os.utime(path, (second - 1, second - 1), follow_symlinks=False)
