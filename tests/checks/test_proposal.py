@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sparetime.checks.proposal import propose_check
+from sparetime.checks.proposal import propose_check, propose_instead
 
 
 def package(test, **more):
@@ -13,6 +13,15 @@ def package(test, **more):
 
 UNIT = "import unittest\nclass Cart(unittest.TestCase): ..."
 JEST = package("jest", devDependencies={"jest": "29"})
+PACKAGE = {"setup.py": "", "shop/__init__.py": ""}
+
+
+def project(folder, files):
+    (folder / ".git").mkdir()
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
 
 
 @pytest.mark.parametrize(
@@ -24,6 +33,14 @@ JEST = package("jest", devDependencies={"jest": "29"})
         ({"pyproject.toml": "[tool.pytest.ini_options]", "uv.lock": ""}, "uv run python -m pytest -q"),
         ({"tests/test_cart.py": UNIT}, "python3 -m unittest discover -s tests"),
         ({"tests/test_cart.py": UNIT, "tests/__init__.py": ""}, "python3 -m unittest"),
+        (PACKAGE | {"shop/tests/__init__.py": "", "shop/tests/test_cart.py": UNIT}, "python3 -m unittest"),
+        (PACKAGE | {"shop/tests/test_cart.py": UNIT}, "python3 -m unittest discover -s shop/tests"),
+        (PACKAGE | {"shop/cart/__init__.py": "", "shop/cart/test_total.py": ""}, "python3 -m pytest -q"),
+        (
+            {"setup.py": "", "src/shop/__init__.py": "", "src/shop/test_cart.py": UNIT},
+            "python3 -m unittest discover -s src",
+        ),
+        (PACKAGE | {"examples/test_cart.py": UNIT}, None),
         ({"manage.py": ""}, "python3 manage.py test"),
         ({"package.json": "\ufeff" + package("node --test")}, "npm test"),
         ({"package.json": JEST, "pnpm-lock.yaml": "", "node_modules/jest": ""}, "pnpm test"),
@@ -40,8 +57,18 @@ JEST = package("jest", devDependencies={"jest": "29"})
     ],
 )
 def test_the_check_that_a_project_suggests(tmp_path, files, check):
-    (tmp_path / ".git").mkdir()
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert propose_check(tmp_path) == check
+    assert propose_check(project(tmp_path, files)) == check
+
+
+def test_a_user_without_uv_gets_the_python_of_their_own_environment(tmp_path, monkeypatch):
+    shop = project(tmp_path, {"pytest.ini": "", "uv.lock": "", ".venv/pyvenv.cfg": "", "bin/uv": ""})
+    monkeypatch.setenv("PATH", str(shop / "bin"))
+    assert propose_check(shop) == "python3 -m pytest -q"
+    (shop / "bin/uv").chmod(0o755)
+    assert propose_check(shop) == "uv run python -m pytest -q"
+
+
+def test_only_a_target_has_something_to_stand_in_for_it(tmp_path):
+    shop = project(tmp_path, {"go.mod": "", "Makefile": "test: lint\n"})
+    assert propose_instead(shop, "make test") == "go test ./..."
+    assert propose_instead(shop, "go test ./...") is None

@@ -201,6 +201,25 @@ def test_a_proposed_check_that_can_say_nothing_holds_no_task_up(world, files, wh
     assert len(world.stub_starts()) == 1
 
 
+@pytest.mark.parametrize(
+    "target",
+    [{"Makefile": "test:\n\t@echo error: style; false\n"}, {"Makefile": "test:\n\tno-such-linter\n"}],
+)
+def test_the_tests_stand_in_for_a_target_that_can_say_nothing(world, target):
+    shop = world.repo(files=UNIT | target)
+    agent_writes(world, notes="more")
+    task = world.do(shop, "work")
+    assert (task["state"], task["check"], task["checks"]["status"]) == (
+        "done",
+        "python3 -m unittest",
+        "passed",
+    )
+    assert "Its check is now `python3 -m unittest`, as `make test`" in world.cli("logs", 1).stdout
+
+    agent_writes(world, **{"cart.py": "TOTAL = 11\n"})
+    assert world.do(shop, "work")["detail"].endswith("still fails: AssertionError: wrong total")
+
+
 def test_a_check_that_cannot_start_is_found_before_any_agent_starts(world):
     agent_writes(world, **{"smoke.sh": "true"})
     shop = world.repo()

@@ -2,9 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 _LONGEST_READ = 200_000
+_MOST_FOLDERS = 100
 # A lock file, the tool that wrote it, and how that tool installs exactly what is locked.
 _NODE_TOOLS = (
     ("pnpm-lock.yaml", "pnpm", "pnpm install --frozen-lockfile"),
@@ -56,8 +59,16 @@ class _Folder:
 def propose_check(dir: Path) -> str | None:
     """The project's own `test` target comes first, as it knows more than its language's default does."""
     folder = _Folder(dir)
-    if target := _own_target(folder):
-        return target
+    return _own_target(folder) or _by_language(folder)
+
+
+def propose_instead(dir: Path, useless: str) -> str | None:
+    """A target often lints or installs too. If it is of no use, the tests alone may still be."""
+    folder = _Folder(dir)
+    return _by_language(folder) if useless == _own_target(folder) else None
+
+
+def _by_language(folder: _Folder) -> str | None:
     by_file = next((command for name, command in _BY_FILE if name in folder.names), None)
     return " && ".join(filter(None, (by_file, _python(folder), _node(folder)))) or None
 
@@ -93,23 +104,53 @@ def _node(folder: _Folder) -> str | None:
 
 
 def _python(folder: _Folder) -> str | None:
-    places = [folder, *(_Folder(folder.path / name) for name in ("tests", "test") if name in folder.names)]
+    places = [folder, *islice(_folders_below(folder), _MOST_FOLDERS)]
     tests = [(place, name) for place in places for name in sorted(place.names) if _is_python_test(name)]
     has_pytest = any(place.names & {"pytest.ini", "conftest.py"} for place in places) or any(
         "pytest" in folder.text(name) for name in _PYTEST_SETTINGS
     )
-    if not tests and not has_pytest and "manage.py" not in folder.names:
-        return None
-    python = "uv run python" if folder.above("uv.lock") else "python3"
-    if "poetry.lock" in folder.names and ".venv" not in folder.names:
-        python = "poetry run python"
     if not has_pytest and "manage.py" in folder.names:
-        return f"{python} manage.py test"
-    if has_pytest or "TestCase" not in tests[0][0].text(tests[0][1]):
-        return f"{python} -m pytest -q"
-    place = tests[0][0]
-    is_found_unaided = place is folder or "__init__.py" in place.names
-    return f"{python} -m unittest" + ("" if is_found_unaided else f" discover -s {place.path.name}")
+        return f"{_python_runner(folder)} manage.py test"
+    if not tests and not has_pytest:
+        return None
+    if has_pytest or not any("TestCase" in place.text(name) for place, name in tests[:3]):
+        return f"{_python_runner(folder)} -m pytest -q"
+    return f"{_python_runner(folder)} -m {_unittest(folder, tests[0][0])}"
+
+
+def _folders_below(root: _Folder) -> Iterator[_Folder]:
+    """Where Python tests may be, the nearest first. Only a Python project's packages are looked into."""
+    is_python = not root.names.isdisjoint(("setup.py", *_PYTEST_SETTINGS))
+    found = [root]
+    for folder in found:
+        for name in sorted(folder.names):
+            path = f"{folder.path}/{name}"
+            is_package = is_python and name.isidentifier() and os.path.exists(f"{path}/__init__.py")
+            if name in ("tests", "test") or is_package or (is_python and name == "src"):
+                found.append(_Folder(Path(path)))
+                yield found[-1]
+
+
+def _python_runner(folder: _Folder) -> str:
+    has_venv = ".venv" in folder.names
+    if "poetry.lock" in folder.names and not has_venv:
+        return "poetry run python"
+    uses_uv = folder.above("uv.lock") and (not has_venv or _is_installed("uv"))
+    return "uv run python" if uses_uv else "python3"
+
+
+def _is_installed(program: str) -> bool:
+    import shutil  # late, as `add` should start quickly
+
+    return shutil.which(program) is not None
+
+
+def _unittest(root: _Folder, place: _Folder) -> str:
+    """Discovery goes down through packages only, so it must start at the last folder that is not one."""
+    start = place.path
+    while start != root.path and (start / "__init__.py").exists():
+        start = start.parent
+    return "unittest" if start == root.path else f"unittest discover -s {start.relative_to(root.path)}"
 
 
 def _is_python_test(name: str) -> bool:

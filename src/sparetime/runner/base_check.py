@@ -1,8 +1,10 @@
 """Tries a task's check on the files as they were before it, so that no agent is blamed for what it found."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from sparetime.checks.output import paths_in
+from sparetime.checks.proposal import propose_instead
 from sparetime.claude.endings import Ending
 from sparetime.claude.reserved import RESERVED
 from sparetime.claude.session.live_run import LiveRun
@@ -32,7 +34,7 @@ def try_before_agent(live: LiveRun, settings: ProjectSettings) -> None:
     bounds = live.bounds(planning=False)
     if not bounds.sandboxed:
         if task.check_proposed:
-            drop_proposed(live, f"this machine has no sandbox in which to run `{command}`.")
+            _drop_proposed(live, f"this machine has no sandbox in which to run `{command}`.")
         return
     if base and checks.passed_on_base(task.dir, base, command, live.store.now() - PASS_HOLDS_SECONDS):
         checks.update(task.id, tried=command, base_passed=True, base_cause=None)
@@ -49,7 +51,8 @@ def try_before_agent(live: LiveRun, settings: ProjectSettings) -> None:
     if not result.cannot_start or _is_to_be_written(result, task.prompt):
         _record(live, result)
     elif task.check_proposed:
-        drop_proposed(live, f"`{command}` cannot start: {result.cause}")
+        give_up_proposed(live, f"`{command}` cannot start: {result.cause}")
+        try_before_agent(live, settings)
     else:
         _record(live, result)
         detail = (
@@ -70,8 +73,22 @@ def failure_on_base(live: LiveRun, settings: ProjectSettings) -> str | None:
     return live.store.checks.get(task.id).base_cause
 
 
-def drop_proposed(live: LiveRun, why: str) -> None:
-    """A guess that can say nothing about the work must not hold the task up."""
+def give_up_proposed(live: LiveRun, why: str) -> None:
+    """A guess that can say nothing about the work must not hold the task up. Takes the next one, or none."""
+    task, checks = live.task, live.store.checks
+    instead = propose_instead(Path(task.dir), str(task.check_command))
+    if not instead:
+        _drop_proposed(live, why)
+        return
+    with live.store.write():
+        live.update(check_command=instead)
+        if checks.get(task.id).tried == task.check_command:
+            checks.update(task.id, tried=instead, base_passed=None, base_cause=None)
+        live.store.history.record(task.id, RUNNER, "note", f"Its check is now `{instead}`, as {why}")
+    live.task = live.task._replace(check_command=instead)
+
+
+def _drop_proposed(live: LiveRun, why: str) -> None:
     with live.store.write():
         live.update(check_command=None, check_proposed=False)
         live.store.checks.update(live.task.id, passed=None, cause=why)

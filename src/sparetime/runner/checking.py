@@ -10,7 +10,7 @@ from sparetime.model.actor import RUNNER
 from sparetime.model.check import CommandKind
 from sparetime.model.states import StopReason
 from sparetime.model.transitions import Transition
-from sparetime.runner.base_check import drop_proposed, failure_on_base
+from sparetime.runner.base_check import failure_on_base, give_up_proposed
 from sparetime.runner.commands import Result, run_command
 from sparetime.runner.saved_work import as_saved
 from sparetime.workspace.branch.workspace import Branch
@@ -40,7 +40,8 @@ def run_checks(live: LiveRun) -> Ending | None:
     is_check = failure and failure.result.kind == CommandKind.CHECK
     on_base = failure_on_base(live, settings) if is_check else None
     if on_base and task.check_proposed:
-        drop_proposed(live, f"`{command}` fails with and without its changes: {on_base}")
+        give_up_proposed(live, f"`{command}` fails with and without its changes: {on_base}")
+        live.runner.workspaces.save(live.task)  # what review warns of depends on the check
         return run_checks(live)
     with live.store.runs.owning(live.run.id):
         if failure or command or checks.get(task.id).passed is not None:
