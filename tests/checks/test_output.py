@@ -73,6 +73,11 @@ def test_the_cause_in_the_output_of_real_commands(tmp_path, command, cause, is_b
             "npm error code 2\nnpm error path /a",
         ),
         ("--- FAIL: TestTotal (0.00s)", "cart_test.go:9: got 11, want 12", "FAIL\nFAIL\tshop\t0.002s\nFAIL"),
+        (
+            "INTERNALERROR> Traceback:",
+            "INTERNALERROR> pytest.PytestWarning: no scope",
+            "INTERNALERROR> Set it.",
+        ),
         ("# shop", "./cart.go:4:2: undefined: tax", "FAIL\tshop [build failed]"),
         ("Compiling shop", "error[E0425]: cannot find value `tax`", "error: could not compile `shop`"),
         ("[INFO] Results:", "[ERROR] CartTest.total:9 expected: <12>", "[ERROR] Re-run Maven using -X"),

@@ -18,6 +18,7 @@ _CAUSES = (
     r"^E +(?:ModuleNotFound|Import|Syntax|Indentation)Error\b",  # pytest, while it collects
     r"^(?:FAILED|ERROR) \S+(?:::|\.py)\S* - (?!.*\.\.\.$)",  # pytest's summary, unless it is cut short
     r"^E {2,}\S",
+    r"^INTERNALERROR> [\w.]+(?:Error|Exception|Warning): ",  # pytest itself, or a plugin
     r"(?:[:(]\d+[:,]?\d*\)?:?(?: -)? (?:fatal )?error\b|^error\[\w+\]: )",  # compilers and type checkers
     r"^(?:\w+\.)*\w*(?:Error|Exception)(?: \[\w+\])?: ",
     r"^\w+_test\.go:\d+: |^assertion .*failed|^panic: |panicked at ",
