@@ -41,6 +41,7 @@ def project(folder, files):
             "python3 -m unittest discover -s src",
         ),
         (PACKAGE | {"examples/test_cart.py": UNIT}, None),
+        ({"tests/test_a.py": "def test_a(): ...", "tests/test_cart.py": UNIT}, "python3 -m pytest -q"),
         ({"manage.py": ""}, "python3 manage.py test"),
         ({"package.json": "\ufeff" + package("node --test")}, "npm test"),
         ({"package.json": JEST, "pnpm-lock.yaml": "", "node_modules/jest": ""}, "pnpm test"),

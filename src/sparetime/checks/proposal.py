@@ -109,13 +109,14 @@ def _python(folder: _Folder) -> str | None:
     has_pytest = any(place.names & {"pytest.ini", "conftest.py"} for place in places) or any(
         "pytest" in folder.text(name) for name in _PYTEST_SETTINGS
     )
-    if not has_pytest and "manage.py" in folder.names:
-        return f"{_python_runner(folder)} manage.py test"
-    if not tests and not has_pytest:
+    if not tests and not has_pytest and "manage.py" not in folder.names:
         return None
-    if has_pytest or not any("TestCase" in place.text(name) for place, name in tests[:3]):
-        return f"{_python_runner(folder)} -m pytest -q"
-    return f"{_python_runner(folder)} -m {_unittest(folder, tests[0][0])}"
+    python = _python_runner(folder)
+    if not has_pytest and "manage.py" in folder.names:
+        return f"{python} manage.py test"
+    if has_pytest or "TestCase" not in tests[0][0].text(tests[0][1]):
+        return f"{python} -m pytest -q"
+    return f"{python} -m {_unittest(folder, tests[0][0])}"
 
 
 def _folders_below(root: _Folder) -> Iterator[_Folder]:
