@@ -220,6 +220,13 @@ def test_the_tests_stand_in_for_a_target_that_can_say_nothing(world, target):
     assert world.do(shop, "work")["detail"].endswith("still fails: AssertionError: wrong total")
 
 
+def test_review_warns_of_changes_to_the_check_that_ran_and_not_to_one_that_was_given_up(world):
+    fails = "test:\n\t@echo error: style; false\n"
+    agent_writes(world, Makefile=f"{fails}docs:\n")
+    task = world.do(world.repo(files=UNIT | {"Makefile": fails}), "work")
+    assert (task["check"], task["checks"]["warnings"]) == ("python3 -m unittest", [])
+
+
 def test_a_check_that_cannot_start_is_found_before_any_agent_starts(world):
     agent_writes(world, **{"smoke.sh": "true"})
     shop = world.repo()

@@ -85,7 +85,7 @@ def give_up_proposed(live: LiveRun, why: str) -> None:
         if checks.get(task.id).tried == task.check_command:
             checks.update(task.id, tried=instead, base_passed=None, base_cause=None)
         live.store.history.record(task.id, RUNNER, "note", f"Its check is now `{instead}`, as {why}")
-    live.task = live.task._replace(check_command=instead)
+    live.reload()
 
 
 def _drop_proposed(live: LiveRun, why: str) -> None:
@@ -93,7 +93,7 @@ def _drop_proposed(live: LiveRun, why: str) -> None:
         live.update(check_command=None, check_proposed=False)
         live.store.checks.update(live.task.id, passed=None, cause=why)
         live.store.history.record(live.task.id, RUNNER, "note", f"It goes unchecked: {why}")
-    live.task = live.task._replace(check_command=None, check_proposed=False)
+    live.reload()
 
 
 def _run_to_its_end(live: LiveRun, own: Branch, base: str, settings: ProjectSettings) -> None:

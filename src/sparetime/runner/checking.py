@@ -86,7 +86,7 @@ def _on_saved_work(live: LiveRun, command: str | None, has_hook: bool, seconds: 
             workspace.drop_untracked()
             live.runner.workspaces.save(live.task)
         live.store.checks.update(live.task.id, rewritten=rewritten[:MOST_REWRITTEN])
-        live.task = live.store.tasks.get(live.task.id)
+        live.reload()
     return None
 
 

@@ -24,7 +24,7 @@ def check(live: LiveRun) -> Ending:
     if unsettled := Updates(live.store, live.runner.workspaces).finish(task):
         return send_back(live, unsettled, Ending(Transition.STALL, StopReason.CONFLICT, unsettled))
     live.runner.workspaces.save(task)
-    live.task = live.store.tasks.get(task.id)
+    live.reload()
     if task.planning:
         with live.store.runs.owning(live.run.id):
             live.store.asks.open(task.id, AskKind.PLAN, task.result or "The agent gave no plan.")

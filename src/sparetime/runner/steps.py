@@ -62,7 +62,7 @@ def prepare(live: LiveRun, survey: Survey) -> Ending:
     if task.host == ANY_HOST or (task.workspace.remote and not present):
         # From here on the task belongs to this host, which has its conversation.
         live.update(host=live.machine.host, mirrored=True)
-        task = live.task = live.store.tasks.get(task.id)
+        task = live.reload()
     if not present and not task.workspace.mirrored:
         return Ending(
             Transition.FAIL,
@@ -76,7 +76,7 @@ def prepare(live: LiveRun, survey: Survey) -> Ending:
     clear_up_after_crash(live.store, workspaces, task)
     try:
         workspace = workspaces.open(survey.before_run(task), RESERVED)
-        task = live.task = live.store.tasks.get(task.id)
+        task = live.reload()
         has_conflicts = Updates(live.store, workspaces).begin_if_asked(task)
     except Conflict as conflict:
         return Ending(Transition.STALL, StopReason.CONFLICT, str(conflict))

@@ -64,7 +64,7 @@ def _use_session_id_once(live: LiveRun) -> None:
     tried = live.home / "scratch" / "session"
     if tried.exists() and tried.read_text() == live.task.conversation.session_id:
         live.update(session_id=str(uuid.uuid4()))
-        live.task = live.store.tasks.get(live.task.id)
+        live.reload()
     tried.parent.mkdir(parents=True, exist_ok=True)
     tried.write_text(str(live.task.conversation.session_id))
 
